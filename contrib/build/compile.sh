@@ -1,0 +1,47 @@
+#!/bin/sh
+# usage: compile.sh <source folder> <prefix> <version suffix> [<setting>...]
+#
+# Build a Git tree with the project's flags and install it below <prefix>,
+# unless that is empty. Each setting is a further line of its config.mak.
+
+set -eu
+. contrib/lib.sh
+
+source=$1 prefix=$2 suffix=$3
+shift 3
+read -r version base <"$BUILD/release"
+
+{
+	echo "# Written by contrib/build/compile.sh; your own settings go in the"
+	echo "# config.mak at the top of the project."
+	echo "GIT_VERSION = $version$suffix"
+	# The tip changes with every edit, and would relink every program.
+	echo "GIT_BUILT_FROM_COMMIT = $base"
+	cat contrib/build/git.mak
+	echo "-include $top/config.mak"
+	printf '%s\n' "$@" "${GIT_MAKE_FLAGS-}"
+} | write_if_changed "$source/config.mak"
+
+# Our own command line would override settings of the same name in there.
+unset MAKEFLAGS MAKELEVEL GIT_VERSION PREFIX DESTDIR
+git_make () {
+	make -C "$source" --no-print-directory -j"${JOBS:-$(nproc)}" "$@"
+}
+
+git_make all
+test -n "$prefix" || exit 0
+
+stamp=$prefix/bin/.installed
+if ! test -x "$prefix/bin/git" || ! test -f "$stamp" ||
+   test -n "$(find "$source" -maxdepth 1 -type f -newer "$stamp" \
+		\( -name 'git*' -o -name config.mak \) | sed 1q)"
+then
+	git_make -s install DESTDIR="$prefix/install.tmp"
+	for folder in libexec share bin
+	do
+		rm -rf "${prefix:?}/$folder"
+		mv "$prefix/install.tmp/usr/local/$folder" "$prefix/$folder"
+	done
+	rm -rf "$prefix/install.tmp"
+	touch "$stamp"
+fi

@@ -1,0 +1,16 @@
+# The settings that all our builds of Git share, patched or not.
+CFLAGS = -g -O2 -Wall -fno-omit-frame-pointer
+USE_LIBPCRE2 = YesPlease
+NO_RUST = YesPlease
+NO_GETTEXT = YesPlease
+NO_GITWEB = YesPlease
+NO_OPENSSL = YesPlease
+NO_PYTHON = YesPlease
+NO_TCLTK = YesPlease
+
+# Find helpers and templates relative to the binary, so that it runs wherever
+# it is put, but still read the machine's own system configuration.
+RUNTIME_PREFIX = YesPlease
+INSTALL_SYMLINKS = YesPlease
+prefix = /usr/local
+sysconfdir = /etc

@@ -1,0 +1,81 @@
+#!/bin/sh
+# usage: fetch.sh <name> <version>
+#
+# Print the path of a pinned tarball, taken from the cache, from Debian's
+# source packages or from upstream. Only a file with the pinned checksum ever
+# enters the cache, so an interrupted run leaves nothing to clean up.
+
+set -eu
+. contrib/lib.sh
+. contrib/source/apt.sh
+
+name=$1 version=$2
+read -r sum url <<EOF
+$(awk -v n="$name" -v v="$version" '$1 == n && $2 == v { print $3, $4 }' contrib/source/pins)
+EOF
+test -n "$url" || die "$name $version is not in contrib/source/pins"
+
+mkdir -p "${DOWNLOADS:=$BUILD/downloads}"
+cache=$(cd "$DOWNLOADS" && pwd)
+tarball=$cache/${url##*/}
+
+is_pinned () {
+	test -f "$1" || return 1
+	actual=$(sha256sum <"$1" | cut -d' ' -f1)
+	test "$actual" = "$sum" && return 0
+	say "warning: ignoring $1: its SHA-256 is" "    $actual, not" "    $sum"
+	return 1
+}
+
+accept () {
+	is_pinned "$1" && mv "$1" "$tarball"
+}
+
+# The signature of a suite newer than this machine's keyring cannot be
+# checked, and need not be: the pinned checksum vouches for the file.
+from_suite () {
+	apt_open "$scratch/apt" "deb-src [trusted=yes] $1 $2 main" || return 1
+	for release in $(apt_private apt-cache showsrc --only-source "$name" 2>/dev/null |
+		awk -v sum="$sum" '$1 == "Version:" { v = $2 } $1 == sum { print v }')
+	do
+		(
+			cd "$scratch" &&
+			apt_private apt-get source --download-only --tar-only \
+				--only-source "$name=$release" >>apt/log 2>&1
+		) && accept "$(echo "$scratch"/*.orig.tar.*[!c])" && return 0
+		say "Debian's $2 lists $name $release, but the download failed."
+		rm -f "$scratch"/*.tar.*
+	done
+	return 1
+}
+
+# Releases move from suite to suite, and an index may list a file that is gone.
+from_debian () {
+	archive=$(apt_archives | awk '!/-security/ { print $1; exit }')
+	test -n "$archive" || return 1
+	for suite in ${DEBIAN_SUITES:-sid forky trixie-backports testing \
+		stable-backports stable experimental oldstable-backports oldstable}
+	do
+		from_suite "$archive" "$suite" && return 0
+	done
+	say "No Debian suite has $name $version."
+	return 1
+}
+
+from_upstream () {
+	curl --fail --silent --show-error --location --connect-timeout 20 \
+		--speed-limit 1000 --speed-time 60 -o "$scratch/download" "$url" &&
+	accept "$scratch/download"
+}
+
+if ! is_pinned "$tarball"
+then
+	say "Fetching $name $version"
+	scratch=$(mktemp -d "$cache/partial.XXXXXX")
+	trap 'rm -rf "$scratch"' EXIT
+	trap 'exit 130' HUP INT TERM
+	from_debian || from_upstream ||
+	die "cannot get $name $version from Debian or from $url" \
+	    "Run make again, or put the file at $tarball"
+fi
+echo "$tarball"

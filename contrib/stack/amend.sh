@@ -1,0 +1,13 @@
+#!/bin/sh
+# usage: amend.sh <patch number>
+#
+# Commit the changes in build/git as a fixup of a patch, for save.sh to fold in.
+
+set -eu
+. contrib/lib.sh
+. contrib/stack/lib.sh
+
+read_release
+patch=$(list_patches | grep "/0*${1:?say which patch: make amend PATCH=<number>}-") ||
+die "patches/series has no patch with the number $1"
+tree_git commit -q -a -m "fixup! $(patch_message "$patch" | sed 1q)"

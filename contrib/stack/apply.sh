@@ -1,0 +1,119 @@
+#!/bin/sh
+# Bring build/git up to date with patches/ and our files: the release, then
+# one commit per patch. Only files that change are touched, and work that was
+# not saved is never discarded.
+
+set -eu
+. contrib/lib.sh
+. contrib/stack/lib.sh
+
+read_release
+start_stack
+# Lines of "<key> <commit>". A key covers all that its commit is made from.
+known=$tree/.git/stack-commits
+touch "$known"
+
+# Print "<patch> <key>" for each patch.
+list_keys () {
+	key=$(cat "$BUILD/release" "$scratch/to-come" contrib/stack/lib.sh \
+		contrib/stack/register.awk | sha256sum)
+	while read -r patch
+	do
+		files=$(patch_field File "$patch")
+		# shellcheck disable=SC2086
+		key=$({
+			echo "$key"
+			for path in $files
+			do
+				test ! -x "$path" || echo "executable $path"
+			done
+			cat "$patch" $files 2>&1
+		} | sha256sum)
+		echo "$patch ${key%% *}"
+	done <"$scratch/patches"
+}
+
+# leave_conflict <patch> <parent commit>
+leave_conflict () {
+	conflict=$BUILD/conflict
+	if test "$(cat "$conflict.patch" 2>/dev/null)" != "$1 $2" || ! test -d "$conflict"
+	then
+		rm -rf "$conflict"
+		stack_git worktree prune
+		tree_git worktree add -q --detach "$conflict" "$2"
+		git -C "$conflict" apply --reject -C1 "$top/$1" >/dev/null 2>&1 || :
+		echo "$1 $2" >"$conflict.patch"
+	fi
+	die "$1 does not apply to Git $version:" "$(sed 's/^/    /' "$scratch/apply.log")" \
+	    "$tree is as it was. Either correct the patch, or make the changes in" \
+	    "the *.rej files under $conflict by hand and run 'make resolved'."
+}
+
+head=$base
+in_index=
+list_keys >"$scratch/keys"
+while read -r patch key
+do
+	commit=$(sed -n "s/^$key //p" "$known" | tail -n 1)
+	if test -n "$commit" && stack_git cat-file -e "$commit" 2>/dev/null
+	then
+		pass_patch "$patch"
+	else
+		test "$in_index" = "$head" || index_git read-tree "$head"
+		apply_diff "$patch" || leave_conflict "$patch" "$head"
+		add_files "$patch"
+		commit=$(patch_message "$patch" | commit_tree -p "$head" "$(index_git write-tree)")
+		echo "$key $commit" >>"$known"
+		in_index=$commit
+	fi
+	head=$commit
+done <"$scratch/keys"
+
+applied=$(stack_git rev-parse -q --verify refs/stack/applied) || :
+checkout_marker=$tree/.git/stack-checkout
+
+if test -e "$checkout_marker"
+then
+	# The last run was interrupted half-way through the checkout below.
+	rm -f "$tree/.git/index.lock"
+	tree_git diff-tree -r -z --name-only "$applied" "$(cat "$checkout_marker")" 2>/dev/null |
+	(cd "$tree" && xargs -0 rm -f)
+	tree_git reset -q "$(cat "$checkout_marker")"
+	tree_git ls-files -z --deleted | tree_git checkout-index -z --stdin
+	stack_git update-ref refs/stack/applied HEAD
+	applied=$(stack_git rev-parse HEAD)
+	rm "$checkout_marker"
+fi
+
+if test "$head" = "$applied"
+then
+	if is_mid_rebase || has_unsaved_commits || ! tree_git diff --quiet HEAD
+	then
+		say "note: $tree has changes that are not in patches/ yet; see 'make save'"
+	fi
+	exit 0
+fi
+
+if is_mid_rebase || has_unsaved_commits
+then
+	die "$tree has unsaved commits, and the patches or our files changed too." \
+	    "Keep the commits with 'make save', or drop them with" \
+	    "    git -C $tree reset --hard refs/stack/applied"
+fi
+
+if test -n "$applied"
+then
+	tree_git update-index -q --refresh || :
+	tree_git read-tree -n -m -u HEAD "$head" ||
+	die "$tree has uncommitted changes to a file that must be updated." \
+	    "Commit them there and run 'make save', or stash them."
+fi
+echo "$head" >"$checkout_marker"
+if test -n "$applied"
+then
+	tree_git reset -q --keep "$head"
+else
+	tree_git reset -q --hard "$head"
+fi
+stack_git update-ref refs/stack/applied "$head"
+rm "$checkout_marker"
