@@ -1,0 +1,95 @@
+#!/bin/sh
+# usage: lint.sh [--fix] [<file>...]
+#
+# Check our own files, never Git's. --fix lets clang-format rewrite them.
+
+# The checks are called through check().
+# shellcheck disable=SC2317
+
+set -eu
+. contrib/lib.sh
+
+source=$BUILD/git
+format_mode='--dry-run -Werror'
+if test "${1-}" = --fix
+then
+	format_mode=-i
+	shift
+fi
+everything=
+if test $# = 0
+then
+	everything=yes
+	# shellcheck disable=SC2046
+	set -- $(git ls-files -co --exclude-standard)
+fi
+files=$(for file
+do
+	test ! -f "$file" || echo "$file"
+done)
+
+matching () {
+	echo "$files" | grep -E "$1" || :
+}
+
+status=0
+check () {
+	say "== $1"
+	shift
+	"$@" || status=1
+}
+
+# Git's style, less one option that is wrong about braces in else-if chains.
+clang_format () {
+	sed '/^RemoveBracesLLVM/d' "$source/.clang-format" >"$BUILD/clang-format"
+	# shellcheck disable=SC2086
+	matching '\.[ch]$' | xargs -r clang-format --style="file:$BUILD/clang-format" $format_mode
+}
+
+clang_tidy () {
+	make -s -C "$source" command-list.h config-list.h hook-list.h \
+		t/unit-tests/clar-decls.h >/dev/null
+	matching '^(builtin|trace2|t|oss-fuzz)/.*\.c$|^[^/]*\.c$' | (
+		cd "$source" &&
+		xargs -r -P"${JOBS:-$(nproc)}" -I{} clang-tidy --quiet \
+			--config-file="$top/contrib/check/clang-tidy.yaml" {} -- \
+			-std=gnu99 -I. -It/unit-tests -DSHA1_DC -DNO_OPENSSL -DNO_GETTEXT \
+			-DHAVE_CLOCK_GETTIME -DHAVE_CLOCK_MONOTONIC -DNO_STRLCPY 2>&1
+	) >"$BUILD/clang-tidy.log" && return
+	grep -v 'warnings\{0,1\} generated' "$BUILD/clang-tidy.log"
+	return 1
+}
+
+# A test's body is one single-quoted string, whose variables shellcheck
+# cannot follow, and it shares variables with test-lib.sh.
+shell_check () {
+	tests='^t/|/t-[^/]*\.sh$|/interop-[^/]*\.sh$'
+	matching '\.sh$|^\.ci/run$' | grep -vE "$tests" | xargs -r shellcheck -x -e SC2015 &&
+	matching '\.sh$' | grep -E "$tests" |
+	xargs -r shellcheck -s sh -e SC1090,SC1091,SC2015,SC2016,SC2034,SC2154
+}
+
+# Compiles nothing but our files and those that our patches touch.
+warnings () {
+	read -r _ base <"$BUILD/release"
+	contrib/stack/checkout.sh "$BUILD/lint" patched
+	sed '/^-include/d' "$source/config.mak" >"$BUILD/lint/config.mak"
+	git -C "$BUILD/lint" diff --name-only "$base" HEAD -- '*.c' ':!compat' |
+	sed 's/\.c$/.o/' |
+	xargs make -s -C "$BUILD/lint" -j"${JOBS:-$(nproc)}" DEVELOPER=1
+}
+
+git_test_lint () {
+	make -s -C "$source/t" test-lint check-meson
+}
+
+unset MAKEFLAGS MAKELEVEL
+check clang-format clang_format
+check shellcheck shell_check
+check clang-tidy clang_tidy
+if test -n "$everything"
+then
+	check "Git's test-lint" git_test_lint
+	check 'DEVELOPER=1' warnings
+fi
+exit $status

@@ -1,0 +1,42 @@
+#!/bin/sh
+# usage: test.sh [<test>...]
+#
+# Run test scripts of the patched tree, named by number (t0214), "unit" for
+# the unit tests, or by path for the project's own in contrib/*/t-*.sh.
+# TEST_TREE names another build to test, TEST_OPTS options for test-lib.sh.
+
+set -eu
+. contrib/lib.sh
+isolate_git
+
+source=${TEST_TREE:-$BUILD/git}
+# shellcheck disable=SC2046
+test $# -gt 0 || set -- unit $(sed '/^#/d' contrib/check/upstream-tests) \
+	$(find t contrib -name 't[0-9]*.sh' -o -name 't-*.sh' | sed 's|^t/\(t[0-9]*\)-.*|\1|' | sort)
+
+scripts=
+for name
+do
+	case $name in
+	unit) scripts="$scripts unit-tests/bin/unit-tests" ;;
+	contrib/*) scripts="$scripts $top/$name" ;;
+	*)
+		found=$(cd "$source/t" && ls "${name%.sh}"*.sh 2>/dev/null) ||
+		if ! grep -qx "$name" contrib/check/upstream-tests
+		then
+			die "there is no test $name"
+		fi
+		scripts="$scripts $found"
+		;;
+	esac
+done
+
+PROJECT_DIR=$top
+TEST_DIRECTORY=$source/t
+TEST_SHELL_PATH=/bin/sh
+TEST_OPTIONS=${TEST_OPTS-}
+export BUILD PROJECT_DIR TEST_DIRECTORY TEST_SHELL_PATH TEST_OPTIONS
+unset MAKEFLAGS MAKELEVEL
+cd "$source/t"
+# shellcheck disable=SC2086
+exec prove --exec ./run-test.sh --timer -j"${JOBS:-$(nproc)}" $scripts </dev/null

@@ -1,0 +1,31 @@
+#!/bin/sh
+# usage: run.sh [<perf test number>...]
+#
+# Print Git's table of stock against patched. GIT_PERF_REPO names the
+# repository to measure on; the other GIT_PERF_* variables work as usual.
+
+set -eu
+. contrib/lib.sh
+
+GIT_PERF_REPO=$(cd "${GIT_PERF_REPO:-$BUILD/demo/sample.git}" && pwd)
+: "${GIT_PERF_LARGE_REPO:=$GIT_PERF_REPO}"
+export GIT_PERF_REPO GIT_PERF_LARGE_REPO BUILD
+
+# shellcheck disable=SC2046
+test $# -gt 0 || set -- $(cd t/perf && echo p[0-9]*.sh)
+
+# The links name the columns of the table.
+cd "$BUILD/git/t/perf"
+mkdir -p build
+ln -sfn "$BUILD/stock/git" build/stock
+ln -sfn "$BUILD/git" build/patched
+
+scripts=
+for name
+do
+	found=$(ls "${name%.sh}"*.sh 2>/dev/null) || die "there is no perf test $name"
+	scripts="$scripts $found"
+done
+unset MAKEFLAGS MAKELEVEL
+# shellcheck disable=SC2086
+exec ./run build/stock build/patched -- $scripts
