@@ -1,0 +1,59 @@
+#ifndef TR2_TREE_FORMAT_H
+#define TR2_TREE_FORMAT_H
+
+/*
+ * What the writer and the readers of tree records must agree on.
+ * Documentation/gitformat-trace2-tree.adoc is the specification.
+ */
+
+#define TR2_TREE_VERSION 1
+
+/* How every line starts. Quotes are escaped in strings, so it is unique. */
+#define TR2_TREE_MAGIC "{\"tree\":"
+
+#define TR2_TREE_REPLACEMENT "\xef\xbf\xbd"
+#define TR2_TREE_ELLIPSIS    "\xe2\x80\xa6"
+
+enum tr2_tree_kind {
+	TR2_TREE_REGION = 'r',
+	TR2_TREE_CHILD = 'c',
+	TR2_TREE_THREAD = 't',
+};
+
+/* The elements of "ru", in order. */
+enum tr2_tree_usage {
+	TR2_TREE_USER_US,
+	TR2_TREE_SYS_US,
+	TR2_TREE_MAX_RSS_KB,
+	TR2_TREE_MINOR_FAULTS,
+	TR2_TREE_MAJOR_FAULTS,
+	TR2_TREE_BLOCKS_IN,
+	TR2_TREE_BLOCKS_OUT,
+	TR2_TREE_VOLUNTARY_SWITCHES,
+	TR2_TREE_INVOLUNTARY_SWITCHES,
+	TR2_TREE_USAGE_NR
+};
+
+enum tr2_tree_limit {
+	TR2_TREE_MAX_NODES = 2048,
+	TR2_TREE_MAX_DEPTH = 64,
+	TR2_TREE_MAX_RUNNING = 256,
+	TR2_TREE_MAX_DATA = 1024,
+	TR2_TREE_MAX_CATEGORIES = 128,
+	TR2_TREE_MAX_ERRORS = 16,
+	TR2_TREE_MAX_PARAMS = 128,
+	TR2_TREE_MAX_STRING = 1024,
+	TR2_TREE_MAX_SID = 4096,
+	TR2_TREE_MAX_ARGV = 4096,
+	TR2_TREE_MAX_CHILD_ARGV = 1024,
+	TR2_TREE_MAX_TEXT = 128 * 1024,
+	TR2_TREE_MAX_RECORD = 768 * 1024,
+	TR2_TREE_MAX_STATUS = 64 * 1024,
+	TR2_TREE_MAX_DIGITS = 18,
+
+	/* How many equal siblings get a node each before the rest fold. */
+	TR2_TREE_CHILDREN_APART = 32,
+	TR2_TREE_THREADS_APART = 64,
+};
+
+#endif /* TR2_TREE_FORMAT_H */
