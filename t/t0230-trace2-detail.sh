@@ -1,0 +1,60 @@
+#!/bin/sh
+
+test_description='trace2 detail regions and the nesting limit'
+
+. ./test-lib.sh
+
+sane_unset GIT_TRACE2_EVENT_NESTING
+
+# check_events <steps> <expected>: both in the notation of "011regions",
+# the latter with the "nesting" field after each step.
+check_events () {
+	rm -f trace &&
+	GIT_TRACE2_EVENT="$(pwd)/trace" test-tool trace2 011regions $1 &&
+	test_write_lines $2 >expect &&
+	sed -n -e "/\"category\":\"test\"/!d" \
+		-e 's/.*"region_enter".*"nesting":\([0-9]*\).*"label":"\([^"]*\)".*/+\2:\1/p' \
+		-e 's/.*"region_leave".*"nesting":\([0-9]*\).*"label":"\([^"]*\)".*/-\2:\1/p' \
+		-e 's/.*"nesting":\([0-9]*\).*"key":"\([^"]*\)".*/\2:\1/p' \
+		trace >actual &&
+	test_cmp expect actual
+}
+
+test_expect_success 'an ordinary region counts against the limit' '
+	check_events "+r1 a +r2 b +r3 -r3 -r2 -r1" \
+		"+r1:1 a:2 +r2:2 -r2:2 -r1:1"
+'
+
+test_expect_success 'a detail region is limited by its true depth' '
+	check_events "+d1 +d2 +d3 -d3 -d2 -d1 +r1 +d2 +d3 -d3 -d2 -r1" \
+		"+d1:1 +d2:2 -d2:2 -d1:1 +r1:1 +d2:2 -d2:2 -r1:1"
+'
+
+test_expect_success 'data stays with its ordinary region, or the process' '
+	check_events "+d1 a +r1 b +d2 c -d2 -r1 -d1" \
+		"+d1:1 a:1 +r1:2 b:3 c:3 -r1:2 -d1:1"
+'
+
+test_expect_success 'details hide no ordinary region, and reveal none' '
+	check_events "+d1 +d2 +d3 +r1 +r2 a +r3 -r3 -r2 -r1 -d3 -d2 -d1" \
+		"+d1:1 +d2:2 +r1:3 +r2:4 -r2:4 -r1:3 -d2:2 -d1:1"
+'
+
+test_expect_success 'a level is ordinary again once the detail is left' '
+	check_events "+d1 -d1 +r1 +r2 a -r2 -r1" \
+		"+d1:1 -d1:1 +r1:1 +r2:2 -r2:2 -r1:1"
+'
+
+test_expect_success 'very deep details unwind cleanly' '
+	check_events "$(test_seq -f +d%d 70) $(test_seq -f -d%d 70) +r1 a -r1" \
+		"+d1:1 +d2:2 -d69:2 -d70:1 +r1:1 a:2 -r1:1"
+'
+
+test_expect_success 'other targets see a plain region' '
+	GIT_TRACE2_PERF="$(pwd)/perf" test-tool trace2 011regions +d1 a -d1 &&
+	test_grep "region_enter .*| label:d1" perf &&
+	test_grep "data .*| \.\.a:" perf &&
+	test_grep "region_leave .*| label:d1" perf
+'
+
+test_done
