@@ -1,0 +1,62 @@
+#ifndef TR2_EXPORT_H
+#define TR2_EXPORT_H
+
+#include "strbuf.h"
+#include "trace2/read/model.h"
+
+/*
+ * An exporter is given one command after another and appends to a buffer.
+ * It does no I/O: its caller may take what is in `out`, and empty it, between
+ * any two calls.
+ */
+
+/* Each format takes what applies to it. All zero is the default. */
+struct tr2_export_options {
+	bool by_cpu; /* weigh stacks by CPU time, not by wall time */
+	bool color;
+};
+
+struct tr2_export {
+	const struct tr2_format *format;
+	struct tr2_export_options options;
+	struct strbuf out;
+	uint64_t commands; /* before the current one */
+	void *state; /* `state_size` bytes for the format, zeroed at first */
+};
+
+struct tr2_format {
+	const char *name;
+	size_t state_size;
+
+	/* Optional. */
+	void (*begin)(struct tr2_export *export);
+
+	/* Must not keep pointers into `command`. */
+	void (*command)(struct tr2_export *export,
+			const struct tr2_command *command);
+
+	/*
+	 * Optional: append the rest, and release what `state` points to.
+	 * Return 0, or the result of error().
+	 */
+	int (*end)(struct tr2_export *export);
+};
+
+/* The formats of "git trace2 export", ended by NULL; see formats.c. */
+extern const struct tr2_format *const tr2_formats[];
+
+/* NULL if there is none of that name. */
+const struct tr2_format *tr2_format_find(const char *name);
+
+void tr2_export_begin(struct tr2_export *export, const struct tr2_format *format,
+		      const struct tr2_export_options *options);
+void tr2_export_command(struct tr2_export *export,
+			const struct tr2_command *command);
+
+/* Leaves only `out` for the caller to take and to release. */
+int tr2_export_end(struct tr2_export *export);
+
+extern const struct tr2_format tr2_format_json;
+extern const struct tr2_format tr2_format_folded;
+
+#endif /* TR2_EXPORT_H */

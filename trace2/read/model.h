@@ -1,0 +1,227 @@
+#ifndef TR2_READ_MODEL_H
+#define TR2_READ_MODEL_H
+
+#include "trace2/tr2_context.h"
+#include "trace2/tr2_tree_format.h"
+
+/*
+ * What Git did, whichever target reported it: one tree for each command.
+ *
+ * Times are microseconds, and points in time are Unix time. All strings are
+ * valid UTF-8 with secrets redacted, but may hold control characters. A
+ * string or an argument list that the input did not have is NULL, unless it
+ * is said to be always set. Lists are linked through `next`.
+ */
+
+#define TR2_UNKNOWN (-1)
+
+enum tr2_node_kind {
+	TR2_NODE_PROCESS,
+	TR2_NODE_REGION,
+	TR2_NODE_CHILD,
+	TR2_NODE_THREAD,
+};
+
+struct tr2_datum {
+	struct tr2_datum *next;
+	const char *name; /* "category/key" */
+	const char *text; /* the last value, or NULL if that is `number` */
+	int64_t number;
+	int64_t time_us; /* of the first value */
+	int64_t count;
+	int64_t sum; /* of all values, if `has_sum`: all were numbers */
+	bool has_sum;
+};
+
+/* That of a process includes those of its threads. */
+struct tr2_meter {
+	struct tr2_meter *next;
+	const char *name; /* "category/name" */
+	int64_t count; /* a timer's intervals, or a counter's value */
+	int64_t total_us, min_us, max_us; /* timers only */
+};
+
+struct tr2_error {
+	struct tr2_error *next;
+	const char *message;
+	int64_t time_us;
+};
+
+struct tr2_param {
+	struct tr2_param *next;
+	const char *scope, *key, *value; /* `key` is always set */
+};
+
+struct tr2_node {
+	/* Children are in order of their start. */
+	struct tr2_node *parent, *children, *next;
+
+	/* The process that this node is, or is a part of. */
+	struct tr2_process *process;
+
+	/*
+	 * Always set: "pack-objects" for a process; "category/label" for a
+	 * region; "hook:<name>", the Git command or the program for a child.
+	 */
+	const char *name;
+
+	enum tr2_node_kind kind;
+
+	/* For a region: its label is at name + category_len + 1. */
+	unsigned category_len;
+
+	/* Repeats that were folded into this node, and how many never ended. */
+	int64_t count, unfinished;
+
+	/* The start of the first repeat and the end of the last. */
+	int64_t start_us, end_us;
+
+	/* The total, the shortest and the longest. */
+	int64_t wall_us, min_us, max_us;
+
+	/* The part of `wall_us` during which no descendant was running. */
+	int64_t self_us;
+
+	/*
+	 * TR2_UNKNOWN in event logs. A process or region includes its threads
+	 * but not its children; a child includes all that it waited for.
+	 * `self_cpu_us` is what no other node accounts for, or 0 if unknown.
+	 */
+	int64_t cpu_us, self_cpu_us;
+
+	const char *message; /* of a region */
+	struct tr2_spawn *spawn; /* set for a child, and for nothing else */
+	int64_t tid; /* of a thread, or 0 */
+
+	struct tr2_datum *data;
+	struct tr2_meter *timers, *counters;
+	struct tr2_error *errors;
+
+	/* Private to the reader. */
+	int64_t reach_us;
+	bool carried;
+};
+
+struct tr2_spawn {
+	const char *class; /* always set; "hook:<name>" for a hook */
+	const char **argv; /* always set */
+	const char *ready; /* if it was left running in the background */
+	int64_t id; /* as tr2_child_span_id() takes it */
+	int64_t pid; /* 0 if unknown, -1 if it could not be started */
+	int64_t code; /* the last exit code that was not 0 */
+	int64_t failed; /* repeats with such a code */
+	bool is_hook;
+
+	/*
+	 * The nodes below are just the Git command that this child names, so
+	 * a view for people shows them in its place.
+	 */
+	bool transparent;
+};
+
+enum tr2_end {
+	TR2_END_UNKNOWN, /* an event log that just stops: killed, or running */
+	TR2_END_EXIT, /* with `code` */
+	TR2_END_SIGNAL, /* `code` is its number */
+	TR2_END_EXEC,
+	TR2_END_DETACH, /* and the background part has not reported */
+	TR2_END_RUNNING, /* a status file that is locked */
+	TR2_END_DEAD, /* a status file that is not: killed outright */
+};
+
+/* How a process came to be where it is in the tree. */
+enum tr2_link {
+	TR2_LINK_EXACT, /* by spawn id or pid, or it is the root */
+	TR2_LINK_INFERRED, /* only one child of its ancestor fits */
+	TR2_LINK_AMBIGUOUS, /* none or several do; it hangs under the process */
+};
+
+enum tr2_dropped {
+	TR2_DROPPED_REGIONS,
+	TR2_DROPPED_CHILDREN,
+	TR2_DROPPED_THREADS,
+	TR2_DROPPED_DATA,
+	TR2_DROPPED_ERRORS,
+	TR2_DROPPED_PARAMS,
+	TR2_DROPPED_NR
+};
+
+/* All parts of a process, added up. */
+struct tr2_process {
+	struct tr2_node node;
+
+	const char *sid; /* always set */
+	const char **argv; /* always set, but may be empty */
+	const char *version, *repo, *mode;
+	const char *cmd_name; /* as reported; `node.name` is for people */
+	const char **alias; /* its name, then its expansion */
+	const char **exec_argv;
+	struct tr2_param *params;
+
+	/* NULL unless the process was given a valid one. */
+	const struct tr2_traceparent *traceparent;
+
+	int64_t pid;
+	int64_t background_pid; /* what it went on as after detaching, or 0 */
+	int64_t monotonic_us; /* `node.start_us` on CLOCK_MONOTONIC, or 0 */
+
+	enum tr2_end end;
+	int code;
+	enum tr2_link link;
+
+	/* The file, if `end` is TR2_END_RUNNING or TR2_END_DEAD. */
+	const char *status_path;
+
+	bool from_events;
+	bool estimated; /* a brief log: durations are right, starts are not */
+	bool has_usage;
+	int64_t usage[TR2_TREE_USAGE_NR];
+	int64_t dropped[TR2_DROPPED_NR];
+};
+
+/* A process with no ancestor in the input, and all that it started. */
+struct tr2_command {
+	struct tr2_process *root;
+
+	/* What the caller put in front of Git's part of the sid, or NULL. */
+	const char *correlation_id;
+
+	/* The root failed, or the program that it replaced itself with did. */
+	bool failed;
+
+	/* The sid names a Git process above the root, which is not here. */
+	bool orphan;
+
+	/* The end of some process is not here. */
+	bool incomplete;
+};
+
+/*
+ * Visit `root` and all below it, depth first. `enter` is called before a
+ * node's children and `leave` after them; either may be NULL.
+ */
+typedef void tr2_visit_fn(const struct tr2_node *node, void *data);
+void tr2_walk(const struct tr2_node *root, tr2_visit_fn *enter,
+	      tr2_visit_fn *leave, void *data);
+
+/* The node after `node` in that order, or NULL: the walk as a loop. */
+struct tr2_node *tr2_node_next(const struct tr2_node *node,
+			       const struct tr2_node *root);
+
+/* "process", "region", "child" or "thread". */
+const char *tr2_node_kind_name(enum tr2_node_kind kind);
+
+/* The datum or meter with this "category/key" in a list, or NULL. */
+struct tr2_datum *tr2_datum_find(struct tr2_datum *list, const char *name);
+struct tr2_meter *tr2_meter_find(struct tr2_meter *list, const char *name);
+
+/* It died of a signal, or vanished without a word. */
+bool tr2_process_killed(const struct tr2_process *process);
+
+/* It was killed, or exited with a code other than 0. */
+bool tr2_process_failed(const struct tr2_process *process);
+
+extern const char *const tr2_usage_names[TR2_TREE_USAGE_NR];
+extern const char *const tr2_dropped_names[TR2_DROPPED_NR];
+
+#endif /* TR2_READ_MODEL_H */

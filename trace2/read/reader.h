@@ -1,0 +1,107 @@
+#ifndef TR2_READ_READER_H
+#define TR2_READ_READER_H
+
+#include "trace2/read/model.h"
+
+/*
+ * Turns tree records and event logs, from any number of sources at once,
+ * into whole commands, in bounded memory.
+ *
+ * Nothing marks the end of a command: a hook may leave a Git process behind
+ * that reports after all others. So a command that looks complete lingers
+ * for a while, and one that lacks an ancestor or the end of a process waits
+ * for longer. When memory or patience runs out, a command is handed over as
+ * it is, and what comes later forms a command of its own.
+ *
+ * The reader neither prints nor exits.
+ */
+struct tr2_reader;
+
+/* One stream of lines: a file, a connection, or a socket's datagrams. */
+struct tr2_source;
+
+#define TR2_READ_MAX_LINE	(8 * 1024 * 1024)
+#define TR2_READ_MAX_SID_PARTS	128
+#define TR2_READ_DEFAULT_MEMORY (40 * 1024 * 1024)
+
+struct tr2_reader_options {
+	/* `command` is freed when this returns. Do not call the reader. */
+	void (*command_fn)(const struct tr2_command *command, void *data);
+
+	/*
+	 * Optional: input was skipped. `line` is 0 if `message` is about
+	 * the source as a whole.
+	 */
+	void (*problem_fn)(const char *source, uint64_t line,
+			   const char *message, void *data);
+
+	/* Optional: called now and then by tr2_reader_read_path(). */
+	void (*progress_fn)(uint64_t bytes, void *data);
+
+	void *data;
+
+	/* For commands that are held back; 0 for the default. */
+	size_t max_memory;
+
+	/* For the unfinished line of each source; 0 for TR2_READ_MAX_LINE. */
+	size_t max_line;
+};
+
+struct tr2_reader_stats {
+	uint64_t bytes;
+	uint64_t records, events; /* that were understood */
+	uint64_t bad_lines; /* damaged, too long, or of a newer format */
+	uint64_t bad_sources; /* cut short, or not a trace at all */
+	uint64_t other_lines; /* text between the lines of a trace */
+	uint64_t duplicates; /* processes that were reported twice */
+	uint64_t commands; /* handed over */
+
+	/* Commands handed over while still waiting, for lack of ... */
+	uint64_t evicted; /* ... memory */
+	uint64_t expired; /* ... time */
+
+	size_t memory; /* held now, not counting unfinished lines */
+};
+
+struct tr2_reader *tr2_reader_new(const struct tr2_reader_options *options);
+
+/* Hand over all commands that are held. The reader can be used further. */
+void tr2_reader_flush(struct tr2_reader *reader);
+
+/* Flush and free. Close all sources first. */
+void tr2_reader_free(struct tr2_reader *reader);
+
+const struct tr2_reader_stats *tr2_reader_stats(const struct tr2_reader *reader);
+
+/*
+ * Tell the reader the time, on any clock that does not go back. It hands
+ * over the complete commands that have had no input for `linger`, and the
+ * others that have had none for `patience`. Input counts as having arrived
+ * at the `now` of the call before it, so call this before the first.
+ */
+void tr2_reader_tick(struct tr2_reader *reader, uint64_t now, uint64_t linger,
+		     uint64_t patience);
+
+/*
+ * Read a file, all files below a folder, or standard input for "-". These
+ * may be compressed with gzip or be in UTF-16. Return -1 if something could
+ * not be opened or read, after telling `problem_fn`.
+ */
+int tr2_reader_read_path(struct tr2_reader *reader, const char *path);
+
+/* `name` is copied, and is used in messages. */
+struct tr2_source *tr2_source_open(struct tr2_reader *reader, const char *name);
+
+/* Take the next bytes, which may end anywhere in a line. */
+void tr2_source_feed(struct tr2_source *source, const char *bytes, size_t len);
+
+/* End the current line, as the end of a datagram does. */
+void tr2_source_end_line(struct tr2_source *source);
+
+/* The memory that the unfinished line takes. */
+size_t tr2_source_memory(const struct tr2_source *source);
+
+/* End the current line, and free the source. */
+void tr2_source_close(struct tr2_source *source);
+
+#endif /* TR2_READ_READER_H */
