@@ -6,10 +6,13 @@
 
 set -eu
 . contrib/lib.sh
+. contrib/build/flags.sh
 
 source=$1 prefix=$2 suffix=$3
 shift 3
 read -r version base <"$BUILD/release"
+
+contrib/libs/build.sh
 
 {
 	echo "# Written by contrib/build/compile.sh; your own settings go in the"
@@ -17,8 +20,10 @@ read -r version base <"$BUILD/release"
 	echo "GIT_VERSION = $version$suffix"
 	# The tip changes with every edit, and would relink every program.
 	echo "GIT_BUILT_FROM_COMMIT = $base"
-	cat contrib/build/git.mak
+	echo "CFLAGS_APPEND = $frame_flags"
+	cat contrib/build/git.mak "$libs/git.mak"
 	echo "-include $top/config.mak"
+	test -z "${CC-}" || echo "CC = $CC"
 	printf '%s\n' "$@" "${GIT_MAKE_FLAGS-}"
 } | write_if_changed "$source/config.mak"
 
@@ -28,6 +33,12 @@ git_make () {
 	make -C "$source" --no-print-directory -j"${JOBS:-$(nproc)}" "$@"
 }
 
+# Git's Makefile does not know that its programs depend on our archives.
+if test -n "$(find "$libs/git.mak" -newer "$source/GIT-LDFLAGS" 2>/dev/null)"
+then
+	rm "$source/GIT-LDFLAGS"
+fi
+
 git_make all
 test -n "$prefix" || exit 0
 
@@ -36,6 +47,9 @@ if ! test -x "$prefix/bin/git" || ! test -f "$stamp" ||
    test -n "$(find "$source" -maxdepth 1 -type f -newer "$stamp" \
 		\( -name 'git*' -o -name config.mak \) | sed 1q)"
 then
+	# A sanitizer links in a library of its own.
+	grep -q fsanitize "$source/GIT-CFLAGS" ||
+	check_frame_pointers "$source/git" "$source/git-remote-http" "$source/git-http-push"
 	git_make -s install DESTDIR="$prefix/install.tmp"
 	for folder in libexec share bin
 	do

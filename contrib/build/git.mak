@@ -1,5 +1,5 @@
 # The settings that all our builds of Git share, patched or not.
-CFLAGS = -g -O2 -Wall -fno-omit-frame-pointer
+CFLAGS = -g -O2 -Wall
 USE_LIBPCRE2 = YesPlease
 NO_RUST = YesPlease
 NO_GETTEXT = YesPlease

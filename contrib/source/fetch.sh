@@ -17,7 +17,10 @@ test -n "$url" || die "$name $version is not in contrib/source/pins"
 
 mkdir -p "${DOWNLOADS:=$BUILD/downloads}"
 cache=$(cd "$DOWNLOADS" && pwd)
-tarball=$cache/${url##*/}
+case ${url##*/} in
+"$name"-*) tarball=$cache/${url##*/} ;;
+*) tarball=$cache/$name-$version.tar.gz ;;
+esac
 
 is_pinned () {
 	test -f "$1" || return 1
@@ -34,14 +37,14 @@ accept () {
 # The signature of a suite newer than this machine's keyring cannot be
 # checked, and need not be: the pinned checksum vouches for the file.
 from_suite () {
-	apt_open "$scratch/apt" "deb-src [trusted=yes] $1 $2 main" || return 1
+	apt_open "$BUILD/apt/$2" "deb-src [trusted=yes] $1 $2 main" || return 1
 	for release in $(apt_private apt-cache showsrc --only-source "$name" 2>/dev/null |
 		awk -v sum="$sum" '$1 == "Version:" { v = $2 } $1 == sum { print v }')
 	do
 		(
 			cd "$scratch" &&
 			apt_private apt-get source --download-only --tar-only \
-				--only-source "$name=$release" >>apt/log 2>&1
+				--only-source "$name=$release" >>"$apt_state/log" 2>&1
 		) && accept "$(echo "$scratch"/*.orig.tar.*[!c])" && return 0
 		say "Debian's $2 lists $name $release, but the download failed."
 		rm -f "$scratch"/*.tar.*
@@ -63,6 +66,7 @@ from_debian () {
 }
 
 from_upstream () {
+	test "$url" != - &&
 	curl --fail --silent --show-error --location --connect-timeout 20 \
 		--speed-limit 1000 --speed-time 60 -o "$scratch/download" "$url" &&
 	accept "$scratch/download"
@@ -75,7 +79,7 @@ then
 	trap 'rm -rf "$scratch"' EXIT
 	trap 'exit 130' HUP INT TERM
 	from_debian || from_upstream ||
-	die "cannot get $name $version from Debian or from $url" \
+	die "cannot get $name $version from Debian or from upstream ($url)" \
 	    "Run make again, or put the file at $tarball"
 fi
 echo "$tarball"

@@ -1,0 +1,34 @@
+# shellcheck shell=sh disable=SC2034
+# Sourced after contrib/lib.sh. What the builds of Git and of its libraries share.
+
+libs=$BUILD/libs
+
+case ${LIBRARIES:=source} in
+source | system) ;;
+*) die "LIBRARIES is '$LIBRARIES'; it must be 'source' or 'system'" ;;
+esac
+
+case ${FRAME_POINTERS:=yes}:$(uname -m) in
+# Only on Arm does the first flag leave out functions that call no other.
+yes:aarch64) frame_flags='-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer' ;;
+yes:*) frame_flags=-fno-omit-frame-pointer ;;
+no:*) frame_flags=-fomit-frame-pointer ;;
+*) die "FRAME_POINTERS is '$FRAME_POINTERS'; it must be 'yes' or 'no'" ;;
+esac
+cflags="-g -O2 $frame_flags"
+
+# Fail if a flag of the user's or of a library's build has undone ours. Files
+# that were not built, and machines that the checker cannot judge, pass.
+check_frame_pointers () {
+	test "$FRAME_POINTERS" = yes || return 0
+	for built
+	do
+		test -f "$built" || continue
+		verdict=$(contrib/build/frame-pointers.sh --no-libraries "$built" 2>&1) ||
+		case $? in
+		1) die "$built does not keep frame pointers:" "$verdict" \
+		       "Check your compiler flags, or say FRAME_POINTERS=no." ;;
+		*) say "warning: frame pointers were not checked:" "$verdict" ;;
+		esac
+	done
+}
