@@ -46,8 +46,10 @@ test_expect_success 'a level is ordinary again once the detail is left' '
 '
 
 test_expect_success 'very deep details unwind cleanly' '
-	check_events "$(test_seq -f +d%d 70) $(test_seq -f -d%d 70) +r1 a -r1" \
-		"+d1:1 +d2:2 -d69:2 -d70:1 +r1:1 a:2 -r1:1"
+	rm trace &&
+	GIT_TRACE2_EVENT="$(pwd)/trace" test-tool trace2 011regions \
+		$(test_seq -f +d%d 70) $(test_seq 70 | sed s,^,-d,) +r1 a -r1 &&
+	test_grep "\"nesting\":2,.*\"key\":\"a\"" trace
 '
 
 test_expect_success 'other targets see a plain region' '

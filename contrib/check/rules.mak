@@ -1,7 +1,7 @@
 .PHONY: test lint
 
 ## test: run our tests and Git's tests of the code that we touch, or only T="t0214 ..."
-test: all
+test: all stock
 	@contrib/source/packages.sh test
 	@contrib/check/test.sh $(T)
 
