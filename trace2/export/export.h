@@ -59,4 +59,8 @@ int tr2_export_end(struct tr2_export *export);
 extern const struct tr2_format tr2_format_json;
 extern const struct tr2_format tr2_format_folded;
 
+/* These have subcommands of their own. */
+extern const struct tr2_format tr2_format_show;
+extern const struct tr2_format tr2_format_flamegraph;
+
 #endif /* TR2_EXPORT_H */

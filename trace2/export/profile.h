@@ -6,6 +6,7 @@
 #include "trace2/read/model.h"
 
 struct strbuf;
+struct tr2_export;
 
 /*
  * The stacks of any number of commands, merged by name: what folded stacks
@@ -16,10 +17,10 @@ struct strbuf;
 #define TR2_PROFILE_MAX_FRAMES 50000
 
 enum tr2_frame_kind {
-	TR2_FRAME_PROCESS,
-	TR2_FRAME_REGION,
-	TR2_FRAME_PROGRAM,
-	TR2_FRAME_THREAD,
+	TR2_FRAME_PROCESS = TR2_NODE_PROCESS,
+	TR2_FRAME_REGION = TR2_NODE_REGION,
+	TR2_FRAME_PROGRAM = TR2_NODE_CHILD,
+	TR2_FRAME_THREAD = TR2_NODE_THREAD,
 	TR2_FRAME_HOOK,
 	TR2_FRAME_NATIVE, /* a function, from a profiler */
 	TR2_FRAME_KIND_NR
@@ -33,11 +34,11 @@ struct tr2_frame {
 	/* The weight of the stack that ends here, in microseconds. */
 	int64_t self;
 
-	/* The same in the profile that this one is compared with. */
-	int64_t self_before;
-
 	/* Calls, and the time from their start to their end; may be 0. */
 	int64_t count, wall_us;
+
+	/* The same in the profile that this one is compared with. */
+	int64_t self_before, count_before;
 
 	/* With all frames above; set by tr2_profile_finish(). */
 	int64_t total, total_before;
@@ -75,10 +76,19 @@ void tr2_profile_add(struct tr2_profile *profile,
 /* Make all that was added so far the baseline for what is added next. */
 void tr2_profile_start_comparison(struct tr2_profile *profile);
 
+/* The frame after `frame`, depth first, or NULL. Updates `*depth`. */
+struct tr2_frame *tr2_frame_next(const struct tr2_frame *frame, int *depth);
+
 /* Sum up, and sort by name. The two functions below call this. */
 void tr2_profile_finish(struct tr2_profile *profile);
 
 void tr2_profile_write_folded(struct tr2_profile *profile, struct strbuf *out);
 void tr2_profile_write_svg(struct tr2_profile *profile, struct strbuf *out);
+
+/* The hooks of a format whose state is a profile, to be written with `write`. */
+void tr2_profile_begin(struct tr2_export *export);
+void tr2_profile_command(struct tr2_export *export, const struct tr2_command *command);
+int tr2_profile_end(struct tr2_export *export,
+		    void (*write)(struct tr2_profile *, struct strbuf *));
 
 #endif /* TR2_EXPORT_PROFILE_H */

@@ -15,6 +15,26 @@
 
 #define TR2_UNKNOWN (-1)
 
+/* Sums stop here, so that no input makes them overflow. */
+#define TR2_MAX_SUM (INT64_MAX / 2)
+
+static inline int64_t tr2_sum(int64_t a, int64_t b)
+{
+	int64_t sum = a + b;
+
+	return sum > TR2_MAX_SUM ? TR2_MAX_SUM : (sum < -TR2_MAX_SUM ? -TR2_MAX_SUM : sum);
+}
+
+static inline int64_t tr2_min(int64_t a, int64_t b)
+{
+	return a < b ? a : b;
+}
+
+static inline int64_t tr2_max(int64_t a, int64_t b)
+{
+	return a > b ? a : b;
+}
+
 enum tr2_node_kind {
 	TR2_NODE_PROCESS,
 	TR2_NODE_REGION,
@@ -165,6 +185,9 @@ struct tr2_process {
 	int64_t background_pid; /* what it went on as after detaching, or 0 */
 	int64_t monotonic_us; /* `node.start_us` on CLOCK_MONOTONIC, or 0 */
 
+	/* The id of the child node that started it, or TR2_UNKNOWN. */
+	int64_t from_id;
+
 	enum tr2_end end;
 	int code;
 	enum tr2_link link;
@@ -220,6 +243,9 @@ bool tr2_process_killed(const struct tr2_process *process);
 
 /* It was killed, or exited with a code other than 0. */
 bool tr2_process_failed(const struct tr2_process *process);
+
+/* For names and sids. memhash() takes a byte at a time, which shows. */
+unsigned int tr2_hash(const char *text, size_t len, unsigned int seed);
 
 extern const char *const tr2_usage_names[TR2_TREE_USAGE_NR];
 extern const char *const tr2_dropped_names[TR2_DROPPED_NR];

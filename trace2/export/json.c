@@ -1,0 +1,223 @@
+#include "git-compat-util.h"
+#include "json-writer.h"
+#include "trace2/export/export.h"
+#include "trace2/export/text.h"
+
+struct writer {
+	struct json_writer jw;
+	const struct tr2_command *command;
+	int64_t origin;
+};
+
+static void add_string(struct json_writer *jw, const char *key, const char *value)
+{
+	if (value)
+		jw_object_string(jw, key, value);
+}
+
+static void add_nonzero(struct json_writer *jw, const char *key, int64_t value)
+{
+	if (value)
+		jw_object_intmax(jw, key, value);
+}
+
+static void add_flag(struct json_writer *jw, const char *key, bool value)
+{
+	if (value)
+		jw_object_true(jw, key);
+}
+
+static void add_argv(struct json_writer *jw, const char *key, const char **argv)
+{
+	if (!argv)
+		return;
+	jw_object_inline_begin_array(jw, key);
+	jw_array_argv(jw, argv);
+	jw_end(jw);
+}
+
+static void add_table(struct json_writer *jw, const char *key,
+		      const char *const *names, const int64_t *values, size_t nr)
+{
+	jw_object_inline_begin_object(jw, key);
+	for (size_t i = 0; i < nr; i++)
+		jw_object_intmax(jw, names[i], values[i]);
+	jw_end(jw);
+}
+
+static void add_process(struct json_writer *jw, const struct tr2_process *process)
+{
+	static const char ends[][8] = {
+		"unknown", "exit", "signal", "exec", "detach", "running", "dead"
+	};
+	static const int64_t none[TR2_DROPPED_NR];
+
+	add_string(jw, "sid", process->sid);
+	jw_object_intmax(jw, "pid", process->pid);
+	add_argv(jw, "argv", process->argv);
+	add_string(jw, "end", ends[process->end]);
+	if (process->end == TR2_END_EXIT || process->end == TR2_END_SIGNAL)
+		jw_object_intmax(jw, process->end == TR2_END_EXIT ? "exit_code" : "signal",
+				 process->code);
+	add_argv(jw, "exec", process->exec_argv);
+	add_nonzero(jw, "background_pid", process->background_pid);
+	add_string(jw, "cmd_name", process->cmd_name);
+	add_string(jw, "mode", process->mode);
+	add_argv(jw, "alias", process->alias);
+	add_string(jw, "repo", process->repo);
+	add_string(jw, "version", process->version);
+	if (process->traceparent) {
+		char text[TR2_TRACEPARENT_LEN + 1];
+
+		tr2_traceparent_format(text, process->traceparent);
+		add_string(jw, "traceparent", text);
+	}
+	if (process->link)
+		add_string(jw, "link", process->link == TR2_LINK_INFERRED ? "inferred" : "ambiguous");
+	add_flag(jw, "estimated", process->estimated);
+	if (process->has_usage)
+		add_table(jw, "usage", tr2_usage_names, process->usage, TR2_TREE_USAGE_NR);
+	if (memcmp(process->dropped, none, sizeof(none)))
+		add_table(jw, "dropped", tr2_dropped_names, process->dropped, TR2_DROPPED_NR);
+	if (!process->params)
+		return;
+	jw_object_inline_begin_array(jw, "params");
+	for (const struct tr2_param *param = process->params; param; param = param->next) {
+		jw_array_inline_begin_object(jw);
+		add_string(jw, "scope", param->scope);
+		add_string(jw, "key", param->key);
+		add_string(jw, "value", param->value);
+		jw_end(jw);
+	}
+	jw_end(jw);
+}
+
+static void add_spawn(struct json_writer *jw, const struct tr2_node *node)
+{
+	const struct tr2_spawn *spawn = node->spawn;
+
+	add_string(jw, "class", spawn->class);
+	add_argv(jw, "argv", spawn->argv);
+	jw_object_intmax(jw, "child_id", spawn->id);
+	add_nonzero(jw, "pid", spawn->pid);
+	if (node->unfinished < node->count && !spawn->ready)
+		jw_object_intmax(jw, "exit_code", spawn->code);
+	add_nonzero(jw, "failed", spawn->failed);
+	add_string(jw, "ready", spawn->ready);
+}
+
+static void add_data(struct json_writer *jw, const struct tr2_datum *data, int64_t origin)
+{
+	jw_object_inline_begin_object(jw, "data");
+	for (const struct tr2_datum *datum = data; datum; datum = datum->next) {
+		if (datum->text)
+			add_string(jw, datum->name, datum->text);
+		else
+			jw_object_intmax(jw, datum->name, datum->number);
+	}
+	jw_end(jw);
+
+	jw_object_inline_begin_object(jw, "data_info");
+	for (const struct tr2_datum *datum = data; datum; datum = datum->next) {
+		jw_object_inline_begin_object(jw, datum->name);
+		jw_object_intmax(jw, "time_us", datum->time_us - origin);
+		jw_object_intmax(jw, "count", datum->count);
+		if (datum->has_sum)
+			jw_object_intmax(jw, "sum", datum->sum);
+		jw_end(jw);
+	}
+	jw_end(jw);
+}
+
+static void add_values(struct json_writer *jw, const struct tr2_node *node, int64_t origin)
+{
+	static const char *const timer_keys[] = { "count", "total_us", "min_us", "max_us" };
+	const struct tr2_meter *meter;
+
+	if (node->data)
+		add_data(jw, node->data, origin);
+	if (node->timers) {
+		jw_object_inline_begin_object(jw, "timers");
+		for (meter = node->timers; meter; meter = meter->next) {
+			int64_t values[] = {
+				meter->count, meter->total_us, meter->min_us, meter->max_us
+			};
+
+			add_table(jw, meter->name, timer_keys, values, ARRAY_SIZE(values));
+		}
+		jw_end(jw);
+	}
+	if (node->counters) {
+		jw_object_inline_begin_object(jw, "counters");
+		for (meter = node->counters; meter; meter = meter->next)
+			jw_object_intmax(jw, meter->name, meter->count);
+		jw_end(jw);
+	}
+	if (node->errors) {
+		jw_object_inline_begin_array(jw, "errors");
+		for (const struct tr2_error *error = node->errors; error; error = error->next)
+			jw_array_string(jw, error->message);
+		jw_end(jw);
+	}
+}
+
+static void enter(const struct tr2_node *node, void *data)
+{
+	struct writer *writer = data;
+	struct json_writer *jw = &writer->jw;
+
+	if (node->parent)
+		jw_array_inline_begin_object(jw);
+	add_string(jw, "kind", tr2_node_kind_name(node->kind));
+	add_string(jw, "name", node->name);
+	jw_object_intmax(jw, "count", node->count);
+	jw_object_intmax(jw, "start_us", node->start_us - writer->origin);
+	jw_object_intmax(jw, "wall_us", node->wall_us);
+	jw_object_intmax(jw, "self_us", node->self_us);
+	if (node->cpu_us >= 0)
+		jw_object_intmax(jw, "cpu_us", node->cpu_us);
+	if (node->count > 1) {
+		jw_object_intmax(jw, "min_us", node->min_us);
+		jw_object_intmax(jw, "max_us", node->max_us);
+		jw_object_intmax(jw, "end_us", node->end_us - writer->origin);
+	}
+	add_flag(jw, "unfinished", node->unfinished);
+	add_string(jw, "message", node->message);
+	add_nonzero(jw, "tid", node->tid);
+
+	if (!node->parent) {
+		jw_object_intmax(jw, "unix_us", writer->origin);
+		add_string(jw, "correlation_id", writer->command->correlation_id);
+		add_flag(jw, "orphan", writer->command->orphan);
+	}
+	if (node->kind == TR2_NODE_PROCESS)
+		add_process(jw, node->process);
+	if (node->spawn)
+		add_spawn(jw, node);
+	add_values(jw, node, writer->origin);
+	if (node->children)
+		jw_object_inline_begin_array(jw, "children");
+}
+
+static void leave(const struct tr2_node *node, void *data)
+{
+	struct writer *writer = data;
+
+	if (node->children)
+		jw_end(&writer->jw);
+	jw_end(&writer->jw);
+}
+
+static void json_command(struct tr2_export *export, const struct tr2_command *command)
+{
+	struct writer writer = { JSON_WRITER_INIT, command, command->root->node.start_us };
+
+	jw_object_begin(&writer.jw, 0);
+	tr2_walk(&command->root->node, enter, leave, &writer);
+	tr2_add_json_line(&export->out, &writer.jw);
+}
+
+const struct tr2_format tr2_format_json = {
+	.name = "json",
+	.command = json_command,
+};

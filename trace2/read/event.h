@@ -1,0 +1,51 @@
+#ifndef TR2_READ_EVENT_H
+#define TR2_READ_EVENT_H
+
+#include "strbuf.h"
+
+/*
+ * Folds the events of a process into the tree that the tree target would
+ * have written, by the rules and limits of its format.
+ */
+
+struct tr2_json_token;
+struct tr2_part;
+
+#define TR2_EVENT_KEYS 32
+
+/* The current event, and what is kept from one to the next. */
+struct tr2_event {
+	const struct tr2_json_token *sid;
+	bool is_first; /* of its process */
+
+	/* Private. */
+	unsigned type;
+	const struct tr2_json_token *value[TR2_EVENT_KEYS];
+	struct strbuf text;
+	char minute[16];
+	int64_t minute_us;
+	bool redact;
+};
+
+void tr2_event_init(struct tr2_event *event);
+void tr2_event_release(struct tr2_event *event);
+
+/* Make `object` the current event. Return false if it is none. */
+bool tr2_event_parse(struct tr2_event *event, const struct tr2_json_token *object);
+
+/* A part for the process of the current event. */
+struct tr2_part *tr2_event_new_part(const struct tr2_event *event);
+
+/* Add the current event to its part. */
+void tr2_event_apply(struct tr2_event *event, struct tr2_part *part);
+
+/* The node of the only child that is running now, or TR2_UNKNOWN. */
+int64_t tr2_event_running_child(const struct tr2_part *part);
+
+/* Close all that is still open, as unfinished. */
+void tr2_event_finish(struct tr2_part *part);
+
+/* The pid in the sid that ends at `end`, or 0. */
+int64_t tr2_sid_pid(const char *sid, const char *end);
+
+#endif /* TR2_READ_EVENT_H */

@@ -1,0 +1,26 @@
+#ifndef TR2_READ_FILTER_H
+#define TR2_READ_FILTER_H
+
+#include "string-list.h"
+
+struct tr2_command;
+
+/*
+ * Selects whole commands. All conditions must hold; of a list, any one entry
+ * must match any one process. All zero selects everything.
+ */
+struct tr2_filter {
+	struct string_list commands, repos, sids;
+	int64_t since_us, until_us; /* it was running between them */
+	int64_t min_duration_us;
+	int failed;
+};
+
+bool tr2_filter_match(const struct tr2_filter *filter,
+		      const struct tr2_command *command);
+void tr2_filter_release(struct tr2_filter *filter);
+
+/* "250ms", "1.5s", "2m", ...; seconds if there is no unit. -1 if malformed. */
+int64_t tr2_parse_duration(const char *text);
+
+#endif /* TR2_READ_FILTER_H */

@@ -1,0 +1,284 @@
+#include "git-compat-util.h"
+#include "mergesort.h"
+#include "trace2/read/event.h"
+#include "trace2/read/link.h"
+#include "trace2/read/part.h"
+#include "trace2/read/record.h"
+
+/* How far the clocks of two processes may seem to disagree. */
+#define SLACK_US 200
+
+static const char *without_git(const char *name)
+{
+	skip_prefix(name, "git-", &name);
+	return name;
+}
+
+static const char *process_name(struct tr2_part *part)
+{
+	const struct tr2_process *process = &part->process;
+	const char *name = process->cmd_name;
+	size_t len;
+
+	if (!name || !*name) {
+		name = tr2_command_name(process->argv, &len);
+		return without_git(mem_pool_strndup(&part->pool, name, len));
+	}
+	if (!starts_with(name, "_run_"))
+		return name;
+	if (skip_prefix(name, "_run_dashed_:", &name))
+		return without_git(name);
+	if (process->alias && *process->alias)
+		return *process->alias;
+	if (part->children && part->children->spawn.pid >= 0 &&
+	    !strcmp(part->children->spawn.class, "dashed"))
+		return without_git(part->children->node.name);
+	return name;
+}
+
+void tr2_link_prepare(struct tr2_part *part)
+{
+	if (part->folder)
+		tr2_event_finish(part);
+	for (struct tr2_part *later = part->next; later; later = later->next)
+		tr2_record_merge(part, later);
+	part->process.node.name = process_name(part);
+}
+
+static void attach(struct tr2_part *part, struct tr2_node *parent, enum tr2_link link)
+{
+	struct tr2_node *node = &part->process.node;
+
+	part->process.link = link;
+	node->parent = parent;
+	node->next = parent->children;
+	parent->children = node;
+}
+
+static bool could_start(const struct tr2_child *child, const struct tr2_part *part,
+			const struct tr2_part *ancestor)
+{
+	int64_t start = part->process.node.start_us;
+
+	if (child->spawn.pid < 0 && child->node.count == 1)
+		return false;
+	return ancestor->process.estimated ||
+	       (start >= child->node.start_us - SLACK_US &&
+		(start <= child->node.end_us || child->node.unfinished ||
+		 child->spawn.ready));
+}
+
+void tr2_link_exactly(struct tr2_part *part, struct tr2_part *ancestor)
+{
+	/* The ancestor spawned the next process in the sid, present or not. */
+	const char *spawned = part->process.sid + ancestor->sid_len + 1;
+	const char *end = strchrnul(spawned, '/');
+	int64_t pid = *end ? tr2_sid_pid(spawned, end) : part->process.pid;
+	bool by_id = !*end && part->process.from_id >= 0;
+
+	for (struct tr2_child *child = ancestor->children; child; child = child->next) {
+		if (by_id ? child->spawn.id != part->process.from_id :
+			    !pid || child->spawn.pid != pid ||
+				    !could_start(child, part, ancestor))
+			continue;
+		child->claimed = true;
+		attach(part, &child->node, TR2_LINK_EXACT);
+		return;
+	}
+
+	/* The spawn was dropped, or there was none but an exec. */
+	if (by_id || (pid && pid == ancestor->process.pid))
+		attach(part, &ancestor->process.node, TR2_LINK_EXACT);
+}
+
+/*
+ * A shell or a hook stands between the two. Of the children that were
+ * running, prefer one that is not known to be another process, then one that
+ * has the name of this one.
+ */
+void tr2_link_by_guess(struct tr2_part *part, struct tr2_part *ancestor)
+{
+	struct tr2_child *best = NULL;
+	int best_score = -1;
+	bool tied = false;
+
+	if (part->process.node.parent)
+		return;
+	for (struct tr2_child *child = ancestor->children; child; child = child->next) {
+		int score;
+
+		if (!could_start(child, part, ancestor))
+			continue;
+		score = 4 * (child->spawn.id == part->hint) +
+			2 * (!child->claimed || child->node.count > 1) +
+			!strcmp(without_git(child->node.name), part->process.node.name);
+		if (score < best_score)
+			continue;
+		tied = score == best_score;
+		best_score = score;
+		best = child;
+	}
+	if (best && !tied)
+		attach(part, &best->node, TR2_LINK_INFERRED);
+	else
+		attach(part, &ancestor->process.node, TR2_LINK_AMBIGUOUS);
+}
+
+/* The program that a process replaced itself with, or NULL. */
+static struct tr2_process *successor(const struct tr2_process *process)
+{
+	if (process->end != TR2_END_EXEC && process->end != TR2_END_UNKNOWN)
+		return NULL;
+	for (struct tr2_node *node = process->node.children; node; node = node->next)
+		if (node->kind == TR2_NODE_PROCESS && process->pid &&
+		    node->process->pid == process->pid)
+			return node->process;
+	return NULL;
+}
+
+static int compare_starts(const struct tr2_node *a, const struct tr2_node *b)
+{
+	return (a->start_us > b->start_us) - (a->start_us < b->start_us);
+}
+
+DEFINE_LIST_SORT(static, sort_nodes, struct tr2_node, next);
+
+/* Nodes were added at the front, and mostly in the order of their start. */
+static void sort_children(struct tr2_node *parent)
+{
+	struct tr2_node *list = NULL, *next;
+	bool sorted = true;
+
+	for (struct tr2_node *node = parent->children; node; node = next) {
+		next = node->next;
+		sorted &= !list || node->start_us <= list->start_us;
+		node->next = list;
+		list = node;
+	}
+	if (!sorted)
+		sort_nodes(&list, compare_starts);
+	parent->children = list;
+}
+
+/* Move a node of a brief log to where it fits its parent, or its process. */
+static void place(struct tr2_node *node)
+{
+	const struct tr2_node *parent = node->parent;
+	int64_t length = node->end_us - node->start_us, start = node->start_us;
+
+	if (node->kind == TR2_NODE_REGION)
+		start = tr2_min(start, parent->end_us - length);
+	start = tr2_max(start, parent->start_us);
+	if (node->spawn && node->children)
+		start = tr2_min(tr2_max(start, node->children->end_us - length),
+				node->children->start_us);
+	node->start_us = start;
+	node->end_us = start + length;
+}
+
+static void enter_node(const struct tr2_node *visited, void *data UNUSED)
+{
+	struct tr2_node *parent = (struct tr2_node *)visited;
+
+	if (!parent->children)
+		return;
+	for (struct tr2_node *node = parent->children; node; node = node->next) {
+		if (node->kind == TR2_NODE_PROCESS)
+			continue;
+		node->process = parent->process;
+		if (parent->process->estimated)
+			place(node);
+	}
+	sort_children(parent);
+}
+
+static void finish_process(struct tr2_process *process, struct tr2_command *command)
+{
+	const struct tr2_process *next = successor(process);
+	struct tr2_node *node = &process->node;
+
+	/* It is the same process still, so it lasts as long. */
+	if (next) {
+		process->end = TR2_END_EXEC;
+		node->end_us = tr2_max(node->end_us, next->node.end_us);
+	}
+	node->wall_us = node->end_us - node->start_us;
+	node->unfinished = process->end != TR2_END_EXIT &&
+			   process->end != TR2_END_SIGNAL &&
+			   process->end != TR2_END_EXEC;
+	command->incomplete |= node->unfinished;
+}
+
+/*
+ * The time for which anything below `parent` ran. Children overlap each other
+ * and the regions, so take the union. Where in its range a folded node ran is
+ * not known: count as much of it as fits into what is not covered yet.
+ */
+static int64_t covered_time(struct tr2_node *parent)
+{
+	int64_t covered = 0, cursor = parent->start_us;
+
+	parent->reach_us = parent->end_us;
+	for (const struct tr2_node *node = parent->children; node; node = node->next) {
+		int64_t end = tr2_min(node->reach_us, parent->end_us);
+		int64_t room = end - tr2_max(node->start_us, cursor);
+
+		parent->reach_us = tr2_max(parent->reach_us, node->reach_us);
+		if (room <= 0)
+			continue;
+		if (node->count > 1)
+			room = tr2_min(room, node->wall_us);
+		else
+			cursor = end;
+		covered = tr2_sum(covered, room);
+	}
+	return covered;
+}
+
+/* The CPU time of a process with that of the children that it waited for. */
+static int64_t inclusive_cpu(const struct tr2_process *process)
+{
+	const struct tr2_part *part = container_of(process, struct tr2_part, process);
+	const struct tr2_process *next = successor(process);
+	int64_t cpu = tr2_max(process->node.cpu_us, 0);
+
+	for (const struct tr2_child *child = part->children; child; child = child->next)
+		cpu = tr2_sum(cpu, tr2_max(child->node.cpu_us, 0));
+	return next ? tr2_sum(cpu, inclusive_cpu(next)) : cpu;
+}
+
+static void leave_node(const struct tr2_node *visited, void *command)
+{
+	struct tr2_node *parent = (struct tr2_node *)visited;
+	int64_t cpu = 0;
+
+	if (parent->kind == TR2_NODE_PROCESS)
+		finish_process(parent->process, command);
+	if (parent->count == 1)
+		parent->min_us = parent->max_us = parent->wall_us;
+	parent->self_us = tr2_max(parent->wall_us - covered_time(parent), 0);
+
+	if (parent->spawn)
+		parent->spawn->transparent = parent->children && !parent->spawn->is_hook;
+	for (const struct tr2_node *node = parent->children; node; node = node->next) {
+		if (parent->spawn) {
+			if (node->kind != TR2_NODE_PROCESS ||
+			    strcmp(without_git(parent->name), node->name))
+				parent->spawn->transparent = false;
+			cpu = tr2_sum(cpu, inclusive_cpu(node->process));
+		} else if (node->kind == TR2_NODE_REGION || node->kind == TR2_NODE_THREAD) {
+			cpu = tr2_sum(cpu, tr2_max(node->cpu_us, 0));
+		}
+	}
+	parent->self_cpu_us = tr2_max(parent->cpu_us - cpu, 0);
+}
+
+void tr2_link_finish(struct tr2_command *command)
+{
+	const struct tr2_process *process = command->root, *next;
+
+	tr2_walk(&process->node, enter_node, leave_node, command);
+	while ((next = successor(process)))
+		process = next;
+	command->failed = tr2_process_failed(process);
+}

@@ -1,0 +1,100 @@
+#include "git-compat-util.h"
+#include "trace2/read/model.h"
+
+const char *const tr2_usage_names[TR2_TREE_USAGE_NR] = {
+	"user_us", "sys_us", "max_rss_kb",
+	"minor_faults", "major_faults", "blocks_in",
+	"blocks_out", "voluntary_switches", "involuntary_switches"
+};
+
+const char *const tr2_dropped_names[TR2_DROPPED_NR] = {
+	"regions", "children", "threads", "data", "errors", "params"
+};
+
+const char *tr2_node_kind_name(enum tr2_node_kind kind)
+{
+	static const char names[][8] = { "process", "region", "child", "thread" };
+
+	return names[kind];
+}
+
+void tr2_walk(const struct tr2_node *root, tr2_visit_fn *enter,
+	      tr2_visit_fn *leave, void *data)
+{
+	const struct tr2_node *node = root;
+
+	for (;;) {
+		if (enter)
+			enter(node, data);
+		if (node->children) {
+			node = node->children;
+			continue;
+		}
+		for (;; node = node->parent) {
+			if (leave)
+				leave(node, data);
+			if (node == root)
+				return;
+			if (node->next)
+				break;
+		}
+		node = node->next;
+	}
+}
+
+struct tr2_node *tr2_node_next(const struct tr2_node *node,
+			       const struct tr2_node *root)
+{
+	if (node->children)
+		return node->children;
+	for (; node != root; node = node->parent)
+		if (node->next)
+			return node->next;
+	return NULL;
+}
+
+struct tr2_datum *tr2_datum_find(struct tr2_datum *list, const char *name)
+{
+	while (list && strcmp(list->name, name))
+		list = list->next;
+	return list;
+}
+
+struct tr2_meter *tr2_meter_find(struct tr2_meter *list, const char *name)
+{
+	while (list && strcmp(list->name, name))
+		list = list->next;
+	return list;
+}
+
+bool tr2_process_killed(const struct tr2_process *process)
+{
+	return process->end == TR2_END_SIGNAL || process->end == TR2_END_DEAD ||
+	       process->end == TR2_END_UNKNOWN;
+}
+
+bool tr2_process_failed(const struct tr2_process *process)
+{
+	return tr2_process_killed(process) ||
+	       (process->end == TR2_END_EXIT && process->code);
+}
+
+unsigned int tr2_hash(const char *text, size_t len, unsigned int seed)
+{
+	const uint64_t golden = 0x9e3779b97f4a7c15;
+	uint64_t hash = seed + len, word = 0;
+
+	if (len < sizeof(word)) {
+		while (len--)
+			word = word << 8 | (unsigned char)text[len];
+	} else {
+		for (size_t i = 0; i + sizeof(word) < len; i += sizeof(word)) {
+			memcpy(&word, text + i, sizeof(word));
+			hash = (hash ^ word) * golden;
+			hash ^= hash >> 32;
+		}
+		memcpy(&word, text + len - sizeof(word), sizeof(word));
+	}
+	hash = (hash ^ word) * golden;
+	return ((hash ^ hash >> 32) * golden) >> 32;
+}

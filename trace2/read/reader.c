@@ -1,0 +1,307 @@
+#include "git-compat-util.h"
+#include "gettext.h"
+#include "trace2/read/part.h"
+#include "trace2/read/record.h"
+#include "trace2/read/source.h"
+
+struct tr2_reader *tr2_reader_new(const struct tr2_reader_options *options)
+{
+	struct tr2_reader *reader = xcalloc(1, sizeof(*reader));
+	struct tr2_stitcher *stitcher = &reader->stitcher;
+
+	tr2_stitcher_init(stitcher, options);
+	if (!options->max_line || options->max_line > TR2_READ_MAX_LINE)
+		stitcher->options.max_line = TR2_READ_MAX_LINE;
+	strbuf_init(&reader->json.decoded, 0);
+	tr2_event_init(&reader->event);
+	tr2_chunks_init(&reader->chunks, stitcher->options.max_memory / 10);
+	return reader;
+}
+
+void tr2_reader_problem(struct tr2_reader *reader, const char *name,
+			uint64_t line, const char *message)
+{
+	const struct tr2_reader_options *options = &reader->stitcher.options;
+
+	if (options->problem_fn)
+		options->problem_fn(name, line, message, options->data);
+}
+
+static void report_lost_records(struct tr2_reader *reader, const char *name, uint64_t line)
+{
+	for (; reader->chunks.lost; reader->chunks.lost--) {
+		reader->stitcher.stats.bad_lines++;
+		tr2_reader_problem(reader, name, line,
+				   _("a record lacks some of its continuation lines"));
+	}
+}
+
+void tr2_reader_flush(struct tr2_reader *reader)
+{
+	tr2_chunks_clear(&reader->chunks);
+	report_lost_records(reader, _("end of input"), 0);
+	tr2_stitcher_flush(&reader->stitcher);
+}
+
+void tr2_reader_free(struct tr2_reader *reader)
+{
+	if (!reader)
+		return;
+	tr2_reader_flush(reader);
+	hashmap_clear(&reader->stitcher.slots);
+	tr2_json_release(&reader->json);
+	tr2_event_release(&reader->event);
+	free(reader->buffer);
+	free(reader);
+}
+
+const struct tr2_reader_stats *tr2_reader_stats(const struct tr2_reader *reader)
+{
+	return &reader->stitcher.stats;
+}
+
+void tr2_reader_tick(struct tr2_reader *reader, uint64_t now, uint64_t linger,
+		     uint64_t patience)
+{
+	tr2_stitcher_tick(&reader->stitcher, now, linger, patience);
+}
+
+static void bad_line(struct tr2_source *source, const char *message)
+{
+	source->reader->stitcher.stats.bad_lines++;
+	tr2_reader_problem(source->reader, source->name, source->line, message);
+}
+
+static const char sid_over_limit[] = N_("the sid is too long or has too many parts");
+
+static void take_record(struct tr2_source *source, const struct tr2_json_token *object)
+{
+	struct tr2_reader *reader = source->reader;
+	struct tr2_part *part = tr2_record_parse(object);
+	int whole = part ? -1 : tr2_chunks_add(&reader->chunks, object);
+
+	if (whole >= 0) {
+		report_lost_records(reader, source->name, source->line);
+		if (!whole)
+			return;
+		object = tr2_json_parse(&reader->json, reader->chunks.record.buf,
+					reader->chunks.record.len);
+		part = object ? tr2_record_parse(object) : NULL;
+	}
+	if (!part) {
+		bad_line(source, _("the record does not follow the tree format"));
+		return;
+	}
+	if (part->process.end == TR2_END_DEAD) {
+		struct strbuf *path = &reader->event.text;
+
+		strbuf_reset(path);
+		tr2_add_utf8(path, source->name, strlen(source->name));
+		part->process.status_path = mem_pool_strdup(&part->pool, path->buf);
+		if (source->locked)
+			part->process.end = TR2_END_RUNNING;
+	}
+	if (tr2_stitcher_add_record(&reader->stitcher, part) < 0)
+		bad_line(source, _(sid_over_limit));
+	else
+		reader->stitcher.stats.records++;
+}
+
+/* Return false for some other program's JSON. */
+static bool take_object(struct tr2_source *source, const struct tr2_json_token *object)
+{
+	struct tr2_reader *reader = source->reader;
+	const struct tr2_json_token *version = object + 2;
+
+	/* Either key is nearly always the first. */
+	if (object->size < 3 || object[1].len != 4 || memcmp(object[1].text, "tree", 4)) {
+		if (tr2_event_parse(&reader->event, object)) {
+			if (tr2_stitcher_add_event(&reader->stitcher, &reader->event) < 0)
+				bad_line(source, _(sid_over_limit));
+			else
+				reader->stitcher.stats.events++;
+			return true;
+		}
+		version = tr2_json_get(object, "tree");
+	}
+	if (version->type != TR2_JSON_INTEGER)
+		return false;
+	if (version->number == TR2_TREE_VERSION)
+		take_record(source, object);
+	else
+		bad_line(source, _("the record is in a newer version of the tree format; "
+				   "read it with a newer Git"));
+	return true;
+}
+
+static bool contains(const char *line, size_t len, const char *text)
+{
+	return memmem(line, len, text, strlen(text));
+}
+
+/* A line with no JSON in it: a message, or the end of a torn line. */
+static bool take_text(struct tr2_source *source, const char *line, size_t len)
+{
+	enum tr2_content content = TR2_CONTENT_TEXT;
+
+	if (memchr(line, '\0', len) ||
+	    (line[len - 1] == '}' && (contains(line, len, "\":") || contains(line, len, "]}"))))
+		return false;
+	if (contains(line, len, "d0 | main  "))
+		content = TR2_CONTENT_PERF_LOG;
+	else if (contains(line, len, "exit elapsed:"))
+		content = TR2_CONTENT_NORMAL_LOG;
+	if (source->content < content)
+		source->content = content;
+	source->reader->stitcher.stats.other_lines++;
+	return true;
+}
+
+static bool starts_object(const char *brace, const char *limit)
+{
+	do
+		brace++;
+	while (brace < limit && isspace(*brace));
+	return brace < limit && *brace == '"';
+}
+
+/*
+ * Take every object in the line, wherever it starts: after "remote: " or a
+ * syslog header, or after the half of a line that a short write left.
+ */
+static void take_objects(struct tr2_source *source, const char *line, size_t len)
+{
+	const char *p = line, *limit = line + len;
+	bool damaged = false, found = false;
+
+	while (p < limit && (*p == '{' || (p = memchr(p, '{', limit - p)))) {
+		const struct tr2_json_token *object;
+		size_t object_len;
+
+		object = tr2_json_parse(&source->reader->json, p, limit - p);
+		if (!object) {
+			damaged |= p == line || starts_object(p, limit);
+			p++;
+			continue;
+		}
+		object_len = object->len;
+		found |= take_object(source, object);
+		p += object_len;
+	}
+	if (found || (damaged && *line == '{'))
+		source->content = TR2_CONTENT_TRACE;
+	if (found && !damaged)
+		return;
+
+	while (len && isspace(line[len - 1]))
+		len--;
+	if (damaged || (len && *line != '{' && !take_text(source, line, len)))
+		bad_line(source, _("the line is cut short or is not valid JSON"));
+	else if (len && *line == '{')
+		source->reader->stitcher.stats.other_lines++;
+}
+
+static void end_spread(struct tr2_source *source)
+{
+	take_objects(source, source->spread.buf, source->spread.len);
+	strbuf_release(&source->spread);
+}
+
+/* line[len] is LF or NUL. */
+static void take_line(struct tr2_source *source, const char *line, size_t len)
+{
+	struct strbuf *spread = &source->spread;
+	size_t indent = 0;
+
+	source->line++;
+	while (line[indent] == ' ' || line[indent] == '\t')
+		indent++;
+
+	/* "jq ." opens an object on one line, and closes it right below. */
+	if (spread->len) {
+		bool last = indent <= source->indent;
+
+		if (!last || line[indent] == '}') {
+			strbuf_add(spread, line, len);
+			if (last || spread->len > source->reader->stitcher.options.max_line)
+				end_spread(source);
+			return;
+		}
+		end_spread(source);
+	}
+	if (source->line == 1 && starts_with(line, "\xef\xbb\xbf")) {
+		line += 3;
+		len -= 3;
+	}
+	if (line[indent] == '{' && len - indent <= 2 &&
+	    (len - indent == 1 || line[indent + 1] == '\r')) {
+		strbuf_addstr(spread, "{");
+		source->indent = indent;
+		return;
+	}
+	take_objects(source, line, len);
+}
+
+struct tr2_source *tr2_source_open(struct tr2_reader *reader, const char *name)
+{
+	struct tr2_source *source;
+
+	FLEX_ALLOC_STR(source, name, name);
+	source->reader = reader;
+	strbuf_init(&source->partial, 0);
+	strbuf_init(&source->spread, 0);
+	return source;
+}
+
+void tr2_source_end_line(struct tr2_source *source)
+{
+	if (source->overlong) {
+		source->line++;
+		bad_line(source, _("the line is too long"));
+	} else if (source->partial.len) {
+		take_line(source, source->partial.buf, source->partial.len);
+	}
+	source->overlong = false;
+	strbuf_release(&source->partial);
+}
+
+void tr2_source_feed(struct tr2_source *source, const char *bytes, size_t len)
+{
+	size_t max_line = source->reader->stitcher.options.max_line;
+
+	source->reader->stitcher.stats.bytes += len;
+	while (len) {
+		const char *end = memchr(bytes, '\n', len);
+		size_t size = end ? (size_t)(end - bytes) : len;
+
+		if (source->overlong || size + source->partial.len > max_line) {
+			source->overlong = true;
+			strbuf_release(&source->partial);
+		} else if (end && !source->partial.len) {
+			take_line(source, bytes, size);
+		} else {
+			strbuf_add(&source->partial, bytes, size);
+		}
+		if (!end)
+			return;
+		if (source->overlong || source->partial.len)
+			tr2_source_end_line(source);
+		bytes += size + 1;
+		len -= size + 1;
+	}
+}
+
+size_t tr2_source_memory(const struct tr2_source *source)
+{
+	return source->partial.alloc + source->spread.alloc;
+}
+
+void tr2_source_close(struct tr2_source *source)
+{
+	if (!source)
+		return;
+	tr2_source_end_line(source);
+	if (source->spread.len)
+		end_spread(source);
+	free(source);
+}

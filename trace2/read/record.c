@@ -1,0 +1,472 @@
+#include "git-compat-util.h"
+#include "trace2/read/part.h"
+#include "trace2/read/record.h"
+
+/* A thread has regions of its own, below those of the main thread. */
+#define MAX_DEPTH (2 * TR2_TREE_MAX_DEPTH + 2)
+
+/* No list of the format has more elements than the nodes, and no row more. */
+#define MAX_ROWS    TR2_TREE_MAX_NODES
+#define MAX_COLUMNS 11
+
+enum key {
+	KEY_SID = 1, KEY_PART, KEY_PID, KEY_VER, KEY_ARGV, KEY_CMD, KEY_MODE,
+	KEY_ALIAS, KEY_REPO, KEY_FROM, KEY_TP, KEY_T, KEY_RU, KEY_EXIT,
+	KEY_SIGNAL, KEY_EXEC, KEY_DETACH, KEY_LIVE, KEY_CATS, KEY_DROPPED,
+	KEY_NODES, KEY_DATA, KEY_TIMERS, KEY_COUNTERS, KEY_ERRORS, KEY_PARAMS,
+	KEY_NR
+};
+
+static const char key_names[KEY_NR][16] = {
+	"", "sid", "part", "pid", "ver", "argv", "cmd", "mode",
+	"alias", "repo", "from", "tp", "t", "ru", "exit",
+	"signal", "exec", "detach", "live", "cats", "dropped",
+	"nodes", "data", "timers", "counters", "errors", "params"
+};
+
+enum extra {
+	EXTRA_N = 1, EXTRA_MIN, EXTRA_MAX, EXTRA_END, EXTRA_FAILED, EXTRA_OPEN,
+	EXTRA_CARRIED, EXTRA_READY, EXTRA_MSG, EXTRA_NR
+};
+
+static const char extra_names[EXTRA_NR][16] = {
+	"", "n", "min", "max", "end", "failed", "open", "carried", "ready", "msg"
+};
+
+struct parser {
+	struct tr2_part *part;
+	int64_t origin;
+	const struct tr2_json_token *row[MAX_COLUMNS];
+	size_t nr_categories, nr_nodes;
+	const struct tr2_json_token *categories[TR2_TREE_MAX_CATEGORIES];
+
+	/* A node of an unknown kind is stood in for by its parent. */
+	struct tr2_node *nodes[MAX_ROWS + 1];
+	unsigned char depths[MAX_ROWS + 1];
+};
+
+/* Fill `row` with the first `nr` elements, and return how many there were. */
+static size_t split(const struct tr2_json_token **row, size_t nr,
+		    const struct tr2_json_token *array)
+{
+	const struct tr2_json_token *item;
+	size_t found = 0;
+
+	if (array->type == TR2_JSON_ARRAY)
+		for (item = array + 1; found < nr && item < array + array->size;
+		     item += item->size)
+			row[found++] = item;
+	for (size_t i = found; i < nr; i++)
+		row[i] = &tr2_json_missing;
+	return found;
+}
+
+static const char **parse_argv(struct tr2_part *part, const struct tr2_json_token *array)
+{
+	const char **argv = mem_pool_alloc(&part->pool, array->size * sizeof(*argv));
+	const struct tr2_json_token *item;
+	size_t nr = 0;
+
+	tr2_json_for_each(item, array)
+		if (item->type == TR2_JSON_STRING)
+			argv[nr++] = tr2_part_string(part, item);
+	argv[nr] = NULL;
+	return argv;
+}
+
+static const struct tr2_json_token *category_at(struct parser *p, size_t column)
+{
+	uint64_t index = tr2_integer(p->row[column], -1);
+
+	return index < p->nr_categories ? p->categories[index] : NULL;
+}
+
+/* The name in `column` and the next, or NULL. */
+static const char *name_at(struct parser *p, size_t column)
+{
+	const struct tr2_json_token *category = category_at(p, column);
+	const struct tr2_json_token *label = p->row[column + 1];
+
+	if (label->type == TR2_JSON_NULL)
+		label = &tr2_json_missing;
+	else if (label->type != TR2_JSON_STRING)
+		return NULL;
+	return category ? tr2_part_pair(p->part, category, label) : NULL;
+}
+
+static void parse_extra(struct parser *p, struct tr2_node *node,
+			const struct tr2_json_token *object)
+{
+	static struct tr2_json_words keys = TR2_JSON_WORDS_INIT(extra_names);
+	const struct tr2_json_token *extra[EXTRA_NR];
+
+	tr2_json_members(&keys, object, extra);
+	node->count = tr2_amount(extra[EXTRA_N], 1);
+	node->min_us = tr2_amount(extra[EXTRA_MIN], node->wall_us);
+	node->max_us = tr2_amount(extra[EXTRA_MAX], node->wall_us);
+	node->end_us = tr2_max(node->start_us,
+			       p->origin + tr2_amount(extra[EXTRA_END],
+						      node->end_us - p->origin));
+	node->unfinished = tr2_amount(extra[EXTRA_OPEN], 0);
+	node->carried = tr2_amount(extra[EXTRA_CARRIED], 0);
+	node->message = tr2_part_string(p->part, extra[EXTRA_MSG]);
+	if (node->spawn) {
+		node->spawn->failed = tr2_amount(extra[EXTRA_FAILED], node->spawn->failed);
+		node->spawn->ready = tr2_part_string(p->part, extra[EXTRA_READY]);
+	}
+}
+
+static bool parse_node(struct parser *p)
+{
+	const struct tr2_json_token **row = p->row, *extra = row[7];
+	uint64_t parent = tr2_integer(row[1], -1);
+	size_t index = p->nr_nodes++;
+	enum tr2_node_kind kind;
+	struct tr2_node *node;
+
+	if (row[0]->type != TR2_JSON_STRING)
+		return false;
+	switch (row[0]->len == 1 ? *row[0]->text : 0) {
+	case TR2_TREE_REGION:
+		kind = TR2_NODE_REGION;
+		break;
+	case TR2_TREE_CHILD:
+		kind = TR2_NODE_CHILD;
+		break;
+	case TR2_TREE_THREAD:
+		kind = TR2_NODE_THREAD;
+		break;
+	default:
+		p->nodes[index] = p->nodes[parent < index ? parent : 0];
+		p->depths[index] = p->depths[parent < index ? parent : 0];
+		return true;
+	}
+	if (parent >= index || p->depths[parent] == MAX_DEPTH)
+		return false;
+
+	node = tr2_part_add_node(p->part, p->nodes[parent], kind,
+				 p->origin + tr2_amount(row[2], 0));
+	p->nodes[index] = node;
+	p->depths[index] = p->depths[parent] + 1;
+	node->count = 1;
+	node->wall_us = node->min_us = node->max_us = tr2_amount(row[3], 0);
+	node->end_us += node->wall_us;
+	node->cpu_us = tr2_amount(row[4], TR2_UNKNOWN);
+
+	if (kind == TR2_NODE_REGION) {
+		node->name = name_at(p, 5);
+		if (node->name)
+			node->category_len = category_at(p, 5)->len;
+	} else if (kind == TR2_NODE_THREAD) {
+		node->name = tr2_part_string(p->part, row[5]);
+		node->tid = tr2_amount(row[6], 0);
+	} else {
+		node->spawn->class = tr2_part_string(p->part, row[5]);
+		node->spawn->argv = parse_argv(p->part, row[6]);
+		node->spawn->id = tr2_amount(row[7], 0);
+		node->spawn->pid = tr2_integer(row[8], 0);
+		node->spawn->code = tr2_integer(row[9], 0);
+		node->spawn->failed = !!node->spawn->code;
+		tr2_part_name_child(p->part, node);
+		extra = row[10];
+	}
+	if (extra->type == TR2_JSON_OBJECT)
+		parse_extra(p, node, extra);
+	return node->name;
+}
+
+#define APPEND(type, list, item)                     \
+	do {                                         \
+		type **tail = &(list);               \
+		while (*tail)                        \
+			tail = &(*tail)->next;       \
+		*tail = (item);                      \
+	} while (0)
+
+static bool parse_datum(struct parser *p, struct tr2_node *node)
+{
+	struct tr2_datum *datum = tr2_part_alloc(p->part, sizeof(*datum));
+	const struct tr2_json_token **row = p->row;
+
+	datum->time_us = p->origin + tr2_amount(row[1], 0);
+	datum->name = name_at(p, 2);
+	datum->count = tr2_amount(row[5], 1);
+	if (row[4]->type == TR2_JSON_INTEGER) {
+		datum->sum = datum->number = row[4]->number;
+		datum->has_sum = datum->count == 1;
+	} else if (!(datum->text = tr2_part_string(p->part, row[4]))) {
+		datum->text = "";
+	}
+	if (row[6]->type == TR2_JSON_INTEGER) {
+		datum->sum = row[6]->number;
+		datum->has_sum = true;
+	}
+	APPEND(struct tr2_datum, node->data, datum);
+	return datum->name;
+}
+
+static bool parse_meter(struct parser *p, struct tr2_meter **list)
+{
+	struct tr2_meter *meter = tr2_part_alloc(p->part, sizeof(*meter));
+
+	meter->name = name_at(p, 1);
+	meter->count = tr2_amount(p->row[3], 0);
+	meter->total_us = tr2_amount(p->row[4], 0);
+	meter->min_us = tr2_amount(p->row[5], 0);
+	meter->max_us = tr2_amount(p->row[6], 0);
+	APPEND(struct tr2_meter, *list, meter);
+	return meter->name;
+}
+
+static bool parse_error(struct parser *p, struct tr2_node *node)
+{
+	struct tr2_error *error = tr2_part_alloc(p->part, sizeof(*error));
+
+	error->time_us = p->origin + tr2_amount(p->row[1], 0);
+	error->message = tr2_part_string(p->part, p->row[2]);
+	APPEND(struct tr2_error, node->errors, error);
+	return error->message;
+}
+
+static bool parse_param(struct parser *p)
+{
+	struct tr2_param *param = tr2_part_alloc(p->part, sizeof(*param));
+
+	param->scope = tr2_part_string(p->part, p->row[0]);
+	param->key = tr2_part_string(p->part, p->row[1]);
+	param->value = tr2_part_string(p->part, p->row[2]);
+	APPEND(struct tr2_param, p->part->process.params, param);
+	return param->key;
+}
+
+static bool parse_row(struct parser *p, enum key list)
+{
+	uint64_t index = tr2_integer(p->row[0], -1);
+	struct tr2_node *node;
+
+	if (list == KEY_NODES)
+		return parse_node(p);
+	if (list == KEY_PARAMS)
+		return parse_param(p);
+	if (index >= p->nr_nodes)
+		return false;
+	node = p->nodes[index];
+	if (list == KEY_DATA)
+		return parse_datum(p, node);
+	if (list == KEY_ERRORS)
+		return parse_error(p, node);
+	return parse_meter(p, list == KEY_TIMERS ? &node->timers : &node->counters);
+}
+
+static bool parse_lists(struct parser *p, const struct tr2_json_token **value)
+{
+	const struct tr2_json_token *item;
+
+	p->nodes[0] = &p->part->process.node;
+	p->depths[0] = 0;
+	p->nr_nodes = 1;
+	p->nr_categories = 0;
+	tr2_json_for_each(item, value[KEY_CATS]) {
+		if (item->type != TR2_JSON_STRING ||
+		    p->nr_categories == ARRAY_SIZE(p->categories))
+			return false;
+		p->categories[p->nr_categories++] = item;
+	}
+	for (enum key list = KEY_NODES; list <= KEY_PARAMS; list++) {
+		size_t rows = 0;
+
+		tr2_json_for_each(item, value[list])
+			if (++rows > MAX_ROWS || !split(p->row, MAX_COLUMNS, item) ||
+			    !parse_row(p, list))
+				return false;
+	}
+	return true;
+}
+
+static void parse_end(struct tr2_part *part, const struct tr2_json_token **value)
+{
+	struct tr2_process *process = &part->process;
+
+	if (value[KEY_EXIT]->type == TR2_JSON_INTEGER) {
+		process->end = TR2_END_EXIT;
+		process->code = value[KEY_EXIT]->number;
+	} else if (value[KEY_SIGNAL]->type == TR2_JSON_INTEGER) {
+		process->end = TR2_END_SIGNAL;
+		process->code = value[KEY_SIGNAL]->number;
+	} else if (value[KEY_EXEC]->type == TR2_JSON_ARRAY) {
+		process->end = TR2_END_EXEC;
+		process->exec_argv = parse_argv(part, value[KEY_EXEC]);
+	} else if (value[KEY_DETACH]->type == TR2_JSON_INTEGER) {
+		process->end = TR2_END_DETACH;
+		process->background_pid = tr2_amount(value[KEY_DETACH], 0);
+	} else if (value[KEY_LIVE]->type == TR2_JSON_INTEGER) {
+		process->end = TR2_END_DEAD;
+	}
+}
+
+static void parse_process(struct parser *p, const struct tr2_json_token **value)
+{
+	struct tr2_part *part = p->part;
+	struct tr2_process *process = &part->process;
+	const char *traceparent = tr2_part_string(part, value[KEY_TP]);
+	size_t nr;
+
+	part->number = tr2_amount(value[KEY_PART], 0);
+	process->pid = tr2_amount(value[KEY_PID], 0);
+	process->argv = parse_argv(part, value[KEY_ARGV]);
+	process->version = tr2_part_string(part, value[KEY_VER]);
+	process->cmd_name = tr2_part_string(part, value[KEY_CMD]);
+	process->mode = tr2_part_string(part, value[KEY_MODE]);
+	process->repo = tr2_part_string(part, value[KEY_REPO]);
+	if (value[KEY_ALIAS]->size > 1)
+		process->alias = parse_argv(part, value[KEY_ALIAS]);
+	if (traceparent) {
+		struct tr2_traceparent *context = tr2_part_alloc(part, sizeof(*context));
+
+		if (!tr2_traceparent_parse(context, traceparent))
+			process->traceparent = context;
+	}
+	nr = split(p->row, 2, value[KEY_FROM]);
+	if (nr)
+		process->from_id = tr2_amount(p->row[nr - 1], TR2_UNKNOWN);
+
+	if (split(p->row, TR2_TREE_USAGE_NR, value[KEY_RU])) {
+		for (size_t i = 0; i < TR2_TREE_USAGE_NR; i++)
+			process->usage[i] = tr2_amount(p->row[i], 0);
+		process->has_usage = true;
+		process->node.cpu_us = process->usage[TR2_TREE_USER_US] +
+				       process->usage[TR2_TREE_SYS_US];
+	}
+	for (size_t i = 0; value[KEY_DROPPED]->size > 1 && i < TR2_DROPPED_NR; i++)
+		process->dropped[i] = tr2_amount(tr2_json_get(value[KEY_DROPPED],
+							      tr2_dropped_names[i]), 0);
+	parse_end(part, value);
+}
+
+struct tr2_part *tr2_record_parse(const struct tr2_json_token *record)
+{
+	static struct tr2_json_words keys = TR2_JSON_WORDS_INIT(key_names);
+	const struct tr2_json_token *value[KEY_NR];
+	struct tr2_node *node;
+	struct parser p;
+
+	tr2_json_members(&keys, record, value);
+	split(p.row, 3, value[KEY_T]);
+	p.origin = tr2_amount(p.row[0], TR2_UNKNOWN);
+	if (value[KEY_SID]->type != TR2_JSON_STRING || p.origin < 0)
+		return NULL;
+
+	/* Nearly always enough for one block to hold it all. */
+	p.part = tr2_part_new(value[KEY_SID], 2 * sizeof(*p.part) + record->len +
+						      20 * record->size);
+	node = &p.part->process.node;
+	node->start_us = p.origin;
+	node->end_us = p.origin + tr2_amount(p.row[2], 0);
+	p.part->process.monotonic_us = tr2_amount(p.row[1], 0);
+	parse_process(&p, value);
+	if (parse_lists(&p, value))
+		return p.part;
+	tr2_part_free(p.part);
+	return NULL;
+}
+
+static void merge_meters(struct tr2_meter **into, struct tr2_meter *from)
+{
+	for (struct tr2_meter *next; from; from = next) {
+		struct tr2_meter *same = tr2_meter_find(*into, from->name);
+
+		next = from->next;
+		from->next = NULL;
+		if (same)
+			tr2_meter_add(same, from);
+		else
+			APPEND(struct tr2_meter, *into, from);
+	}
+}
+
+static void merge_values(struct tr2_node *into, struct tr2_node *from)
+{
+	for (struct tr2_datum *datum = from->data, *next; datum; datum = next) {
+		struct tr2_datum *same = tr2_datum_find(into->data, datum->name);
+
+		next = datum->next;
+		datum->next = NULL;
+		if (!same) {
+			APPEND(struct tr2_datum, into->data, datum);
+			continue;
+		}
+		same->text = datum->text;
+		same->number = datum->number;
+		same->count = tr2_sum(same->count, datum->count);
+		same->sum = tr2_sum(same->sum, datum->sum);
+		same->has_sum &= datum->has_sum;
+	}
+	merge_meters(&into->timers, from->timers);
+	merge_meters(&into->counters, from->counters);
+	APPEND(struct tr2_error, into->errors, from->errors);
+}
+
+/* Both lists of children are latest first, and so is the result. */
+static void merge_node(struct tr2_node *into, struct tr2_node *from)
+{
+	struct tr2_node *earlier = into->children, **tail = &into->children;
+
+	merge_values(into, from);
+	into->end_us = tr2_max(into->end_us, from->end_us);
+	if (from->cpu_us >= 0)
+		into->cpu_us = tr2_sum(tr2_max(into->cpu_us, 0), from->cpu_us);
+
+	for (struct tr2_node *node = from->children; node; node = node->next) {
+		struct tr2_node *same = node->kind == TR2_NODE_REGION ? earlier : NULL;
+
+		while (same && (same->kind != node->kind || strcmp(same->name, node->name)))
+			same = same->next;
+		if (!same) {
+			node->parent = into;
+			*tail = node;
+			tail = &node->next;
+			continue;
+		}
+		if (node->carried && same->unfinished)
+			same->unfinished--;
+		same->unfinished = tr2_sum(same->unfinished, node->unfinished);
+		same->count = tr2_sum(same->count, node->count);
+		same->wall_us = tr2_sum(same->wall_us, node->wall_us);
+		same->min_us = tr2_min(same->min_us, node->min_us);
+		same->max_us = tr2_max(same->max_us, node->max_us);
+		merge_node(same, node);
+	}
+	*tail = earlier;
+}
+
+void tr2_record_merge(struct tr2_part *into, struct tr2_part *from)
+{
+	struct tr2_process *a = &into->process, *b = &from->process;
+	int64_t peak = tr2_max(a->usage[TR2_TREE_MAX_RSS_KB], b->usage[TR2_TREE_MAX_RSS_KB]);
+
+	merge_node(&a->node, &b->node);
+	for (size_t i = 0; i < TR2_TREE_USAGE_NR; i++)
+		a->usage[i] = tr2_sum(a->usage[i], b->usage[i]);
+	a->usage[TR2_TREE_MAX_RSS_KB] = peak;
+	for (size_t i = 0; i < TR2_DROPPED_NR; i++)
+		a->dropped[i] = tr2_sum(a->dropped[i], b->dropped[i]);
+	APPEND(struct tr2_param, a->params, b->params);
+	APPEND(struct tr2_child, from->children, into->children);
+	into->children = from->children;
+
+	a->has_usage |= b->has_usage;
+	a->end = b->end;
+	a->code = b->code;
+	a->exec_argv = b->exec_argv;
+	a->status_path = b->status_path;
+	if (b->background_pid)
+		a->background_pid = b->background_pid;
+	if (b->cmd_name)
+		a->cmd_name = b->cmd_name;
+	if (b->mode)
+		a->mode = b->mode;
+	if (b->alias)
+		a->alias = b->alias;
+	if (b->repo)
+		a->repo = b->repo;
+}

@@ -1,0 +1,25 @@
+#ifndef TR2_READ_REDACT_H
+#define TR2_READ_REDACT_H
+
+#include "trace2/tr2_secret.h"
+
+/*
+ * Does to the text of an event what the tree target does to its own: hide
+ * secrets, if `redact` is set, and cut what is too long.
+ */
+
+struct strbuf;
+struct tr2_json_token;
+
+/* Set `out` to a string, or to the source of any other value. */
+void tr2_redact_text(struct strbuf *out, const struct tr2_json_token *token,
+		     bool redact);
+
+/*
+ * Set `out` to the arguments in `array`, each ended by NUL, and return their
+ * number. They are cut after `limit` bytes.
+ */
+size_t tr2_redact_argv(struct strbuf *out, const struct tr2_json_token *array,
+		       size_t limit, bool redact);
+
+#endif /* TR2_READ_REDACT_H */

@@ -1,0 +1,48 @@
+#ifndef TR2_READ_SOURCE_H
+#define TR2_READ_SOURCE_H
+
+#include "trace2/read/chunks.h"
+#include "trace2/read/event.h"
+#include "trace2/read/json.h"
+#include "trace2/read/stitch.h"
+
+/* What reader.c, which takes bytes, shares with input.c, which gets them. */
+
+struct tr2_reader {
+	struct tr2_stitcher stitcher;
+	struct tr2_json json;
+	struct tr2_event event;
+	struct tr2_chunks chunks;
+	char *buffer; /* for input.c */
+};
+
+enum tr2_content {
+	TR2_CONTENT_NONE,
+	TR2_CONTENT_TEXT,
+	TR2_CONTENT_NORMAL_LOG,
+	TR2_CONTENT_PERF_LOG,
+	TR2_CONTENT_TRACE,
+};
+
+struct tr2_source {
+	struct tr2_reader *reader;
+	uint64_t line;
+	enum tr2_content content; /* the most telling that was seen */
+
+	/* The start of a line whose end has not come. */
+	struct strbuf partial;
+	bool overlong;
+
+	/* An object that a tool has spread over lines, and its indentation. */
+	struct strbuf spread;
+	size_t indent;
+
+	bool locked; /* as the status file of a running process is */
+	char name[FLEX_ARRAY];
+};
+
+/* Tell of a problem with the current line, or with the whole if `line` is 0. */
+void tr2_reader_problem(struct tr2_reader *reader, const char *name,
+			uint64_t line, const char *message);
+
+#endif /* TR2_READ_SOURCE_H */

@@ -1,0 +1,446 @@
+#include "git-compat-util.h"
+#include "trace2/read/event.h"
+#include "trace2/read/link.h"
+#include "trace2/read/part.h"
+#include "trace2/read/stitch.h"
+
+/* Merging parts takes time that grows with the square of their number. */
+#define MAX_PARTS 64
+
+struct tr2_slot {
+	struct hashmap_entry entry;
+	struct tr2_slot *parent;
+	const char *name;
+	size_t len;
+	struct list_head children, siblings;
+	struct tr2_part *parts; /* in order */
+
+	/* Memory, and processes that have not ended: here, and with all below. */
+	ssize_t own_bytes, bytes;
+	int own_running, running;
+
+	struct list_head queued;
+	enum tr2_queue queue;
+	size_t queued_bytes; /* 0 if it is in no queue */
+	uint64_t heard;
+};
+
+static int compare_slots(const void *data UNUSED, const struct hashmap_entry *one,
+			 const struct hashmap_entry *two, const void *key UNUSED)
+{
+	const struct tr2_slot *a = container_of(one, const struct tr2_slot, entry);
+	const struct tr2_slot *b = container_of(two, const struct tr2_slot, entry);
+
+	return a->parent != b->parent || a->len != b->len ||
+	       memcmp(a->name, b->name, a->len);
+}
+
+void tr2_stitcher_init(struct tr2_stitcher *stitcher,
+		       const struct tr2_reader_options *options)
+{
+	/* The rest is for continuation lines and for what malloc() wastes. */
+	static const unsigned char percent[TR2_QUEUE_NR] = { 5, 30, 45 };
+	size_t memory = options->max_memory ? options->max_memory : TR2_READ_DEFAULT_MEMORY;
+
+	memset(stitcher, 0, sizeof(*stitcher));
+	stitcher->options = *options;
+	stitcher->options.max_memory = memory;
+	hashmap_init(&stitcher->slots, compare_slots, NULL, 0);
+	for (size_t i = 0; i < TR2_QUEUE_NR; i++) {
+		INIT_LIST_HEAD(&stitcher->queues[i].commands);
+		stitcher->queues[i].limit = memory / 100 * percent[i];
+	}
+}
+
+/* Git's own look like "20190408T191610.507018Z-H9b68c35f-P000059a8". */
+static bool is_git(const struct tr2_slot *slot)
+{
+	return slot->len > 24 && slot->name[8] == 'T' && slot->name[15] == '.' &&
+	       slot->name[22] == 'Z' && slot->name[23] == '-';
+}
+
+static void prune(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
+{
+	while (slot && !slot->parts && list_empty(&slot->children)) {
+		struct tr2_slot *parent = slot->parent;
+
+		hashmap_remove(&stitcher->slots, &slot->entry, NULL);
+		list_del(&slot->siblings);
+		free(slot);
+		slot = parent;
+	}
+}
+
+static struct tr2_slot *find_slot(struct tr2_stitcher *stitcher, const char *sid, size_t len)
+{
+	const char *limit = sid + len;
+	struct tr2_slot key, *slot = NULL;
+	size_t parts = 0;
+
+	if (len > TR2_TREE_MAX_SID + strlen(TR2_TREE_ELLIPSIS))
+		return NULL;
+	for (;;) {
+		const char *end = memchr(sid, '/', limit - sid);
+
+		if (++parts > TR2_READ_MAX_SID_PARTS) {
+			prune(stitcher, slot);
+			return NULL;
+		}
+		key.parent = slot;
+		key.name = sid;
+		key.len = (end ? end : limit) - sid;
+		hashmap_entry_init(&key.entry,
+				   tr2_hash(sid, key.len, slot ? slot->entry.hash : 0));
+		slot = hashmap_get_entry(&stitcher->slots, &key, entry, NULL);
+		if (!slot) {
+			slot = xmalloc(sizeof(*slot) + key.len);
+			*slot = (struct tr2_slot){
+				.entry = key.entry,
+				.parent = key.parent,
+				.name = memcpy(slot + 1, sid, key.len),
+				.len = key.len,
+			};
+			INIT_LIST_HEAD(&slot->children);
+			INIT_LIST_HEAD(&slot->siblings);
+			if (key.parent)
+				list_add_tail(&slot->siblings, &key.parent->children);
+			hashmap_add(&stitcher->slots, &slot->entry);
+		}
+		if (!end)
+			return slot;
+		sid = end + 1;
+	}
+}
+
+static void dequeue(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
+{
+	if (!slot->queued_bytes)
+		return;
+	list_del(&slot->queued);
+	stitcher->queues[slot->queue].bytes -= slot->queued_bytes;
+	stitcher->stats.memory -= slot->queued_bytes;
+	slot->queued_bytes = 0;
+}
+
+static void enqueue(struct tr2_stitcher *stitcher, struct tr2_slot *slot,
+		    enum tr2_queue queue)
+{
+	dequeue(stitcher, slot);
+	slot->queue = queue;
+	slot->queued_bytes = slot->bytes;
+	slot->heard = stitcher->now;
+	list_add_tail(&slot->queued, &stitcher->queues[queue].commands);
+	stitcher->queues[queue].bytes += slot->bytes;
+	stitcher->stats.memory += slot->bytes;
+}
+
+/* Call `fn` for the processes that have none between them and `slot`. */
+typedef void each_slot_fn(struct tr2_slot *slot, void *data);
+static void for_each_below(struct tr2_slot *slot, each_slot_fn *fn, void *data)
+{
+	struct list_head *pos;
+
+	list_for_each(pos, &slot->children) {
+		struct tr2_slot *child = list_entry(pos, struct tr2_slot, siblings);
+
+		if (child->parts)
+			fn(child, data);
+		else
+			for_each_below(child, fn, data);
+	}
+}
+
+static void guess(struct tr2_slot *slot, void *ancestor)
+{
+	tr2_link_by_guess(slot->parts, ancestor);
+}
+
+static void assemble(struct tr2_slot *slot, void *ancestor)
+{
+	tr2_link_prepare(slot->parts);
+	for_each_below(slot, assemble, slot->parts);
+	for_each_below(slot, guess, slot->parts);
+	if (ancestor)
+		tr2_link_exactly(slot->parts, ancestor);
+}
+
+static void free_parts(struct tr2_slot *slot)
+{
+	while (slot->parts) {
+		struct tr2_part *part = slot->parts;
+
+		slot->parts = part->next;
+		tr2_part_free(part);
+	}
+}
+
+static void free_below(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
+{
+	struct list_head *pos, *next;
+
+	list_for_each_safe(pos, next, &slot->children) {
+		struct tr2_slot *child = list_entry(pos, struct tr2_slot, siblings);
+
+		free_below(stitcher, child);
+		hashmap_remove(&stitcher->slots, &child->entry, NULL);
+		free(child);
+	}
+	INIT_LIST_HEAD(&slot->children);
+	free_parts(slot);
+}
+
+static void deliver(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
+{
+	struct tr2_part *part = slot->parts;
+	struct tr2_command command = { .root = &part->process };
+	size_t start = part->sid_len - slot->len, foreign = start;
+
+	for (const struct tr2_slot *up = slot->parent; up; up = up->parent) {
+		start -= up->len + 1;
+		if (is_git(up)) {
+			command.orphan = true;
+			foreign = start;
+		}
+	}
+	if (foreign > 1)
+		command.correlation_id = mem_pool_strndup(&part->pool, part->process.sid,
+							  foreign - 1);
+	assemble(slot, NULL);
+	tr2_link_finish(&command);
+	stitcher->stats.commands++;
+	stitcher->options.command_fn(&command, stitcher->options.data);
+
+	stitcher->recent = NULL;
+	dequeue(stitcher, slot);
+	for (struct tr2_slot *up = slot->parent; up; up = up->parent) {
+		up->bytes -= slot->bytes;
+		up->running -= slot->running;
+	}
+	free_below(stitcher, slot);
+	prune(stitcher, slot);
+}
+
+/*
+ * Hand over, as commands of their own, what has ended below a process that
+ * goes on and on: the connections of a daemon, for one.
+ */
+static void shed(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
+{
+	struct list_head *pos, *next;
+
+	list_for_each_safe(pos, next, &slot->children) {
+		struct tr2_slot *child = list_entry(pos, struct tr2_slot, siblings);
+
+		if (!child->parts)
+			continue;
+		if (child->running) {
+			shed(stitcher, child);
+			continue;
+		}
+		stitcher->stats.evicted++;
+		deliver(stitcher, child);
+	}
+}
+
+static struct tr2_slot *oldest(struct tr2_stitcher *stitcher, enum tr2_queue queue)
+{
+	struct list_head *head = &stitcher->queues[queue].commands;
+
+	return list_empty(head) ? NULL : list_first_entry(head, struct tr2_slot, queued);
+}
+
+static void make_room(struct tr2_stitcher *stitcher)
+{
+	for (enum tr2_queue queue = 0; queue < TR2_QUEUE_NR; queue++) {
+		while (stitcher->queues[queue].bytes > stitcher->queues[queue].limit) {
+			struct tr2_slot *slot = oldest(stitcher, queue);
+
+			if (queue == TR2_QUEUE_SETTLED && stitcher->by_start &&
+			    slot->parts->process.node.end_us > stitcher->last_start_us) {
+				enqueue(stitcher, slot, TR2_QUEUE_RUNNING);
+				continue;
+			}
+			stitcher->stats.evicted += slot->running || queue == TR2_QUEUE_ORPHANED;
+			deliver(stitcher, slot);
+		}
+	}
+}
+
+static bool is_running(const struct tr2_slot *slot)
+{
+	const struct tr2_part *part = slot->parts;
+	const char **exec_argv;
+	int64_t nr = 0;
+
+	for (; part->next; part = part->next)
+		nr++;
+	if (part->number != nr || part->process.end == TR2_END_DETACH)
+		return true;
+
+	/* If it became another Git, that will report below it. */
+	exec_argv = part->process.exec_argv;
+	if (exec_argv)
+		return list_empty(&slot->children) && *exec_argv && strstr(*exec_argv, "git");
+	return part->folder && !part->done;
+}
+
+/* Account for a change to the process in `slot`. This may free any slot. */
+static void update(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
+{
+	struct tr2_slot *top = slot;
+	ssize_t bytes = 0, more_bytes;
+	int more_running = 0;
+	bool orphan = false;
+
+	/* Each process pays for the slots of its sid, shared or not. */
+	for (const struct tr2_slot *up = slot; up; up = up->parent)
+		bytes += sizeof(*up) + up->len;
+	for (const struct tr2_part *part = slot->parts; part; part = part->next)
+		bytes += part->pool.pool_alloc;
+	more_bytes = bytes - slot->own_bytes;
+	slot->own_bytes = bytes;
+
+	for (struct tr2_slot *up = slot; up; up = up->parent) {
+		if (up->parts) {
+			int running = is_running(up);
+
+			more_running += running - up->own_running;
+			up->own_running = running;
+			top = up;
+			orphan = false;
+		} else {
+			/* Git's sids have always had that look, but who knows. */
+			orphan |= is_git(up) || !is_git(top);
+		}
+		up->bytes += more_bytes;
+		up->running += more_running;
+	}
+
+	if (top->running && (size_t)top->bytes > stitcher->queues[TR2_QUEUE_RUNNING].limit / 2 &&
+	    more_bytes)
+		shed(stitcher, top);
+	enqueue(stitcher, top, top->running ? TR2_QUEUE_RUNNING :
+			       orphan	    ? TR2_QUEUE_ORPHANED :
+					      TR2_QUEUE_SETTLED);
+	make_room(stitcher);
+}
+
+static void adopt(struct tr2_slot *slot, void *stitcher)
+{
+	dequeue(stitcher, slot);
+}
+
+int tr2_stitcher_add_record(struct tr2_stitcher *stitcher, struct tr2_part *part)
+{
+	struct tr2_slot *slot = NULL;
+	struct tr2_part **link;
+
+	if (part->number < MAX_PARTS)
+		slot = find_slot(stitcher, part->process.sid, part->sid_len);
+	if (!slot) {
+		tr2_part_free(part);
+		return -1;
+	}
+	if (!slot->parts) {
+		for_each_below(slot, adopt, stitcher);
+	} else if (slot->parts->folder) {
+		/* Both targets were on, and a record has more to tell. */
+		stitcher->stats.duplicates++;
+		free_parts(slot);
+	}
+
+	for (link = &slot->parts; *link && (*link)->number < part->number;)
+		link = &(*link)->next;
+	if (*link && (*link)->number == part->number) {
+		struct tr2_part *old = *link;
+
+		if (!old->process.status_path) {
+			stitcher->stats.duplicates += !part->process.status_path;
+			tr2_part_free(part);
+			return 0;
+		}
+		*link = old->next;
+		tr2_part_free(old);
+	}
+	part->next = *link;
+	*link = part;
+	stitcher->last_start_us = part->process.node.start_us;
+	update(stitcher, slot);
+	return 0;
+}
+
+int tr2_stitcher_add_event(struct tr2_stitcher *stitcher, struct tr2_event *event)
+{
+	const struct tr2_json_token *sid = event->sid;
+	struct tr2_slot *slot = stitcher->recent;
+	struct tr2_part *part;
+	size_t bytes;
+	bool changed;
+
+	if (!slot || slot->parts->sid_len != sid->len ||
+	    memcmp(slot->parts->process.sid, sid->text, sid->len))
+		slot = find_slot(stitcher, sid->text, sid->len);
+	if (!slot)
+		return -1;
+
+	if (slot->parts && (event->is_first || !slot->parts->folder)) {
+		stitcher->stats.duplicates += event->is_first;
+		if (!slot->parts->folder)
+			return 0;
+		free_parts(slot);
+	}
+	changed = !slot->parts || slot != stitcher->recent;
+	if (!slot->parts) {
+		for_each_below(slot, adopt, stitcher);
+		slot->parts = tr2_event_new_part(event);
+
+		/* In a shared file, the order of lines tells who started it. */
+		if (slot->parent && slot->parent->parts && !stitcher->by_start)
+			slot->parts->hint = tr2_event_running_child(slot->parent->parts);
+	}
+
+	part = slot->parts;
+	bytes = part->pool.pool_alloc;
+	stitcher->recent = slot;
+	tr2_event_apply(event, part);
+	if (changed || bytes != part->pool.pool_alloc || is_running(slot) != slot->own_running) {
+		stitcher->last_start_us = part->process.node.start_us;
+		update(stitcher, slot);
+	}
+	return 0;
+}
+
+void tr2_stitcher_tick(struct tr2_stitcher *stitcher, uint64_t now,
+		       uint64_t linger, uint64_t patience)
+{
+	stitcher->now = now;
+	stitcher->recent = NULL;
+	for (enum tr2_queue queue = 0; queue < TR2_QUEUE_NR; queue++) {
+		uint64_t wait = queue == TR2_QUEUE_SETTLED ? linger : patience;
+		struct tr2_slot *slot;
+
+		while ((slot = oldest(stitcher, queue)) && now - slot->heard >= wait) {
+			stitcher->stats.expired += queue != TR2_QUEUE_SETTLED;
+			deliver(stitcher, slot);
+		}
+	}
+}
+
+void tr2_stitcher_flush(struct tr2_stitcher *stitcher)
+{
+	/* Merge the queues by start, which is how people expect to see them. */
+	for (;;) {
+		struct tr2_slot *first = NULL;
+
+		for (enum tr2_queue queue = 0; queue < TR2_QUEUE_NR; queue++) {
+			struct tr2_slot *slot = oldest(stitcher, queue);
+
+			if (slot && (!first || slot->parts->process.node.start_us <
+						       first->parts->process.node.start_us))
+				first = slot;
+		}
+		if (!first)
+			return;
+		deliver(stitcher, first);
+	}
+}
