@@ -266,7 +266,7 @@ static void make_room(struct tr2_stitcher *stitcher)
 	}
 }
 
-static bool is_running(const struct tr2_slot *slot)
+static bool is_running(struct tr2_slot *slot)
 {
 	const struct tr2_part *part = slot->parts;
 	const char **exec_argv;
