@@ -9,6 +9,7 @@
 #include "run-command.h"
 #include "sigchain.h"
 #include "tempfile.h"
+#include "trace2.h"
 #include "trace2/export/export.h"
 #include "trace2/export/profile.h"
 #include "trace2/export/report.h"
@@ -24,6 +25,8 @@
 #define FLAMEGRAPH_USAGE N_("git trace2 flamegraph [<options>] [<input>...]")
 #define REPORT_USAGE N_("git trace2 report [<options>] [<input>...]")
 #define DIFF_USAGE N_("git trace2 diff [<options>] <before> <after>")
+#define SEND_USAGE N_("git trace2 send [<options>] [<input>...]")
+#define COLLECT_USAGE N_("git trace2 collect <options>")
 
 #define MAX_WARNINGS 20
 
@@ -322,6 +325,10 @@ static int cmd_trace2_export(int argc, const char **argv, const char *prefix UNU
 			     PARSE_OPT_NONEG),
 		OPT_OUTPUT(&output),
 		OPT_BY(&output),
+		OPT_BOOL(0, "gitaly", &output.options.gitaly,
+			 N_("use Gitaly's names and buckets for pack-objects")),
+		OPT_BOOL(0, "args", &output.options.with_args,
+			 N_("include command lines in spans and fields")),
 		OPT_END()
 	};
 
@@ -561,6 +568,23 @@ static int cmd_trace2_diff(int argc, const char **argv, const char *prefix UNUSE
 	return ret;
 }
 
+static int cmd_trace2_helper(int argc UNUSED, const char **argv, const char *prefix UNUSED,
+			     struct repository *repo UNUSED)
+{
+	struct strvec args = STRVEC_INIT;
+	int exec_id;
+
+	/* Become the helper, so that a signal for this pid reaches it. */
+	strvec_push(&args, "git-trace2--helper");
+	strvec_pushv(&args, argv);
+	exec_id = trace2_exec(args.v[0], args.v);
+	execvp(args.v[0], (char *const *)args.v);
+	error_errno(_("cannot run %s"), args.v[0]);
+	trace2_exec_result(exec_id, -1);
+	strvec_clear(&args);
+	return 1;
+}
+
 int cmd_trace2(int argc, const char **argv, const char *prefix, struct repository *repo)
 {
 	const char *const usage[] = {
@@ -571,6 +595,8 @@ int cmd_trace2(int argc, const char **argv, const char *prefix, struct repositor
 		FLAMEGRAPH_USAGE,
 		EXPORT_USAGE,
 		VERIFY_USAGE,
+		SEND_USAGE,
+		COLLECT_USAGE,
 		NULL
 	};
 	parse_opt_subcommand_fn *fn = NULL;
@@ -582,6 +608,8 @@ int cmd_trace2(int argc, const char **argv, const char *prefix, struct repositor
 		OPT_SUBCOMMAND("flamegraph", &fn, cmd_trace2_flamegraph),
 		OPT_SUBCOMMAND("export", &fn, cmd_trace2_export),
 		OPT_SUBCOMMAND("verify", &fn, cmd_trace2_verify),
+		OPT_SUBCOMMAND("send", &fn, cmd_trace2_helper),
+		OPT_SUBCOMMAND("collect", &fn, cmd_trace2_helper),
 		OPT_END()
 	};
 

@@ -14,6 +14,8 @@
 struct tr2_export_options {
 	bool by_cpu; /* weigh stacks by CPU time, not by wall time */
 	bool color;
+	int gitaly; /* use Gitaly's names for metrics */
+	int with_args; /* include command lines */
 };
 
 struct tr2_export {
@@ -58,6 +60,11 @@ int tr2_export_end(struct tr2_export *export);
 
 extern const struct tr2_format tr2_format_json;
 extern const struct tr2_format tr2_format_folded;
+extern const struct tr2_format tr2_format_chrome;
+extern const struct tr2_format tr2_format_otlp;
+extern const struct tr2_format tr2_format_zipkin;
+extern const struct tr2_format tr2_format_prometheus;
+extern const struct tr2_format tr2_format_fields;
 
 /* These have subcommands of their own. */
 extern const struct tr2_format tr2_format_show;

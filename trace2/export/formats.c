@@ -4,6 +4,11 @@
 const struct tr2_format *const tr2_formats[] = {
 	&tr2_format_json,
 	&tr2_format_folded,
+	&tr2_format_chrome,
+	&tr2_format_otlp,
+	&tr2_format_zipkin,
+	&tr2_format_prometheus,
+	&tr2_format_fields,
 	NULL
 };
 

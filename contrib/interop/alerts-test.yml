@@ -1,0 +1,28 @@
+# For "promtool test rules": each alert fires for the instance "bad" alone.
+
+rule_files: [../monitoring/alerts.yml]
+
+tests:
+  - interval: 1m
+    input_series:
+      - {series: 'git_command_duration_seconds_count{instance="bad",command="upload-pack"}', values: 0+100x60}
+      - {series: 'git_command_duration_seconds_count{instance="good",command="upload-pack"}', values: 0+100x60}
+      - {series: 'git_command_failures_total{instance="bad",command="upload-pack",reason="killed"}', values: 0+20x60}
+      - {series: 'git_command_failures_total{instance="good",command="upload-pack",reason="exit"}', values: 0+1x60}
+      - {series: 'gitaly_pack_objects_stages_seconds_bucket{instance="bad",stage="prepare-pack",le="10"}', values: 0+1x60}
+      - {series: 'gitaly_pack_objects_stages_seconds_bucket{instance="bad",stage="prepare-pack",le="+Inf"}', values: 0+2x60}
+      - {series: 'git_pack_objects_stage_duration_seconds_bucket{instance="good",stage="prepare-pack",le="10"}', values: 0+2x60}
+      - {series: 'git_pack_objects_stage_duration_seconds_bucket{instance="good",stage="prepare-pack",le="+Inf"}', values: 0+2x60}
+      - {series: 'git_hook_duration_seconds_bucket{instance="bad",hook="update",le="30"}', values: 0+1x60}
+      - {series: 'git_hook_duration_seconds_bucket{instance="bad",hook="update",le="+Inf"}', values: 0+1x60}
+      - {series: 'git_hook_duration_seconds_bucket{instance="good",hook="update",le="1"}', values: 0+1x60}
+      - {series: 'git_hook_duration_seconds_bucket{instance="good",hook="update",le="+Inf"}', values: 0+1x60}
+      - {series: 'node_textfile_mtime_seconds{instance="bad",file="/var/git.prom"}', values: 0+0x60}
+      - {series: 'node_textfile_mtime_seconds{instance="good",file="/var/git.prom"}', values: 0+60x60}
+      - {series: 'git_trace2_collector_dropped_total{instance="bad",what="bad-lines"}', values: 0+1x60}
+      - {series: 'git_trace2_collector_dropped_total{instance="good",what="bad-lines"}', values: 7+0x60}
+    promql_expr_test:
+      - expr: count by (instance) (ALERTS{alertstate="firing"})
+        eval_time: 60m
+        exp_samples:
+          - {labels: '{instance="bad"}', value: 6}

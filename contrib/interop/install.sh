@@ -1,0 +1,56 @@
+#!/bin/sh
+# Put the programs that read our output below build/interop. None of them is
+# installed as a service.
+
+set -eu
+. contrib/lib.sh
+. contrib/source/apt.sh
+
+dir=$BUILD/interop
+mkdir -p "$dir"
+
+# once <function> <what>: run it, unless it has already succeeded.
+once () {
+	key=$(cat "$0" contrib/interop/package*.json | cksum)
+	test "$(cat "$dir/$1.done" 2>/dev/null)" != "$key" || return 0
+	say "Installing $2"
+	rm -rf "${dir:?}/$1"
+	("install_$1" "$dir/$1") >"$dir/$1.log" 2>&1 ||
+	die "could not install $2:" "$(tail -n 10 "$dir/$1.log")"
+	echo "$key" >"$dir/$1.done"
+}
+
+# Installed as packages, these would start and listen on every interface.
+install_debian () {
+	apt_open "$1/apt" "$(apt_archives | sed 's/.*/deb & main/')" &&
+	cd "$1" &&
+	apt_private apt-get download prometheus prometheus-node-exporter &&
+	# Later suites have it as a package of its own.
+	{ apt_private apt-get download promtool || :; } &&
+	for package in *.deb
+	do
+		dpkg -x "$package" . || return
+	done &&
+	rm -rf apt ./*.deb
+}
+
+install_conda () {
+	conda=$(command -v micromamba || command -v mamba || command -v conda) ||
+	die "Jaeger and the OTLP schema come from conda-forge." \
+	    "Put micromamba, mamba or conda on your PATH."
+	"$conda" create -y -q -p "$1" --override-channels -c conda-forge \
+		jaeger-all-in-one=1.31 opentelemetry-proto
+}
+
+install_npm () {
+	mkdir "$1" &&
+	cp contrib/interop/package.json contrib/interop/package-lock.json "$1" &&
+	cd "$1" &&
+	npm ci --ignore-scripts --no-audit --no-fund
+}
+
+contrib/source/packages.sh test interop
+command -v npm >/dev/null || contrib/source/packages.sh npm
+once debian "Prometheus and node_exporter"
+once conda "Jaeger and the OTLP schema"
+once npm speedscope

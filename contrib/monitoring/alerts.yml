@@ -1,0 +1,58 @@
+# Prometheus alerts on the metrics of "git trace2 collect".
+# The thresholds are a starting point; the dashboard shows what is normal.
+
+groups:
+  - name: git
+    rules:
+      - alert: GitServingFails
+        expr: |
+          sum by (instance, command) (rate(git_command_failures_total{command=~"upload-pack|receive-pack"}[10m]))
+            / sum by (instance, command) (rate(git_command_duration_seconds_count[10m]))
+            > 0.1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of {{ $labels.command }} fails on {{ $labels.instance }}"
+
+      - alert: GitProcessesKilled
+        expr: sum by (instance, command) (increase(git_command_failures_total{reason="killed"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.command }} was killed outright on {{ $labels.instance }}"
+          description: Look for the OOM killer. The kept traces show which region it was in.
+
+      - alert: GitPackObjectsSlow
+        # Not write-pack-file, which also measures how fast the client reads.
+        expr: |
+          histogram_quantile(0.95, sum by (instance, stage, le) (rate(
+            {__name__=~"(git_pack_objects_stage_duration|gitaly_pack_objects_stages)_seconds_bucket",
+             stage!="write-pack-file"}[15m]))) >= 10
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.stage }} takes 10 s or more on {{ $labels.instance }}"
+          description: git_pack_objects_choices_total says whether bitmaps are used, and why not.
+
+      - alert: GitHookSlow
+        expr: histogram_quantile(0.95, sum by (instance, hook, le) (rate(git_hook_duration_seconds_bucket[15m]))) > 10
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "The {{ $labels.hook }} hook takes over 10 s on {{ $labels.instance }}"
+
+  - name: git-trace2-collector
+    rules:
+      - alert: GitTraceCollectorDown
+        # node_exporter goes on serving the last file that was written.
+        expr: time() - node_textfile_mtime_seconds{file=~"(.*/)?git[.]prom"} > 120
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "git trace2 collect has stopped on {{ $labels.instance }}"
+
+      - alert: GitTraceCollectorDrops
+        expr: rate(git_trace2_collector_dropped_total[10m]) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "git trace2 collect drops {{ $labels.what }} on {{ $labels.instance }}"

@@ -1,0 +1,20 @@
+#ifndef TR2_COLLECT_KEEP_H
+#define TR2_COLLECT_KEEP_H
+
+struct tr2_command;
+
+/* A command is kept if any rule that is on says so, or if none is on. */
+struct tr2_keep_rules {
+	int sampled, failed;
+	int64_t slower_than_ms; /* -1 for off */
+	double share; /* below 0 for off */
+};
+
+#define TR2_KEEP_RULES_INIT                        \
+	{                                          \
+		.slower_than_ms = -1, .share = -1, \
+	}
+
+bool tr2_keep(const struct tr2_keep_rules *rules, const struct tr2_command *command);
+
+#endif /* TR2_COLLECT_KEEP_H */

@@ -1,0 +1,324 @@
+#include "git-compat-util.h"
+#include "gettext.h"
+#include "strbuf.h"
+#include "trace2.h"
+#include "trace2/collect/clock.h"
+#include "trace2/collect/spool.h"
+#include "trace2/read/reader.h"
+
+#define FILES_PER_STEP 256
+#define BYTES_PER_STEP (1024 * 1024)
+#define MAX_HELD       20000
+#define MAX_LISTED     100000
+#define TAIL_SIZE      8192
+
+/* While it exists, trace2.maxFiles makes Git discard all traces. */
+#define DISCARD_NAME "git-trace2-discard"
+
+/* The files of one process that have been read. */
+struct held {
+	struct string_list names;
+	int64_t since;
+	bool left_for_next_run;
+};
+
+/*
+ * A file is named "<time>-H<host>-P<pid>[.<n>]". Return the length without
+ * that suffix, or 0 for any other name.
+ */
+static size_t parse_name(const char *name, pid_t *pid)
+{
+	const char *p = strstr(name, "-P");
+	char *end;
+
+	if (strspn(name, "0123456789") != 8 || name[8] != 'T' || !p || !isxdigit(p[2]))
+		return 0;
+	*pid = strtoul(p + 2, &end, 16);
+	if (end != p + 10 || (*end && (*end != '.' || end[1 + strspn(end + 1, "0123456789")])))
+		return 0;
+	return end - name;
+}
+
+static char *process_of(const char *name)
+{
+	pid_t pid;
+	size_t len = parse_name(name, &pid);
+
+	return xmemdupz(name, len ? len : strlen(name));
+}
+
+static void count_error(struct tr2_spool *spool, const char *path)
+{
+	if (!spool->errors++)
+		error_errno(_("unable to collect '%s'"), path);
+}
+
+static void release(struct tr2_spool *spool, const char *process)
+{
+	struct held *held = strmap_get(&spool->held, process);
+
+	if (!held || held->left_for_next_run)
+		return;
+	for (size_t i = 0; i < held->names.nr; i++) {
+		char *path = xstrfmt("%s/%s", spool->path, held->names.items[i].string);
+
+		/* Remember a file that stays, or it would be counted again. */
+		if (unlink(path) && errno != ENOENT) {
+			count_error(spool, path);
+			held->left_for_next_run = true;
+		}
+		free(path);
+	}
+	if (held->left_for_next_run)
+		return;
+	string_list_clear(&held->names, 0);
+	strmap_remove(&spool->held, process, 1);
+}
+
+static void release_all(struct tr2_spool *spool)
+{
+	struct string_list processes = STRING_LIST_INIT_DUP;
+	struct hashmap_iter iter;
+	struct strmap_entry *entry;
+
+	tr2_reader_flush(spool->reader);
+	strmap_for_each_entry(&spool->held, &iter, entry)
+		string_list_append(&processes, entry->key);
+	for (size_t i = 0; i < processes.nr; i++)
+		release(spool, processes.items[i].string);
+	string_list_clear(&processes, 0);
+}
+
+static struct held *hold(struct tr2_spool *spool, const char *name)
+{
+	char *process = process_of(name);
+	struct held *held = strmap_get(&spool->held, process);
+
+	if (!held) {
+		CALLOC_ARRAY(held, 1);
+		string_list_init_dup(&held->names);
+		strmap_put(&spool->held, process, held);
+	}
+	held->since = tr2_now_ms();
+	string_list_append(&held->names, name);
+	free(process);
+	return held;
+}
+
+static bool is_held(struct tr2_spool *spool, const char *name)
+{
+	char *process = process_of(name);
+	struct held *held = strmap_get(&spool->held, process);
+	bool found = held && unsorted_string_list_has_string(&held->names, name);
+
+	/* No command will claim a file that is damaged or not named after it. */
+	if (found && !held->left_for_next_run &&
+	    (!strcmp(name, DISCARD_NAME) ||
+	     tr2_now_ms() - held->since > 2 * spool->patience_ms + 10000))
+		release_all(spool);
+	free(process);
+	return found;
+}
+
+static bool status_is_dead(int fd, const struct stat *st)
+{
+#ifdef F_GETLK
+	struct flock lock = { .l_type = F_RDLCK, .l_whence = SEEK_SET };
+	struct stat now;
+
+	/* A process that ends well removes its file before it unlocks it. */
+	return st->st_size && !fcntl(fd, F_GETLK, &lock) && lock.l_type == F_UNLCK &&
+	       !fstat(fd, &now) && now.st_nlink;
+#else
+	return false;
+#endif
+}
+
+static bool log_has_ended(const char *tail, size_t len)
+{
+	const char *event = tail + len - 1;
+
+	while (event > tail && event[-1] != '\n')
+		event--;
+	return skip_prefix(event, "{\"event\":\"", &event) &&
+	       (starts_with(event, "atexit\"") || starts_with(event, "signal\"") ||
+		starts_with(event, "exec\""));
+}
+
+static bool writer_is_done(struct tr2_spool *spool, int fd, const struct stat *st, pid_t pid)
+{
+	int64_t quiet_ms = (time(NULL) - st->st_mtime - 1) * 1000;
+	off_t from = st->st_size > TAIL_SIZE ? st->st_size - TAIL_SIZE : 0;
+	char head[sizeof(TR2_TREE_MAGIC)] = "", tail[TAIL_SIZE + 1];
+	ssize_t len;
+
+	if (spool->live)
+		return status_is_dead(fd, st);
+
+	len = xpread(fd, tail, TAIL_SIZE, from);
+	if (len > 0 && tail[len - 1] == '\n') {
+		tail[len] = '\0';
+		if (xpread(fd, head, sizeof(head) - 1, 0) > 0 && !strcmp(head, TR2_TREE_MAGIC))
+			return true;
+		/* A process that detaches writes on after its first "atexit". */
+		if (log_has_ended(tail, len))
+			return !spool->settle_ms || quiet_ms >= spool->settle_ms;
+	}
+	return quiet_ms >= spool->patience_ms && (pid <= 0 || (kill(pid, 0) && errno == ESRCH));
+}
+
+static void begin_file(struct tr2_spool *spool, const char *name)
+{
+	struct stat st;
+	pid_t pid = 0;
+	char *path;
+	int fd;
+
+	if (!parse_name(name, &pid) && (spool->live || strcmp(name, DISCARD_NAME)))
+		return;
+	/* To open and close our own status file would unlock it. */
+	if (trace2_is_enabled() && starts_with(name, tr2_sid_last_part(trace2_session_id())))
+		return;
+	if (is_held(spool, name))
+		return;
+	if (strmap_get_size(&spool->held) >= MAX_HELD)
+		return;
+
+	/* Others can write here, so expect links and FIFOs. */
+	path = xstrfmt("%s/%s", spool->path, name);
+	fd = open_nofollow(path, O_RDONLY | O_NONBLOCK);
+	if (fd < 0) {
+		if (errno != ENOENT)
+			count_error(spool, path);
+	} else if (!fstat(fd, &st) && S_ISREG(st.st_mode) && writer_is_done(spool, fd, &st, pid)) {
+		spool->fd = fd;
+		spool->name = xstrdup(name);
+		spool->source = tr2_source_open(spool->reader, path);
+	} else {
+		close(fd);
+	}
+	free(path);
+}
+
+static void end_file(struct tr2_spool *spool)
+{
+	tr2_source_close(spool->source);
+	spool->source = NULL;
+	close(spool->fd);
+	FREE_AND_NULL(spool->name);
+}
+
+static size_t read_some(struct tr2_spool *spool)
+{
+	char buf[64 * 1024];
+	ssize_t len = xread(spool->fd, buf, sizeof(buf));
+
+	if (len > 0) {
+		tr2_source_feed(spool->source, buf, len);
+		return len;
+	}
+	hold(spool, spool->name)->left_for_next_run |= len < 0;
+	if (len < 0)
+		count_error(spool, spool->name);
+	end_file(spool);
+	return 0;
+}
+
+/*
+ * Names begin with the time at which the process started. Taken from the end,
+ * a command's processes are near each other and its root is the last.
+ */
+static void list_files(struct tr2_spool *spool)
+{
+	while (spool->unread.nr < MAX_LISTED) {
+		struct dirent *entry = readdir(spool->dir);
+
+		if (!entry) {
+			closedir(spool->dir);
+			spool->dir = NULL;
+			break;
+		}
+		string_list_append(&spool->unread, entry->d_name);
+	}
+	string_list_sort(&spool->unread);
+}
+
+bool tr2_spool_step(struct tr2_spool *spool)
+{
+	size_t files = 0, bytes = 0;
+
+	if (!spool->unread.nr && !spool->source) {
+		if (!spool->dir && !(spool->dir = opendir(spool->path))) {
+			count_error(spool, spool->path);
+			return false;
+		}
+		list_files(spool);
+	}
+	if (strmap_get_size(&spool->held) >= MAX_HELD - FILES_PER_STEP)
+		release_all(spool);
+
+	while (files < FILES_PER_STEP && bytes < BYTES_PER_STEP) {
+		char *name;
+
+		if (spool->source) {
+			bytes += read_some(spool);
+			continue;
+		}
+		if (!spool->unread.nr)
+			break;
+		name = spool->unread.items[--spool->unread.nr].string;
+		begin_file(spool, name);
+		free(name);
+		files++;
+	}
+	return spool->source || spool->unread.nr || spool->dir;
+}
+
+void tr2_spool_handled(struct tr2_spool *spool, const struct tr2_command *command,
+		       bool stored)
+{
+	const struct tr2_node *root = &command->root->node;
+
+	if (strmap_empty(&spool->held))
+		return;
+	for (const struct tr2_node *node = root; node; node = tr2_node_next(node, root)) {
+		const char *process;
+		struct held *held;
+
+		if (node->kind != TR2_NODE_PROCESS)
+			continue;
+		process = tr2_sid_last_part(node->process->sid);
+		if (stored)
+			release(spool, process);
+		else if ((held = strmap_get(&spool->held, process)))
+			held->left_for_next_run = true;
+	}
+}
+
+int tr2_spool_open(struct tr2_spool *spool)
+{
+	strmap_init(&spool->held);
+	string_list_init_dup(&spool->unread);
+	spool->dir = opendir(spool->path);
+	if (!spool->dir || access(spool->path, W_OK))
+		return error_errno(_("unable to collect '%s'"), spool->path);
+	return 0;
+}
+
+void tr2_spool_close(struct tr2_spool *spool)
+{
+	struct hashmap_iter iter;
+	struct strmap_entry *entry;
+
+	while (spool->source)
+		read_some(spool);
+	if (spool->dir)
+		closedir(spool->dir);
+	spool->dir = NULL;
+	string_list_clear(&spool->unread, 0);
+
+	release_all(spool);
+	strmap_for_each_entry(&spool->held, &iter, entry)
+		string_list_clear(&((struct held *)entry->value)->names, 0);
+	strmap_clear(&spool->held, 1);
+}

@@ -1,0 +1,254 @@
+#include "git-compat-util.h"
+#include "json-writer.h"
+#include "mem-pool.h"
+#include "strmap.h"
+#include "trace2/export/pack-stats.h"
+#include "trace2/export/spans.h"
+
+/*
+ * One flat object for a command. As in Gitaly's log, a field is the sum over
+ * all processes, and those of pack-objects are spelled unlike the others.
+ */
+
+struct field {
+	struct field *next;
+	const char *name, *text;
+	int64_t number;
+};
+
+struct line {
+	struct mem_pool pool;
+	struct strmap by_name;
+	struct field *first, **last;
+	int children;
+};
+
+/* A log index has a column for each name, so only a server's work gets any. */
+static const char *const categories[] = {
+	"bitmap/", "index-pack/", "ls-refs/", "pack-objects/", "receive-pack/",
+	"serve/", "unpack-objects/", "upload-pack/"
+};
+
+static struct field *field(struct line *line, const char *name)
+{
+	struct field *f = strmap_get(&line->by_name, name);
+
+	if (!f) {
+		f = mem_pool_calloc(&line->pool, 1, sizeof(*f));
+		f->name = name;
+		*line->last = f;
+		line->last = &f->next;
+		strmap_put(&line->by_name, name, f);
+	}
+	return f;
+}
+
+static void add(struct line *line, const char *name, int64_t number)
+{
+	struct field *f = field(line, name);
+
+	f->number = tr2_sum(f->number, number);
+}
+
+static void set(struct line *line, const char *name, const char *text)
+{
+	if (text)
+		field(line, name)->text = text;
+}
+
+static bool is_pack_objects(const char *name)
+{
+	return starts_with(name, "pack-objects/");
+}
+
+static bool has_fields(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(categories); i++)
+		if (starts_with(name, categories[i]))
+			return true;
+	return false;
+}
+
+/* "<category>/<rest>" becomes "<category>.<rest><suffix>". */
+static const char *name_for(struct line *line, const char *name, const char *suffix)
+{
+	char *out = mem_pool_strfmt(&line->pool, "%s%s", name, suffix);
+	char separator = is_pack_objects(name) ? '_' : '-';
+
+	for (char *p = out; *p; p++)
+		*p = isalnum(*p) ? tolower(*p) : separator;
+	if (strpbrk(name, "/:"))
+		out[strcspn(name, "/:")] = '.';
+	return out;
+}
+
+static void add_time(struct line *line, const char *name, int64_t us)
+{
+	if (is_pack_objects(name))
+		add(line, name_for(line, name, "_ms"), us / 1000);
+	else
+		add(line, name_for(line, name, "-us"), us);
+}
+
+static const char *join(struct line *line, const char **argv)
+{
+	struct strbuf text = STRBUF_INIT;
+	const char *copy;
+
+	for (size_t i = 0; argv[i]; i++)
+		strbuf_addf(&text, "%s%s", i ? " " : "", argv[i]);
+	copy = mem_pool_strdup(&line->pool, text.buf);
+	strbuf_release(&text);
+	return copy;
+}
+
+static bool is_in_receive_pack(const struct tr2_node *node)
+{
+	for (; node; node = node->process->node.parent)
+		if (!strcmp(node->process->node.name, "receive-pack"))
+			return true;
+	return false;
+}
+
+static void add_child(struct line *line, const struct tr2_node *node)
+{
+	const char *command;
+	int n;
+
+	if (node->spawn->is_hook && starts_with(node->name, "hook:"))
+		add_time(line, node->name, node->wall_us);
+	if (!is_in_receive_pack(node))
+		return;
+
+	n = line->children++;
+	command = join(line, node->spawn->argv);
+	if (*command == '/')
+		command = strrchr(node->spawn->argv[0], '/') - node->spawn->argv[0] + command + 1;
+	set(line, mem_pool_strfmt(&line->pool, "receive-pack.child-process.%d.command", n), command);
+	add(line, mem_pool_strfmt(&line->pool, "receive-pack.child-process.%d.time-us", n),
+	    node->wall_us);
+}
+
+static void add_process(struct line *line, const struct tr2_process *process)
+{
+	int64_t stats[TR2_PACK_STATS_NR];
+
+	add(line, "processes", 1);
+	if (process->has_usage) {
+		struct field *memory = field(line, "max_rss_kb");
+
+		memory->number = tr2_max(memory->number, process->usage[TR2_TREE_MAX_RSS_KB]);
+		add(line, "user_us", process->usage[TR2_TREE_USER_US]);
+		add(line, "sys_us", process->usage[TR2_TREE_SYS_US]);
+	}
+
+	tr2_pack_stats_get(process, stats);
+	for (size_t i = 0; i < TR2_PACK_STATS_NR; i++)
+		if (stats[i] != TR2_UNKNOWN)
+			add(line, mem_pool_strfmt(&line->pool, "pack_objects.%s", tr2_pack_stats[i].field),
+			    stats[i]);
+	for (const struct tr2_meter *m = process->node.timers; m; m = m->next)
+		add_time(line, m->name, m->total_us);
+}
+
+static void add_nodes(struct line *line, const struct tr2_node *root)
+{
+	int64_t by_meter = TR2_UNKNOWN, by_region = TR2_UNKNOWN;
+
+	for (const struct tr2_node *node = root; node; node = tr2_node_next(node, root)) {
+		if (node->kind == TR2_NODE_PROCESS)
+			add_process(line, node->process);
+		else if (node->kind == TR2_NODE_CHILD)
+			add_child(line, node);
+		else if (node->kind == TR2_NODE_REGION && has_fields(node->name))
+			add_time(line, node->name, node->wall_us);
+
+		if (!strcmp(node->name, "progress/Checking connectivity") && is_in_receive_pack(node))
+			by_meter = tr2_sum(tr2_max(by_meter, 0), node->wall_us);
+		else if (!strcmp(node->name, "receive-pack/connectivity"))
+			by_region = tr2_sum(tr2_max(by_region, 0), node->wall_us);
+
+		for (const struct tr2_datum *d = node->data; d; d = d->next) {
+			if (!has_fields(d->name) || tr2_pack_stat_index(d) >= 0)
+				continue;
+			if (d->text)
+				set(line, name_for(line, d->name, ""), d->text);
+			else
+				add(line, name_for(line, d->name, ""), d->has_sum ? d->sum : d->number);
+		}
+	}
+
+	/* Gitaly times the progress meter, which a quiet push does not have. */
+	if (by_meter >= 0 || by_region >= 0)
+		add(line, "receive-pack.connectivity-check-us", by_meter >= 0 ? by_meter : by_region);
+}
+
+static void add_root(struct line *line, const struct tr2_command *command, bool with_args)
+{
+	const struct tr2_process *root = command->root;
+	const struct tr2_node *top = &root->node;
+	char *trace_id = mem_pool_alloc(&line->pool, TR2_TRACE_ID_HEXSZ + 1);
+	time_t seconds = top->start_us / 1000000;
+	int64_t last_error_us = 0;
+	char date[64];
+	struct tm tm;
+
+	if (top->start_us > 0 && gmtime_r(&seconds, &tm) &&
+	    strftime(date, sizeof(date), "%Y-%m-%dT%H:%M:%S", &tm))
+		set(line, "time", mem_pool_strfmt(&line->pool, "%s.%06dZ", date, (int)(top->start_us % 1000000)));
+	set(line, "command", top->name);
+	set(line, "correlation_id", command->correlation_id);
+	tr2_command_trace_id(trace_id, command);
+	set(line, "trace_id", trace_id);
+	set(line, "sid", root->sid);
+	add(line, "pid", root->pid);
+	set(line, "version", root->version);
+	set(line, "repository", root->repo);
+	if (with_args)
+		set(line, "args", join(line, root->argv));
+
+	if (root->end == TR2_END_EXIT || root->end == TR2_END_SIGNAL)
+		add(line, root->end == TR2_END_EXIT ? "exit_code" : "signal", root->code);
+	for (const struct tr2_node *node = top; node; node = tr2_node_next(node, top)) {
+		for (const struct tr2_error *e = node->errors; e; e = e->next) {
+			if (e->time_us < last_error_us)
+				continue;
+			last_error_us = e->time_us;
+			set(line, "error", e->message);
+		}
+	}
+	add(line, "wall_us", top->wall_us);
+}
+
+static void add_command(struct tr2_export *export, const struct tr2_command *command)
+{
+	struct json_writer jw = JSON_WRITER_INIT;
+	struct line line = { 0 };
+
+	line.last = &line.first;
+	mem_pool_init(&line.pool, 0);
+	line.pool.block_alloc = 16384;
+	strmap_init_with_options(&line.by_name, &line.pool, 0);
+	add_root(&line, command, export->options.with_args);
+	add_nodes(&line, &command->root->node);
+
+	jw_object_begin(&jw, 0);
+	for (const struct field *f = line.first; f; f = f->next) {
+		if (f->text)
+			jw_object_string(&jw, f->name, f->text);
+		else
+			jw_object_intmax(&jw, f->name, f->number);
+	}
+	jw_object_bool(&jw, "failed", command->failed);
+	jw_end(&jw);
+	strbuf_addf(&export->out, "%s\n", jw.json.buf);
+
+	jw_release(&jw);
+	strmap_clear(&line.by_name, 0);
+	mem_pool_discard(&line.pool, 0);
+}
+
+const struct tr2_format tr2_format_fields = {
+	.name = "fields",
+	.command = add_command,
+};

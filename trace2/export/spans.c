@@ -1,0 +1,334 @@
+#include "git-compat-util.h"
+#include "hash.h"
+#include "hex.h"
+#include "json-writer.h"
+#include "mem-pool.h"
+#include "trace2/export/otel.h"
+#include "trace2/export/spans.h"
+
+struct open_span {
+	char id[TR2_SPAN_ID_HEXSZ + 1];
+	/* Of a process: how many regions and threads it has had. */
+	size_t numbered;
+	/* Where on the stack the process of this span is. */
+	size_t process;
+};
+
+struct builder {
+	const struct tr2_span_writer *writer;
+	const struct tr2_command *command;
+	struct tr2_span span;
+	size_t attributes_alloc;
+	struct mem_pool pool;
+	struct open_span *stack;
+	size_t depth, stack_alloc;
+};
+
+void tr2_command_trace_id(char out[TR2_TRACE_ID_HEXSZ + 1],
+			  const struct tr2_command *command)
+{
+	const struct git_hash_algo *sha256 = &hash_algos[GIT_HASH_SHA256];
+	const struct tr2_process *root = command->root;
+	unsigned char digest[GIT_MAX_RAWSZ];
+	struct git_hash_ctx ctx;
+	const char *hex;
+
+	if (root->traceparent) {
+		hex = root->traceparent->trace_id;
+	} else {
+		/* As trace2receiver does, so that its spans and ours meet. */
+		sha256->init_fn(&ctx);
+		git_hash_update(&ctx, root->sid, strcspn(root->sid, "/"));
+		git_hash_final(digest, &ctx);
+		hex = hash_to_hex_algop(digest, sha256);
+	}
+	strlcpy(out, hex, TR2_TRACE_ID_HEXSZ + 1);
+}
+
+static struct tr2_attribute *attribute(struct builder *b, const char *key)
+{
+	struct tr2_span *span = &b->span;
+	size_t i = 0;
+
+	while (i < span->attributes_nr && strcmp(span->attributes[i].key, key))
+		i++;
+	if (i == span->attributes_nr)
+		ALLOC_GROW(span->attributes, ++span->attributes_nr, b->attributes_alloc);
+	span->attributes[i] = (struct tr2_attribute){ .key = key };
+	return &span->attributes[i];
+}
+
+static void add_text(struct builder *b, const char *key, const char *text)
+{
+	if (text)
+		attribute(b, key)->text = text;
+}
+
+static void add_number(struct builder *b, const char *key, int64_t number)
+{
+	attribute(b, key)->number = number;
+}
+
+static const char *key_for(struct builder *b, const char *group, const char *name,
+			   const char *suffix)
+{
+	char *key = mem_pool_strfmt(&b->pool, "git.%s.%s%s", group, name, suffix);
+
+	for (char *slash = key; (slash = strchr(slash, '/'));)
+		*slash = '.';
+	return key;
+}
+
+static void add_program(struct builder *b, const char **argv, int64_t pid)
+{
+	if (argv[0]) {
+		/* A child's first argument may be a whole line for the shell. */
+		const char *name = mem_pool_strndup(&b->pool, argv[0], strcspn(argv[0], " \t\n"));
+		const char *slash = find_last_dir_sep(name);
+
+		add_text(b, "process.executable.name", slash ? slash + 1 : name);
+	}
+	if (pid > 0)
+		add_number(b, "process.pid", pid);
+	if (b->writer->with_args)
+		attribute(b, "process.command_args")->list = argv;
+}
+
+static void set_error(struct builder *b, const char *type)
+{
+	add_text(b, "error.type", type);
+	b->span.error = type;
+}
+
+static void add_exit_code(struct builder *b, int64_t code)
+{
+	add_number(b, "process.exit.code", code);
+	if (code)
+		set_error(b, mem_pool_strfmt(&b->pool, "exit:%" PRId64, code));
+}
+
+static void describe_process(struct builder *b, const struct tr2_process *process)
+{
+	add_program(b, process->argv, process->pid);
+	if (process->end == TR2_END_EXIT) {
+		add_exit_code(b, process->code);
+	} else if (process->end == TR2_END_SIGNAL) {
+		add_exit_code(b, 128 + process->code);
+		set_error(b, mem_pool_strfmt(&b->pool, "signal:%d", process->code));
+	} else if (tr2_process_killed(process)) {
+		set_error(b, "killed");
+	}
+
+	add_text(b, "git.command", process->node.name);
+	add_text(b, "git.mode", process->mode);
+	add_text(b, "git.repository", process->repo);
+	add_text(b, "git.version", process->version);
+	add_text(b, "git.sid", process->sid);
+	add_text(b, "git.correlation_id", b->command->correlation_id);
+	for (size_t i = 0; process->has_usage && i < TR2_TREE_USAGE_NR; i++)
+		add_number(b, key_for(b, "usage", tr2_usage_names[i], ""), process->usage[i]);
+	for (size_t i = 0; i < TR2_DROPPED_NR; i++)
+		if (process->dropped[i])
+			add_number(b, key_for(b, "dropped", tr2_dropped_names[i], ""),
+				   process->dropped[i]);
+	for (const struct tr2_param *p = process->params; p; p = p->next)
+		add_text(b, key_for(b, "param", p->key, ""), p->value ? p->value : "true");
+}
+
+static void describe_child(struct builder *b, const struct tr2_node *node)
+{
+	const struct tr2_spawn *spawn = node->spawn;
+
+	add_program(b, spawn->argv, spawn->pid);
+	add_text(b, "git.class", spawn->class);
+	add_text(b, "git.ready", spawn->ready);
+	if (spawn->pid < 0) {
+		/* Git looks for a program of that name before it tries an alias. */
+		if (!node->process->alias)
+			set_error(b, "not-started");
+	} else if (!spawn->ready && !node->unfinished) {
+		add_exit_code(b, spawn->code);
+	}
+}
+
+static void describe_node(struct builder *b, const struct tr2_node *node)
+{
+	add_text(b, "git.kind", tr2_node_kind_name(node->kind));
+	add_text(b, "git.message", node->message);
+	add_number(b, "git.self_us", node->self_us);
+	if (node->cpu_us != TR2_UNKNOWN)
+		add_number(b, "git.cpu_us", node->cpu_us);
+	if (node->tid)
+		add_number(b, "thread.id", node->tid);
+	if (node->unfinished)
+		add_number(b, "git.unfinished", node->unfinished);
+	if (node->count > 1) {
+		add_number(b, "git.count", node->count);
+		add_number(b, "git.min_us", node->min_us);
+		add_number(b, "git.max_us", node->max_us);
+	}
+
+	for (const struct tr2_datum *d = node->data; d; d = d->next) {
+		struct tr2_attribute *value = attribute(b, key_for(b, "data", d->name, ""));
+
+		value->text = d->text;
+		value->number = d->number;
+		if (d->count > 1 && d->has_sum)
+			add_number(b, key_for(b, "data", d->name, ".sum"), d->sum);
+	}
+	for (const struct tr2_meter *m = node->timers; m; m = m->next) {
+		add_number(b, key_for(b, "timer", m->name, ".count"), m->count);
+		add_number(b, key_for(b, "timer", m->name, ".total_us"), m->total_us);
+	}
+	for (const struct tr2_meter *m = node->counters; m; m = m->next)
+		add_number(b, key_for(b, "counter", m->name, ""), m->count);
+}
+
+static void find_parent_id(struct builder *b, const struct tr2_node *node)
+{
+	const struct tr2_process *process = node->process;
+	const struct tr2_traceparent *given = process->traceparent;
+	const char *id = b->depth ? b->stack[b->depth - 1].id : "";
+
+	if (node->kind != TR2_NODE_PROCESS) {
+		; /* it is where the tree has it */
+	} else if (b->depth) {
+		/* A hook that is traced itself puts a span of its own between. */
+		const struct tr2_traceparent *above = node->parent->process->traceparent;
+
+		if (given && above && strcmp(given->span_id, above->span_id) &&
+		    !strcmp(given->trace_id, b->span.trace_id))
+			id = given->span_id;
+	} else if (given) {
+		id = given->span_id;
+	} else if (b->command->orphan) {
+		const char *end = tr2_sid_last_part(process->sid) - 1;
+		const char *sid = mem_pool_strndup(&b->pool, process->sid, end - process->sid);
+
+		if (process->from_id == TR2_UNKNOWN)
+			tr2_span_id(b->span.parent_id, sid, NULL);
+		else
+			tr2_child_span_id(b->span.parent_id, sid, process->from_id);
+		return;
+	}
+	strlcpy(b->span.parent_id, id, sizeof(b->span.parent_id));
+}
+
+static void enter_node(const struct tr2_node *node, void *data)
+{
+	struct builder *b = data;
+	struct tr2_span *span = &b->span;
+	const char *sid = node->process->sid;
+	struct json_writer jw = JSON_WRITER_INIT;
+	struct open_span *top;
+
+	mem_pool_init(&b->pool, 0);
+	b->pool.block_alloc = 4096;
+	span->node = node;
+	span->error = NULL;
+	span->attributes_nr = 0;
+	span->start_us = node->start_us;
+	/* Folded repeats are shown end to end, unless they ran side by side. */
+	span->duration_us = node->wall_us;
+	if (node->count > 1)
+		span->duration_us = tr2_min(node->wall_us, tr2_max(node->end_us - node->start_us, 0));
+	find_parent_id(b, node);
+
+	ALLOC_GROW(b->stack, b->depth + 1, b->stack_alloc);
+	top = &b->stack[b->depth];
+	top->numbered = 0;
+	top->process = node->kind == TR2_NODE_PROCESS ? b->depth : top[-1].process;
+	b->depth++;
+
+	if (node->kind == TR2_NODE_PROCESS) {
+		tr2_span_id(span->id, sid, NULL);
+		span->name = mem_pool_strfmt(&b->pool, "git %s", node->name);
+		describe_process(b, node->process);
+	} else if (node->kind == TR2_NODE_CHILD) {
+		tr2_child_span_id(span->id, sid, node->spawn->id);
+		span->name = mem_pool_strfmt(&b->pool, "%s%s",
+					     node->spawn->is_hook ? "" : "child:", node->name);
+		describe_child(b, node);
+	} else {
+		/* The time tells apart the parts of a process that detached. */
+		tr2_span_id(span->id, sid,
+			    mem_pool_strfmt(&b->pool, "node:%" PRIuMAX ":%" PRId64,
+					    (uintmax_t)b->stack[top->process].numbered++,
+					    node->start_us));
+		if (node->kind == TR2_NODE_THREAD)
+			span->name = mem_pool_strfmt(&b->pool, "thread:%s", node->name);
+		else
+			span->name = mem_pool_strfmt(&b->pool, "git:%.*s:%s",
+						     (int)node->category_len, node->name,
+						     node->name + node->category_len + 1);
+	}
+	memcpy(top->id, span->id, sizeof(top->id));
+	describe_node(b, node);
+
+	jw_object_begin(&jw, 0);
+	b->writer->format->span(&jw, span, &b->writer->resource);
+	jw_end(&jw);
+	b->writer->emit(&jw.json, b->writer->data);
+	jw_release(&jw);
+	mem_pool_discard(&b->pool, 0);
+}
+
+static void leave_node(const struct tr2_node *node UNUSED, void *data)
+{
+	struct builder *b = data;
+
+	b->depth--;
+}
+
+void tr2_spans_write(const struct tr2_span_writer *writer,
+		     const struct tr2_command *command)
+{
+	struct builder b = { .writer = writer, .command = command };
+
+	tr2_command_trace_id(b.span.trace_id, command);
+	tr2_walk(&command->root->node, enter_node, leave_node, &b);
+	free(b.span.attributes);
+	free(b.stack);
+}
+
+static void append_span(const struct strbuf *span, void *data)
+{
+	struct tr2_export *export = data;
+	struct tr2_spans_export *state = export->state;
+
+	if (state->spans++)
+		strbuf_addch(&export->out, ',');
+	strbuf_addbuf(&export->out, span);
+}
+
+void tr2_spans_export_begin(struct tr2_export *export,
+			    const struct tr2_span_format *format)
+{
+	struct tr2_spans_export *state = export->state;
+	struct tr2_span_writer *writer = &state->writer;
+
+	writer->format = format;
+	writer->with_args = export->options.with_args;
+	writer->emit = append_span;
+	writer->data = export;
+	string_list_init_dup(&writer->resource);
+	tr2_otel_resource(&writer->resource);
+	format->begin(&export->out, &writer->resource);
+}
+
+void tr2_spans_export_command(struct tr2_export *export,
+			      const struct tr2_command *command)
+{
+	struct tr2_spans_export *state = export->state;
+
+	tr2_spans_write(&state->writer, command);
+}
+
+int tr2_spans_export_end(struct tr2_export *export)
+{
+	struct tr2_spans_export *state = export->state;
+
+	strbuf_addf(&export->out, "%s\n", state->writer.format->end);
+	string_list_clear(&state->writer.resource, 1);
+	return 0;
+}
