@@ -35,9 +35,12 @@ export CFLAGS
 unset MAKEFLAGS MAKELEVEL DESTDIR
 jobs=${JOBS:-$(nproc)}
 
-with_cmake () {
-	cmake -B out -DCMAKE_INSTALL_PREFIX="$libs" -DCMAKE_INSTALL_LIBDIR=lib \
-		-DCMAKE_BUILD_TYPE=None -DBUILD_SHARED_LIBS=OFF "$@" &&
+cmake_configure () {
+	cmake -S . -B out -DCMAKE_INSTALL_PREFIX="$libs" -DCMAKE_INSTALL_LIBDIR=lib \
+		-DCMAKE_BUILD_TYPE=None -DBUILD_SHARED_LIBS=OFF "$@"
+}
+
+cmake_install () {
 	cmake --build out -j "$jobs" &&
 	cmake --install out
 }
@@ -49,14 +52,18 @@ build_zlib () {
 }
 
 build_pcre2 () {
-	with_cmake -S . -DPCRE2_SUPPORT_JIT=ON \
-		-DPCRE2_BUILD_PCRE2GREP=OFF -DPCRE2_BUILD_TESTS=OFF
+	cmake_configure -DPCRE2_SUPPORT_JIT=ON \
+		-DPCRE2_BUILD_PCRE2GREP=OFF -DPCRE2_BUILD_TESTS=OFF &&
+	cmake_install
 }
 
 build_expat () {
 	test ! -d expat || cd expat || return
-	with_cmake -S . -DEXPAT_SHARED_LIBS=OFF -DEXPAT_BUILD_DOCS=OFF \
-		-DEXPAT_BUILD_EXAMPLES=OFF -DEXPAT_BUILD_TESTS=OFF -DEXPAT_BUILD_TOOLS=OFF
+	cmake_configure -DEXPAT_SHARED_LIBS=OFF -DEXPAT_BUILD_DOCS=OFF \
+		-DEXPAT_BUILD_EXAMPLES=OFF -DEXPAT_BUILD_TESTS=OFF -DEXPAT_BUILD_TOOLS=OFF &&
+	# Debian's security patches expect the value that autoconf would give.
+	sed -i 's/^#define XML_DTD *$/#define XML_DTD 1/' out/expat_config.h &&
+	cmake_install
 }
 
 build_iconv () {
