@@ -11,9 +11,11 @@
 #include "tempfile.h"
 #include "trace2.h"
 #include "trace2/export/export.h"
+#include "trace2/export/perf_join.h"
 #include "trace2/export/profile.h"
 #include "trace2/export/report.h"
 #include "trace2/read/filter.h"
+#include "trace2/read/perf_record.h"
 #include "trace2/read/reader.h"
 #include "trace2/read/summary.h"
 #include "write-or-die.h"
@@ -279,11 +281,28 @@ static void export_command(const struct tr2_command *command, void *data)
 		drain(output, &output->export.out);
 }
 
+#define OPT_PERF(output) \
+	OPT_STRING(0, "perf", &(output)->options.perf_path, N_("file"), \
+		   N_("weigh stacks by these samples from 'perf script'"))
+
+static const struct tr2_format *join_perf(const struct tr2_format *format,
+					  struct output *output)
+{
+	if (!output->options.perf_path)
+		return format;
+	if (format->begin != tr2_profile_begin)
+		die(_("the option '%s' requires '%s'"), "--perf", "--format=folded");
+	refuse_to_overwrite(output->path, 1, &output->options.perf_path);
+	output->options.perf_format = format;
+	return &tr2_format_perf_join;
+}
+
 static int run_export(const struct tr2_format *format, struct input *input,
 		      struct output *output, int nr, const char **paths)
 {
 	int ret, failed;
 
+	format = join_perf(format, output);
 	refuse_to_overwrite(output->path, nr, paths);
 	if (input->show_progress < 0 && !output->path && isatty(output->fd))
 		input->show_progress = 0;
@@ -329,6 +348,7 @@ static int cmd_trace2_export(int argc, const char **argv, const char *prefix UNU
 			 N_("use Gitaly's names and buckets for pack-objects")),
 		OPT_BOOL(0, "args", &output.options.with_args,
 			 N_("include command lines in spans and fields")),
+		OPT_PERF(&output),
 		OPT_END()
 	};
 
@@ -391,15 +411,40 @@ static int run_traced(const char **argv, const char *path)
 	return code;
 }
 
+/* Samples are of no use without their trace, so return where to keep that. */
+static const char *start_sampling(struct tr2_perf_record *sampling,
+				  const char *samples, const char *trace)
+{
+	struct strbuf beside = STRBUF_INIT;
+
+	if (!trace)
+		trace = "trace2.json";
+	strbuf_addstr(&beside, trace);
+	strbuf_trim_trailing_dir_sep(&beside);
+	strbuf_addstr(&beside, ".perf");
+	if (!strcmp(samples, trace))
+		die(_("the samples and the trace need a file each"));
+	if (tr2_perf_record_start(sampling, *samples ? samples : beside.buf))
+		exit(128);
+	xsetenv("GIT_TRACE2_TREE_UNFOLD", "1", 1);
+	strbuf_release(&beside);
+	return trace;
+}
+
 static int cmd_trace2_record(int argc, const char **argv, const char *prefix UNUSED,
 			     struct repository *repo)
 {
 	const char *const usage[] = { RECORD_USAGE, NULL };
 	struct tempfile *temp = NULL;
 	const char *path = NULL;
+	const char *samples = NULL;
+	struct tr2_perf_record sampling;
 	struct option options[] = {
 		OPT_STRING('o', "output", &path, N_("file"),
 			   N_("keep the trace in this file, instead of showing it")),
+		{ .type = OPTION_STRING, .long_name = "perf", .value = &samples,
+		  .argh = N_("file"), .help = N_("also take samples with perf"),
+		  .flags = PARSE_OPT_OPTARG, .defval = (intptr_t)"" },
 		OPT_END()
 	};
 	struct stat st;
@@ -410,6 +455,8 @@ static int cmd_trace2_record(int argc, const char **argv, const char *prefix UNU
 		usage_msg_opt(_("name the command to run"), usage, options);
 	if (path && !strcmp(path, "-"))
 		die(_("standard output is the command's; name a file for the trace"));
+	if (samples)
+		path = start_sampling(&sampling, samples, path);
 	if (!path) {
 		temp = mks_tempfile_t("git-trace2-XXXXXX");
 		if (!temp || close_tempfile_gently(temp))
@@ -420,6 +467,8 @@ static int cmd_trace2_record(int argc, const char **argv, const char *prefix UNU
 	}
 
 	code = run_traced(argv, path);
+	if (samples && tr2_perf_record_finish(&sampling) && !code)
+		code = 1;
 	if (!stat(path, &st) && S_ISREG(st.st_mode) && !st.st_size) {
 		warning(_("nothing was recorded: the command ran no Git that has the tree target"));
 	} else if (temp) {
@@ -442,6 +491,7 @@ static int cmd_trace2_flamegraph(int argc, const char **argv, const char *prefix
 	struct option options[] = {
 		OPT_OUTPUT(&output),
 		OPT_BY(&output),
+		OPT_PERF(&output),
 		OPT_END()
 	};
 

@@ -16,6 +16,8 @@ struct tr2_export_options {
 	bool color;
 	int gitaly; /* use Gitaly's names for metrics */
 	int with_args; /* include command lines */
+	const char *perf_path; /* see perf_join.h */
+	const struct tr2_format *perf_format;
 };
 
 struct tr2_export {
