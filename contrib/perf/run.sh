@@ -3,6 +3,7 @@
 #
 # Print Git's table of stock against patched. GIT_PERF_REPO names the
 # repository to measure on; the other GIT_PERF_* variables work as usual.
+# PERF_BUILDS="<name>=<build folder> ..." compares other builds.
 
 set -eu
 . contrib/lib.sh
@@ -17,8 +18,12 @@ test $# -gt 0 || set -- $(cd t/perf && echo p[0-9]*.sh)
 # The links name the columns of the table.
 cd "$BUILD/git/t/perf"
 mkdir -p build
-ln -sfn "$BUILD/stock/git" build/stock
-ln -sfn "$BUILD/git" build/patched
+columns=
+for column in ${PERF_BUILDS:-stock=$BUILD/stock/git patched=$BUILD/git}
+do
+	ln -sfn "${column#*=}" "build/${column%%=*}"
+	columns="$columns build/${column%%=*}"
+done
 
 scripts=
 for name
@@ -28,4 +33,4 @@ do
 done
 unset MAKEFLAGS MAKELEVEL
 # shellcheck disable=SC2086
-exec ./run build/stock build/patched -- $scripts
+exec ./run $columns -- $scripts
