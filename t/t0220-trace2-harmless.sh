@@ -1,0 +1,77 @@
+#!/bin/sh
+
+test_description='tracing does not change how a command ends'
+
+. ./test-lib.sh
+
+sane_unset GIT_TRACE2 GIT_TRACE2_PERF GIT_TRACE2_EVENT GIT_TRACE2_TREE
+
+test_expect_success PTHREADS,!MINGW 'threads that trace leave SIGPIPE alone' '
+	for i in $(test_seq 30)
+	do
+		code=0 &&
+		{ GIT_TRACE2_EVENT=/dev/null test-tool trace2-threads sigpipe || code=$?; } &&
+		test_match_signal 13 $code || return 1
+	done
+'
+
+test_expect_success PIPE,!MINGW 'a reader that has gone away does no harm' '
+	mkfifo fifo &&
+	(
+		exec 8<>fifo 9>fifo 8<&- &&
+		GIT_TRACE2_EVENT=9 git version
+	)
+'
+
+test_expect_success !MINGW 'nor does a limit on the size of the log' '
+	test-tool genzeros 2048 >full &&
+	(
+		ulimit -f 1 &&
+		GIT_TRACE2_EVENT="$(pwd)/full" git version >/dev/null 2>&1
+	)
+'
+
+test_expect_success PTHREADS 'exiting while other threads trace' '
+	for i in $(test_seq 30)
+	do
+		GIT_TRACE2=/dev/null test-tool trace2-threads exit >out || return 1
+	done
+'
+
+test_expect_success 'bad setting: GIT_TRACE2_REDACT' '
+	GIT_TRACE2_REDACT=maybe GIT_TRACE2_EVENT="$(pwd)/log" \
+		git -c x.y=z version https://me:secret@example.com 2>err &&
+	test_grep "warning: .*GIT_TRACE2_REDACT" err &&
+	test_grep ! secret log
+'
+
+test_expect_success 'bad setting: a key with no value' '
+	printf "[trace2]\n\teventTarget\n" >config &&
+	GIT_CONFIG_GLOBAL=config git version 2>err &&
+	test_grep "warning: .*trace2.eventtarget" err
+'
+
+test_expect_success !MINGW 'a broken pipe is reported' '
+	code=0 &&
+	{ GIT_TRACE2="$(pwd)/pipe.log" test-tool trace2-threads check-pipe || code=$?; } &&
+	test_match_signal 13 $code &&
+	test_grep "signal .* code:13" pipe.log
+'
+
+test_expect_success !MINGW 'an exec is reported by help' '
+	GIT_TRACE2="$(pwd)/help.log" \
+		git -c man.viewer=mine -c man.mine.cmd=echo help --man add >out &&
+	test_grep "^git-add$" out &&
+	test_grep "exec\[0\] .*echo git-add" help.log
+'
+
+test_expect_success !MINGW 'an exec is reported by shell' '
+	mkdir git-shell-commands &&
+	write_script git-shell-commands/mine </dev/null &&
+	GIT_TRACE2="$(pwd)/shell.log" git shell -c mine &&
+	test_grep "exec\[0\] git-shell-commands/mine" shell.log &&
+	test_must_fail env GIT_TRACE2="$(pwd)/shell.log" git shell -c missing &&
+	test_grep "exec_result\[0\]" shell.log
+'
+
+test_done
