@@ -11,18 +11,23 @@
 #define MAX_RECORD (768 * 1024)
 #define MAX_CHUNK  4096
 
-enum { KIND, PARENT, START, WALL, CPU, NAME };
+enum { KIND,
+       PARENT,
+       START,
+       WALL,
+       CPU,
+       NAME };
 
 static const char *current_path;
 static size_t current_line;
 static const struct test_json *record;
 
-#define require(condition)                                            \
-	do {                                                          \
-		if (!(condition))                                     \
-			die("%s:%" PRIuMAX ": not so: %s", current_path, \
-			    (uintmax_t)current_line, #condition);     \
-	} while (0)
+#define require(condition)                          \
+ do {                                               \
+  if (!(condition))                                 \
+   die("%s:%" PRIuMAX ": not so: %s", current_path, \
+       (uintmax_t)current_line, #condition);        \
+ } while (0)
 
 static size_t length_of(const char *key)
 {
@@ -141,9 +146,7 @@ static bool is_kind(const struct test_json *node, const char *kind)
 static void check_node(size_t nr)
 {
 	static const struct member extras[] = {
-		{ "n", "u" }, { "min", "t" }, { "max", "t" }, { "end", "t" },
-		{ "failed", "u" }, { "open", "u" }, { "carried", "u" },
-		{ "ready", "s" }, { "msg", "s" }, { NULL }
+		{ "n", "u" }, { "min", "t" }, { "max", "t" }, { "end", "t" }, { "failed", "u" }, { "open", "u" }, { "carried", "u" }, { "ready", "s" }, { "msg", "s" }, { NULL }
 	};
 	const struct test_json *node = item_of("nodes", nr - 1), *extra, *parent;
 	int64_t repeats, wall;
@@ -182,19 +185,10 @@ static const char *const endings[] = { "exit", "signal", "exec", "detach", "live
 static void check_record(void)
 {
 	static const struct member dropped[] = {
-		{ "regions", "u" }, { "children", "u" }, { "threads", "u" },
-		{ "data", "u" }, { "errors", "u" }, { "params", "u" }, { NULL }
+		{ "regions", "u" }, { "children", "u" }, { "threads", "u" }, { "data", "u" }, { "errors", "u" }, { "params", "u" }, { NULL }
 	};
 	static const struct member members[] = {
-		{ "tree", "u" }, { "sid", "l" }, { "part", "u" }, { "pid", "u" },
-		{ "ver", "s" }, { "argv", "a" }, { "cmd", "s" }, { "mode", "s" },
-		{ "alias", "a" }, { "repo", "s" }, { "from", "[u|u" }, { "tp", "s" },
-		{ "t", "[uuu" }, { "ru", "[uuuuuuuuu" }, { "exit", "u" },
-		{ "signal", "u" }, { "exec", "a" }, { "detach", "u" }, { "live", "u" },
-		{ "cats", "[*s", 128 }, { "nodes", "[*[", 2048 },
-		{ "data", "=ntcsv|ui", 1024 }, { "timers", "=ncsuuuu", 256 },
-		{ "counters", "=ncsu", 256 }, { "errors", "=nts", 16 },
-		{ "params", "=ssS", 128 }, { "dropped", "{" }, { NULL }
+		{ "tree", "u" }, { "sid", "l" }, { "part", "u" }, { "pid", "u" }, { "ver", "s" }, { "argv", "a" }, { "cmd", "s" }, { "mode", "s" }, { "alias", "a" }, { "repo", "s" }, { "from", "[u|u" }, { "tp", "s" }, { "t", "[uuu" }, { "ru", "[uuuuuuuuu" }, { "exit", "u" }, { "signal", "u" }, { "exec", "a" }, { "detach", "u" }, { "live", "u" }, { "cats", "[*s", 128 }, { "nodes", "[*[", 2048 }, { "data", "=ntcsv|ui", 1024 }, { "timers", "=ncsuuuu", 256 }, { "counters", "=ncsu", 256 }, { "errors", "=nts", 16 }, { "params", "=ssS", 128 }, { "dropped", "{" }, { NULL }
 	};
 	int nr_endings = 0;
 

@@ -56,7 +56,7 @@ static int take_int(const char ***steps)
 }
 
 struct name {
-	char category[2048];
+	char category[4096];
 	const char *rest;
 };
 

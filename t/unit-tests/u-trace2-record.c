@@ -11,7 +11,7 @@ static struct state {
 	struct tr2_tree_values values;
 	char buf[TR2_TREE_MAX_RECORD];
 	struct tr2_text out;
-} *state;
+} * state;
 
 void test_trace2_record__initialize(void)
 {
@@ -48,6 +48,7 @@ static void leave(const char *label, uint64_t now)
 static const char *final_record(void)
 {
 	tr2_record_write(&state->out, &state->record, &state->tree, &state->values);
+	tr2_text_add(&state->out, "", 1);
 	cl_assert(!state->out.overflow);
 	return state->buf;
 }

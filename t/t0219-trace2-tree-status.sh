@@ -1,0 +1,74 @@
+#!/bin/sh
+
+test_description='status files of the trace2 tree target'
+
+. ./test-lib.sh
+. "$TEST_DIRECTORY"/lib-trace2-tree.sh
+
+live_steps () {
+	rm -rf live &&
+	mkdir live &&
+	GIT_TRACE2_TREE_LIVE="$(pwd)/live" test-tool trace2-tree run "$@"
+}
+
+test_expect_success 'a status file shows what is open, and goes at exit' '
+	live_steps enter a/done leave a/done enter a/x enter a/y run "cat live/* >status" &&
+	expect_tree status <<-\EOF &&
+	process trace2-tree live=1
+	  region a/x open=1
+	    region a/y open=1
+	      child 0 ? ["cat live/* >status"] null open=1
+	EOF
+	test_dir_is_empty live
+'
+
+test_expect_success PTHREADS 'it stays after SIGKILL' '
+	long=$(printf "%0900d" 0) &&
+	dies_of 9 live_steps enter a/$long leave a/$long enter a/x \
+		threads 1 worker enter a/y raise 9 end &&
+	expect_tree live/* <<-\EOF
+	process trace2-tree live=1
+	  region a/x open=1
+	    thread worker open=1
+	      region a/y open=1
+	EOF
+'
+
+test_expect_success 'it goes on other signals and on exec' '
+	dies_of 15 live_steps raise 15 &&
+	test_dir_is_empty live &&
+	live_steps exec true &&
+	test_dir_is_empty live
+'
+
+test_expect_success 'it comes back if the exec fails' '
+	dies_of 9 live_steps enter a/x exec no-such-program raise 9 &&
+	expect_tree live/*.1 <<-\EOF
+	process trace2-tree part=1 live=1
+	  region a/x open=1
+	EOF
+'
+
+test_expect_success 'a process in the background has its own' '
+	live_steps daemonize run "cat live/*.1 >status.tmp; mv status.tmp detached" &&
+	eventually test -f detached &&
+	test-tool trace2-tree dump detached >actual &&
+	test_grep "^process trace2-tree part=1 live=1" actual &&
+	eventually rmdir live
+'
+
+test_expect_success 'it stays valid when much is open' '
+	long=$(printf "%01000d" 0) &&
+	dies_of 9 live_steps repeat 100 enter a/%d$long end raise 9 &&
+	test-tool trace2-tree validate live/* &&
+	test $(test_file_size live/*) -le 65536
+'
+
+test_expect_success 'a directory that is missing or removed does no harm' '
+	traced GIT_TRACE2_TREE_LIVE="$(pwd)/missing" git version 2>err &&
+	test_must_be_empty err &&
+	test-tool trace2-tree validate tree &&
+	live_steps run "rm -r live" enter a/x leave a/x
+'
+
+test_done
