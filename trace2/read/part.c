@@ -9,6 +9,10 @@ struct tr2_part *tr2_part_new(const struct tr2_json_token *sid, size_t block)
 	/* Thousands are held at once, and most of them are small. */
 	mem_pool_init(&pool, 0);
 	pool.block_alloc = block;
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+	/* A block for each allocation lets the sanitizer see its bounds. */
+	pool.block_alloc = 1;
+#endif
 	part = mem_pool_calloc(&pool, 1, sizeof(*part));
 	part->pool = pool;
 	part->hint = part->process.from_id = TR2_UNKNOWN;

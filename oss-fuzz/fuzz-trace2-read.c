@@ -1,0 +1,110 @@
+#include "git-compat-util.h"
+#include "tempfile.h"
+#include "trace2/export/export.h"
+#include "trace2/export/report.h"
+#include "trace2/read/json.h"
+#include "trace2/read/reader.h"
+#include "trace2/read/summary.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static const struct tr2_format *const formats[] = {
+	&tr2_format_json, &tr2_format_folded, &tr2_format_show, &tr2_format_flamegraph
+};
+
+struct consumers {
+	struct tr2_export exports[ARRAY_SIZE(formats)];
+	struct tr2_summary summary;
+};
+
+static void check_node(const struct tr2_node *node, void *data UNUSED)
+{
+	if (!node->name || !node->process || node->self_us < 0 ||
+	    node->self_us > node->wall_us || node->end_us < node->start_us ||
+	    (node->next && node->next->start_us < node->start_us))
+		BUG("a node breaks the promises of model.h");
+}
+
+/* Whatever came in, what goes out is UTF-8 without control characters. */
+static void check_text(struct strbuf *text)
+{
+	struct strbuf valid = STRBUF_INIT;
+
+	tr2_add_utf8(&valid, text->buf, text->len);
+	if (strbuf_cmp(text, &valid))
+		BUG("the output is not UTF-8");
+	for (size_t i = 0; i < text->len; i++)
+		if (iscntrl(text->buf[i]) && text->buf[i] != '\n')
+			BUG("the output has a control character");
+	strbuf_release(&valid);
+	strbuf_release(text);
+}
+
+static void take_command(const struct tr2_command *command, void *data)
+{
+	struct consumers *consumers = data;
+
+	tr2_walk(&command->root->node, check_node, NULL, NULL);
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		tr2_export_command(&consumers->exports[i], command);
+	tr2_summary_add(&consumers->summary, command);
+}
+
+/* Only files can be compressed or in UTF-16. */
+static void read_as_file(struct tr2_reader *reader, const uint8_t *data, size_t size)
+{
+	struct tempfile *file = mks_tempfile_t("fuzz-trace2-XXXXXX");
+
+	if (file && write_in_full(get_tempfile_fd(file), data, size) >= 0)
+		tr2_reader_read_path(reader, get_tempfile_path(file));
+	delete_tempfile(&file);
+}
+
+static void read_as_stream(struct tr2_reader *reader, const uint8_t *data, size_t size)
+{
+	struct tr2_source *source = tr2_source_open(reader, "fuzz");
+	size_t half = size / 2;
+
+	tr2_source_feed(source, (const char *)data, half);
+	tr2_reader_tick(reader, size % 3, 1, 2);
+	tr2_source_feed(source, (const char *)data + half, size - half);
+	tr2_source_close(source);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const struct tr2_export_options export_options = { 0 };
+	struct consumers consumers;
+	struct tr2_reader_options options = {
+		.command_fn = take_command,
+		.data = &consumers,
+		/* Little enough, now and then, that commands are evicted. */
+		.max_memory = size % 4 ? 0 : 30000,
+	};
+	struct tr2_reader *reader = tr2_reader_new(&options);
+	struct strbuf report = STRBUF_INIT;
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		tr2_export_begin(&consumers.exports[i], formats[i], &export_options);
+	tr2_summary_init(&consumers.summary, 2);
+
+	if (size && (data[0] == 0x1f || data[0] >= 0xfe))
+		read_as_file(reader, data, size);
+	else
+		read_as_stream(reader, data, size);
+	tr2_reader_flush(reader);
+	if (tr2_reader_stats(reader)->memory)
+		BUG("memory is still accounted for after a flush");
+	tr2_reader_free(reader);
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		tr2_export_end(&consumers.exports[i]);
+		check_text(&consumers.exports[i].out);
+	}
+	tr2_summary_finish(&consumers.summary);
+	tr2_report_write(&report, &consumers.summary, size % TR2_COLUMN_NR, size % 2);
+	tr2_diff_write(&report, &consumers.summary, &consumers.summary, size % 2);
+	check_text(&report);
+	tr2_summary_release(&consumers.summary);
+	return 0;
+}
