@@ -1,0 +1,141 @@
+#!/bin/sh
+
+test_description='reading traces with git trace2
+
+The traces are of real fetches, pushes and local commands, copied with new
+sids up to GIT_PERF_0212_MB (default 100) megabytes of events. Ratios are of
+user plus system time, the least of three runs.'
+
+. ./perf-lib.sh
+
+test_perf_fresh_repo
+
+test_lazy_prereq READER 'git trace2 verify </dev/null'
+test_lazy_prereq JQ 'jq --version'
+
+megabytes=${GIT_PERF_0212_MB:-100}
+
+# copy_trace <file> <copies>: as if from as many hosts.
+copy_trace () {
+	perl -0777 -ne '
+		my @pieces = split /(?<=Z-H)[0-9a-f]{8}/;
+		print join sprintf("%08x", $_), @pieces for 1..'"$2"'
+	' "$1"
+}
+
+# least_cpu <command>...: in milliseconds.
+least_cpu () {
+	perl -e '
+		my $least;
+		open my $result, ">&", STDOUT;
+		open STDOUT, ">", "/dev/null";
+		for (1..3) {
+			my @before = times;
+			system(@ARGV) == 0 or exit 1;
+			my @after = times;
+			my $cpu = $after[2] + $after[3] - $before[2] - $before[3];
+			$least = $cpu if !defined $least || $cpu < $least;
+		}
+		printf $result "%d\n", 1000 * $least + 0.5;
+	' "$@"
+}
+
+peak_kb () {
+	"${GTIME:-/usr/bin/time}" -f %M -o peak "$@" >/dev/null &&
+	cat peak
+}
+
+test_expect_success READER 'make the traces' '
+	test_commit_bulk 50 &&
+	git clone -q --bare . server.git &&
+	write_script server.git/hooks/pre-receive <<-\EOF &&
+	git rev-parse --git-dir >/dev/null
+	EOF
+	(
+		GIT_TRACE2_EVENT=$PWD/seed.event &&
+		GIT_TRACE2_EVENT_NESTING=100 &&
+		GIT_TRACE2_TREE=$PWD/seed.tree &&
+		export GIT_TRACE2_EVENT GIT_TRACE2_EVENT_NESTING GIT_TRACE2_TREE &&
+		for i in $(test_seq 10)
+		do
+			git clone -q "file://$PWD/server.git" client$i &&
+			echo $i >client$i/file$i &&
+			git -C client$i add . &&
+			git -C client$i status >/dev/null &&
+			git -C client$i commit -qm $i &&
+			git -C client$i push -q &&
+			git -C client1 fetch -q &&
+			git -C client$i log --raw -20 >/dev/null &&
+			git -C server.git rev-parse HEAD >/dev/null || return 1
+		done
+	) &&
+	copies=$((megabytes * 100000 / $(test_file_size seed.event) + 1)) &&
+	copy_trace seed.event $copies >tenth.event &&
+	copy_trace seed.event $((10 * copies)) >all.event &&
+	copy_trace seed.tree $((10 * copies)) >all.tree &&
+	copy_trace seed.tree $((100 * copies)) >tenfold.tree &&
+	git trace2 verify all.event >expect &&
+	git trace2 verify all.tree >actual &&
+	test_cmp expect actual
+'
+
+for command in verify report flamegraph export
+do
+	for input in event tree
+	do
+		test_perf "$command, ${input}s" --prereq READER "
+			git trace2 $command all.$input >/dev/null
+		"
+	done
+done
+
+test_size 'bytes of events' --prereq READER '
+	test_file_size all.event
+'
+
+test_size 'bytes of records' --prereq READER '
+	test_file_size all.tree
+'
+
+test_expect_success READER,JQ 'time jq' '
+	jq_ms=$(least_cpu jq -c .event tenth.event)
+'
+
+for command in verify report flamegraph
+do
+	test_expect_success READER "time $command" '
+		event_ms=$(least_cpu git trace2 $command all.event) &&
+		tree_ms=$(least_cpu git trace2 $command tenfold.tree)
+	'
+
+	test_size "$command: rate on events, in % of that of jq" --prereq READER,JQ '
+		echo $((1000 * jq_ms / event_ms))
+	'
+
+	test_size "$command: rate on records, in % of that on events" --prereq READER '
+		echo $((1000 * event_ms / tree_ms))
+	'
+done
+
+test_size 'report: peak KiB' --prereq READER '
+	peak_kb git trace2 report all.event
+'
+
+test_size 'report: peak KiB on ten times the events' --prereq READER '
+	copy_trace seed.event $((100 * copies)) | peak_kb git trace2 report
+'
+
+test_size 'report: peak KiB on as many, none of which ever ends' --prereq READER '
+	grep -v "exit\"" seed.event >endless.event &&
+	copy_trace endless.event $((100 * copies)) | peak_kb git trace2 report
+'
+
+test_size 'report: CPU time on ten times the events, in %' --prereq READER '
+	once=$(least_cpu git trace2 report all.event) &&
+	copy_trace seed.event $((100 * copies)) >tenfold.event &&
+	tenfold=$(least_cpu git trace2 report tenfold.event) &&
+	rm tenfold.event &&
+	echo $((100 * tenfold / once))
+'
+
+test_done
