@@ -19,6 +19,8 @@ static const char key_names[KEY_NR][16] = {
 	"name", "argv", "code", "child_id", "pid"
 };
 
+#define POOL_BLOCK 2000
+
 /* Where the event itself is kept, among its members. */
 #define WHOLE KEY_NR
 
@@ -134,10 +136,12 @@ static int digits(const char *p, int nr)
 {
 	int value = 0;
 
-	for (; nr--; p++) {
-		if (!isdigit(*p))
+	while (nr--) {
+		unsigned digit = (unsigned char)*p++ - '0';
+
+		if (digit > 9)
 			return -1;
-		value = value * 10 + *p - '0';
+		value = value * 10 + digit;
 	}
 	return value;
 }
@@ -148,7 +152,6 @@ static int64_t parse_time(struct tr2_event *event)
 	const struct tr2_json_token *time = string(event, KEY_TIME);
 	const char *p = time->text;
 	int second, micro = 0;
-	size_t i;
 
 	if (time->len < strlen("2019-04-08T19:16:10"))
 		return TR2_UNKNOWN;
@@ -165,11 +168,9 @@ static int64_t parse_time(struct tr2_event *event)
 		event->minute_us = (int64_t)tm_to_time_t(&tm) * 1000000;
 	}
 	second = digits(p + 17, 2);
-	for (i = 20; i < 26 && i < time->len && isdigit(p[i]); i++)
-		micro = micro * 10 + p[i] - '0';
-	for (; i < 26; i++)
-		micro *= 10;
-	if (second < 0 || event->minute_us < 0)
+	if (time->len > 26)
+		micro = digits(p + 20, 6);
+	if (second < 0 || micro < 0 || event->minute_us < 0)
 		return TR2_UNKNOWN;
 	return event->minute_us + second * 1000000 + micro;
 }
@@ -190,7 +191,7 @@ int64_t tr2_sid_pid(const char *sid, const char *end)
 
 struct tr2_part *tr2_event_new_part(const struct tr2_event *event)
 {
-	struct tr2_part *part = tr2_part_new(event->sid, 2000);
+	struct tr2_part *part = tr2_part_new(event->sid, POOL_BLOCK);
 	struct tr2_process *process = &part->process;
 
 	part->folder = tr2_part_alloc(part, sizeof(*part->folder));
@@ -245,8 +246,12 @@ static const char **keep_argv(struct tr2_event *event, struct tr2_part *part,
 static bool is_pair(const char *name, const struct tr2_json_token *first,
 		    const struct tr2_json_token *second)
 {
-	return !strncmp(name, first->text, first->len) && name[first->len] == '/' &&
-	       !xstrncmpz(name + first->len + 1, second->text, second->len);
+	if (*name != *first->text && first->len)
+		return false;
+	if (strncmp(name, first->text, first->len) || name[first->len] != '/')
+		return false;
+	name += first->len + 1;
+	return !strncmp(name, second->text, second->len) && !name[second->len];
 }
 
 /* NULL if the process has all the nodes that it may have. */
@@ -333,26 +338,21 @@ static unsigned abandon(struct tr2_part *part, struct span **list,
 	return nr;
 }
 
-/* A region with no label has its message as one. */
-static const struct tr2_json_token *region_label(struct tr2_event *event,
-						 struct tr2_json_token *scratch)
-{
-	if (event->value[KEY_LABEL]->type == TR2_JSON_STRING)
-		return event->value[KEY_LABEL];
-	clean(event, string(event, KEY_MSG));
-	scratch->text = event->text.buf;
-	scratch->len = event->text.len;
-	return scratch;
-}
-
 static void enter_region(struct tr2_event *event, struct tr2_part *part,
 			 struct thread *thread)
 {
-	struct tr2_json_token scratch;
 	const struct tr2_json_token *category = string(event, KEY_CATEGORY);
-	const struct tr2_json_token *label = region_label(event, &scratch);
+	const struct tr2_json_token *label = event->value[KEY_LABEL];
 	struct tr2_node *parent = innermost(thread), *node = NULL;
+	struct tr2_json_token message;
 
+	/* A region with no label has its message as one. */
+	if (label->type != TR2_JSON_STRING) {
+		clean(event, string(event, KEY_MSG));
+		message.text = event->text.buf;
+		message.len = event->text.len;
+		label = &message;
+	}
 	if (thread->hidden || thread->depth == TR2_TREE_MAX_DEPTH)
 		goto drop;
 	for (node = parent->children; node; node = node->next)
@@ -365,7 +365,7 @@ static void enter_region(struct tr2_event *event, struct tr2_part *part,
 			goto drop;
 		node->name = tr2_part_pair(part, category, label);
 		node->category_len = category->len;
-		if (label != &scratch && event->value[KEY_MSG]->len)
+		if (label != &message && event->value[KEY_MSG]->len)
 			node->message = keep(event, part, event->value[KEY_MSG]);
 	}
 	thread->depth++;
@@ -385,8 +385,7 @@ drop:
 static void leave_region(struct tr2_event *event, struct tr2_part *part,
 			 struct thread *thread)
 {
-	struct tr2_json_token scratch;
-	const struct tr2_json_token *label = region_label(event, &scratch);
+	const struct tr2_json_token *label = string(event, KEY_LABEL);
 	int64_t wall = seconds(event->value[KEY_T_REL]);
 	struct span *span = thread->regions;
 	unsigned leaked;
@@ -427,37 +426,48 @@ static struct tr2_node *fold_target(const struct tr2_node *like, unsigned apart)
 	return NULL;
 }
 
+static void describe_child(struct tr2_event *event, struct tr2_part *part,
+			   struct tr2_node *node)
+{
+	const char *hook = tr2_part_string(part, member(event, "hook_name"));
+
+	node->spawn->class = hook ? mem_pool_strfmt(&part->pool, "hook:%s", hook) :
+				    tr2_part_string(part, member(event, "child_class"));
+	node->spawn->argv = keep_argv(event, part, NULL, TR2_TREE_MAX_CHILD_ARGV);
+	tr2_part_name_child(part, node);
+}
+
+static struct tr2_node *child_node(struct tr2_event *event, struct tr2_part *part,
+				   struct thread *thread, int64_t id)
+{
+	struct tr2_node *parent = innermost(thread), *node = NULL;
+
+	/* Millions may fold into one node, and must leave nothing behind. */
+	if (part->folder->nr_nodes > TR2_TREE_CHILDREN_APART) {
+		struct tr2_part *draft = tr2_part_new(&tr2_json_missing, POOL_BLOCK);
+
+		node = tr2_part_add_node(draft, &draft->process.node, TR2_NODE_CHILD, 0);
+		node->parent = parent;
+		describe_child(event, draft, node);
+		node = fold_target(node, TR2_TREE_CHILDREN_APART);
+		tr2_part_free(draft);
+	}
+	if (!node && (node = add_node(part, parent, TR2_NODE_CHILD, thread->now))) {
+		node->spawn->id = id;
+		describe_child(event, part, node);
+	}
+	return node;
+}
+
 static void start_child(struct tr2_event *event, struct tr2_part *part,
 			struct thread *thread)
 {
 	struct tr2_folder *folder = part->folder;
-	const struct tr2_json_token *class = member(event, "hook_name");
 	int64_t id = tr2_integer(event->value[KEY_CHILD_ID], 0);
-	struct tr2_part *draft = tr2_part_new(&tr2_json_missing, 2000);
-	struct tr2_spawn spawn = { .id = id };
-	struct tr2_node like = {
-		.kind = TR2_NODE_CHILD, .parent = innermost(thread), .spawn = &spawn
-	};
 	struct tr2_node *node = NULL;
 
-	/* Millions may fold into one node, and must leave nothing behind. */
-	if (class->type == TR2_JSON_STRING)
-		spawn.class = mem_pool_strfmt(&draft->pool, "hook:%s",
-					      keep(event, draft, class));
-	else
-		spawn.class = tr2_part_string(draft, member(event, "child_class"));
-	spawn.argv = keep_argv(event, draft, NULL, TR2_TREE_MAX_CHILD_ARGV);
-	tr2_part_name_child(draft, &like);
-
-	if (folder->nr_children < TR2_TREE_MAX_RUNNING &&
-	    !(node = fold_target(&like, TR2_TREE_CHILDREN_APART)) &&
-	    (node = add_node(part, like.parent, TR2_NODE_CHILD, thread->now))) {
-		node->spawn->id = id;
-		node->spawn->class = mem_pool_strdup(&part->pool, spawn.class);
-		node->spawn->argv = keep_argv(event, part, NULL, TR2_TREE_MAX_CHILD_ARGV);
-		tr2_part_name_child(part, node);
-	}
-	tr2_part_free(draft);
+	if (folder->nr_children < TR2_TREE_MAX_RUNNING)
+		node = child_node(event, part, thread, id);
 	if (!node) {
 		part->process.dropped[TR2_DROPPED_CHILDREN]++;
 		return;

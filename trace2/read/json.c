@@ -3,6 +3,10 @@
 #include "trace2/read/json.h"
 #include "trace2/tr2_tree_format.h"
 
+#if defined(__SSE2__) && defined(__GNUC__)
+#include <emmintrin.h>
+#endif
+
 const struct tr2_json_token tr2_json_missing = { .text = "", .size = 1 };
 
 void tr2_json_release(struct tr2_json *json)
@@ -78,24 +82,29 @@ static int32_t parse_unit(const char *p)
 /* Skip to a quote, a backslash, a control character or a non-ASCII byte. */
 static inline const char *skip_plain(const char *p, const char *limit)
 {
-	const uint64_t ones = 0x0101010101010101;
-
-	for (; limit - p >= 8; p += 8) {
-		uint64_t word, special;
+#if defined(__SSE2__) && defined(__GNUC__)
+	for (; limit - p >= 15; p += 16) {
+		__m128i bytes = _mm_loadu_si128((const __m128i *)p);
 
 		/* The xor puts the quote right after the control characters. */
-		memcpy(&word, p, sizeof(word));
-		special = (((word ^ ones * 2) - ones * 0x21) |
-			   ((word ^ ones * '\\') - ones) | word) &
-			  ones * 0x80;
-		if (!special)
-			continue;
-#if GIT_GNUC_PREREQ(3, 4) && GIT_BYTE_ORDER == GIT_LITTLE_ENDIAN
-		return p + __builtin_ctzll(special) / 8;
-#else
-		break;
-#endif
+		unsigned special = _mm_movemask_epi8(_mm_or_si128(
+			_mm_cmplt_epi8(_mm_xor_si128(bytes, _mm_set1_epi8(2)),
+				       _mm_set1_epi8(' ' + 1)),
+			_mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\'))));
+
+		if (special)
+			return p + __builtin_ctz(special);
 	}
+#else
+	for (const uint64_t ones = 0x0101010101010101; limit - p >= 8; p += 8) {
+		uint64_t word;
+
+		memcpy(&word, p, sizeof(word));
+		if ((((word ^ ones * 2) - ones * (' ' + 1)) |
+		     ((word ^ ones * '\\') - ones) | word) & ones * 0x80)
+			break;
+	}
+#endif
 	while ((signed char)*p >= ' ' && *p != '"' && *p != '\\')
 		p++;
 	return p;
@@ -154,144 +163,181 @@ static inline bool is_digit(char c)
 	return (unsigned char)(c - '0') < 10;
 }
 
-/* Anything but an integer or a time as Git writes it. */
-static const char *parse_odd_number(struct tr2_json_token *token)
+static inline const char *add_digits(const char *p, int64_t *number)
 {
-	char *end;
-	double value = strtod(token->text, &end) * 1e6;
+	uint64_t value = *number;
 
-	token->type = TR2_JSON_REAL;
-	if (value > -1e18 && value < 1e18)
-		token->number = value + (value < 0 ? -0.5 : 0.5);
-	else
-		token->number = value < 0 ? -1e18 : 1e18;
-	return end;
+	for (unsigned digit; (digit = (unsigned char)*p - '0') < 10; p++)
+		value = value * 10 + digit;
+	*number = value;
+	return p;
 }
 
-static inline const char *parse_number(struct tr2_json_token *token, const char *p)
+/* Anything but a string, a container or a plain natural number. */
+static const char *parse_scalar(struct tr2_json_token *token)
 {
+	const char *p = token->text, *digits, *point;
 	bool negative = *p == '-';
-	const char *digits = p += negative;
-	uint64_t value = 0;
+	char *end;
+	double value;
 
-	while (is_digit(*p))
-		value = value * 10 + (*p++ - '0');
+	if (isalpha(*p)) {
+		token->type = *p == 'n' ? TR2_JSON_NULL : TR2_JSON_BOOL;
+		token->number = *p == 't';
+		return skip_prefix(p, *p == 'n' ? "null" : (*p == 't' ? "true" : "false"), &p) ?
+			       p : NULL;
+	}
+
+	token->number = 0;
+	digits = p + negative;
+	p = point = add_digits(digits, &token->number);
 	if (p == digits)
 		return NULL;
-	token->type = TR2_JSON_INTEGER;
-	if (*p == '.') {
-		const char *fraction = ++p;
+	if (*p == '.')
+		p = add_digits(p + 1, &token->number);
+	token->type = p == point ? TR2_JSON_INTEGER : TR2_JSON_REAL;
 
-		while (is_digit(*p))
-			value = value * 10 + (*p++ - '0');
-		if (p - fraction != 6)
-			return parse_odd_number(token);
-		token->type = TR2_JSON_REAL;
-	}
-	if (p - digits > TR2_TREE_MAX_DIGITS || (*p | 0x20) == 'e')
-		return parse_odd_number(token);
-	token->number = negative ? -(int64_t)value : (int64_t)value;
-	return p;
-}
-
-static const char *parse_word(struct tr2_json_token *token, const char *p)
-{
-	token->type = *p == 'n' ? TR2_JSON_NULL : TR2_JSON_BOOL;
-	token->number = *p == 't';
-	if (skip_prefix(p, *p == 'n' ? "null" : (*p == 't' ? "true" : "false"), &p))
+	/* Git writes times with six decimals. */
+	if ((p == point || p - point == 7) && p - digits <= TR2_TREE_MAX_DIGITS &&
+	    (*p | 0x20) != 'e') {
+		token->number = negative ? -token->number : token->number;
 		return p;
-	return NULL;
-}
-
-static inline const char *skip_space(const char *p, const char *limit)
-{
-	while ((unsigned char)*p <= ' ' && p < limit && isspace(*p))
-		p++;
-	return p;
+	}
+	value = strtod(digits, &end) * 1e6 + 0.5;
+	token->type = TR2_JSON_REAL;
+	token->number = (value < 1e18 ? value : 1e18) * (negative ? -1 : 1);
+	return end;
 }
 
 static inline const char *parse_string(struct tr2_json *json,
 				       struct tr2_json_token *token,
 				       const char *p, const char *limit)
 {
-	token->type = TR2_JSON_STRING;
-	token->text = ++p;
+	const char *end = skip_plain(++p, limit);
+
+	token->text = p;
+	token->len = end - p;
 	token->size = 1;
-	p = skip_plain(p, limit);
-	token->len = p - token->text;
-	if (*p != '"' && !(p = decode_string(&json->decoded, token, limit)))
-		return NULL;
-	return p + 1;
+	token->type = TR2_JSON_STRING;
+	return *end == '"' ? end : decode_string(&json->decoded, token, limit);
 }
 
-const struct tr2_json_token *tr2_json_parse(struct tr2_json *json,
-					    const char *p, size_t len)
+static bool is_space(const char *p, const char *limit)
 {
-	const char *limit = p + len;
-	uint32_t open[TR2_JSON_MAX_DEPTH];
-	size_t nr = 0, depth = 0;
+	return isspace(*p) && p < limit;
+}
+
+/*
+ * Most of the time of reading a trace is spent here. Hence the jumps, and that
+ * each step looks for white space only when it does not find what it expects.
+ */
+static struct tr2_json_token *tokenize(struct tr2_json *json, const char *p,
+				       const char *limit, bool *full)
+{
+	struct tr2_json_token *open[TR2_JSON_MAX_DEPTH], **top = open;
+	struct tr2_json_token *token = json->tokens, *last = token + json->alloc - 2;
 	char closer = 0;
 
 	json->decoded.len = 0;
-	for (;;) {
-		struct tr2_json_token *token;
+	goto value;
 
-		if (nr + 2 > json->alloc) {
-			if (nr >= TR2_JSON_MAX_TOKENS)
-				return NULL;
-			json->alloc = nr ? 2 * json->alloc : 128;
-			REALLOC_ARRAY(json->tokens, json->alloc);
-		}
-		token = &json->tokens[nr++];
-		p = skip_space(p, limit);
+key:
+	for (; *p != '"'; p++)
+		if (!is_space(p, limit))
+			return NULL;
+	p = parse_string(json, token++, p, limit);
+	if (!p)
+		return NULL;
+	while (*++p != ':')
+		if (!is_space(p, limit))
+			return NULL;
+	p++;
 
-		if (closer == '}') {
-			if (*p != '"' || !(p = parse_string(json, token, p, limit)))
-				return NULL;
-			p = skip_space(p, limit);
-			if (*p != ':')
-				return NULL;
-			p = skip_space(p + 1, limit);
-			token++;
-			nr++;
-		}
-
-		token->text = p;
-		token->size = 1;
-		if (*p == '"') {
-			p = parse_string(json, token, p, limit);
-		} else if ((*p | 0x20) == '{') {
-			if (depth == TR2_JSON_MAX_DEPTH)
-				return NULL;
-			open[depth++] = nr - 1;
-			token->type = *p == '{' ? TR2_JSON_OBJECT : TR2_JSON_ARRAY;
-			closer = *p + 2;
-			p = skip_space(p + 1, limit);
-			if (*p != closer)
-				continue;
-		} else {
-			p = *p > '9' ? parse_word(token, p) : parse_number(token, p);
-			token->len = p ? p - token->text : 0;
-		}
+value:
+	if (token >= last) {
+		*full = true;
+		return NULL;
+	}
+	if (*p == '"') {
+		p = parse_string(json, token++, p, limit);
 		if (!p)
 			return NULL;
-
-		for (;;) {
-			if (!depth)
-				return json->tokens;
-			p = skip_space(p, limit);
-			if (*p == ',')
-				break;
-			if (*p++ != closer)
-				return NULL;
-			token = &json->tokens[open[--depth]];
-			token->size = nr - open[depth];
-			token->len = p - token->text;
-			if (depth)
-				closer = *json->tokens[open[depth - 1]].text + 2;
-		}
 		p++;
+		goto after_value;
 	}
+	token->text = p;
+	token->size = 1;
+	if (is_digit(*p)) {
+		int64_t number = 0;
+		const char *end = add_digits(p, &number);
+
+		if (*end == ',' && end - p <= TR2_TREE_MAX_DIGITS && closer) {
+			token->type = TR2_JSON_INTEGER;
+			token->number = number;
+			token++->len = end - p;
+			p = end;
+			goto comma;
+		}
+	} else if ((*p | 0x20) == '{') {
+		if (top == open + TR2_JSON_MAX_DEPTH)
+			return NULL;
+		token->type = *p == '{' ? TR2_JSON_OBJECT : TR2_JSON_ARRAY;
+		*top++ = token++;
+		closer = *p++ + 2;
+		while (is_space(p, limit))
+			p++;
+		if (*p != closer)
+			goto element;
+		goto after_value;
+	} else if (is_space(p, limit)) {
+		p++;
+		goto value;
+	}
+	p = parse_scalar(token);
+	if (!p)
+		return NULL;
+	token->len = p - token->text;
+	token++;
+
+after_value:
+	for (; closer && *p != ','; p++) {
+		if (*p == closer) {
+			struct tr2_json_token *container = *--top;
+
+			container->size = token - container;
+			container->len = p + 1 - container->text;
+			closer = top == open ? 0 : *top[-1]->text + 2;
+		} else if (!is_space(p, limit)) {
+			return NULL;
+		}
+	}
+	if (!closer)
+		return json->tokens;
+comma:
+	p++;
+element:
+	if (closer == '}')
+		goto key;
+	goto value;
+}
+
+const struct tr2_json_token *tr2_json_parse(struct tr2_json *json,
+					    const char *text, size_t len)
+{
+	bool full = !json->alloc;
+	const struct tr2_json_token *tokens;
+
+	do {
+		if (full) {
+			if (json->alloc >= TR2_JSON_MAX_TOKENS)
+				return NULL;
+			json->alloc = json->alloc ? 2 * json->alloc : 256;
+			REALLOC_ARRAY(json->tokens, json->alloc);
+			full = false;
+		}
+		tokens = tokenize(json, text, text + len, &full);
+	} while (full);
+	return tokens;
 }
 
 bool tr2_json_is(const struct tr2_json_token *token, const char *text)
@@ -304,44 +350,60 @@ const struct tr2_json_token *tr2_json_get(const struct tr2_json_token *object,
 					  const char *name)
 {
 	const struct tr2_json_token *key;
+	size_t len = strlen(name);
 
 	if (object->type == TR2_JSON_OBJECT)
 		tr2_json_for_each_key(key, object)
-			if (tr2_json_is(key, name))
+			if (key->len == len && !memcmp(key->text, name, len))
 				return key + 1;
 	return &tr2_json_missing;
 }
 
-static inline unsigned char hash_word(const char *text, size_t len)
+/* Together with the length, this is all of a word of up to 8 bytes. */
+static inline uint64_t fingerprint(const char *text, size_t len)
 {
-	return text[0] * 37 + text[len - 1] * 11 + text[len / 2] * 3 + len * 64;
+	uint32_t head, tail;
+
+	if (len < sizeof(head))
+		return len ? (unsigned char)text[0] | (unsigned char)text[len / 2] << 8 |
+				     (unsigned char)text[len - 1] << 16 : 0;
+	memcpy(&head, text, sizeof(head));
+	memcpy(&tail, text + len - sizeof(tail), sizeof(tail));
+	return (uint64_t)head << 32 | tail;
+}
+
+static inline unsigned char first_slot(uint64_t print)
+{
+	return print * 0x9e3779b97f4a7c15 >> 56;
 }
 
 static void index_words(struct tr2_json_words *words)
 {
 	for (unsigned i = 1; i < words->nr; i++) {
-		const char *word = words->words[i];
-		unsigned char slot = hash_word(word, strlen(word));
+		unsigned char slot;
 
-		while (words->slots[slot])
+		words->lens[i] = strlen(words->words[i]);
+		words->prints[i] = fingerprint(words->words[i], words->lens[i]);
+		for (slot = first_slot(words->prints[i]); words->slots[slot];)
 			slot++;
 		words->slots[slot] = i;
 	}
+	for (unsigned i = 0; i < words->nr; i++)
+		words->missing[i] = &tr2_json_missing;
 	words->ready = true;
 }
 
 static inline unsigned find_word(const struct tr2_json_words *words,
 				 const char *text, size_t len)
 {
-	if (!len || len >= sizeof(*words->words))
-		return 0;
-	for (unsigned char slot = hash_word(text, len); words->slots[slot]; slot++) {
-		const char *word = words->words[words->slots[slot]];
+	uint64_t print = fingerprint(text, len);
+	unsigned i;
 
-		if (!word[len] && !memcmp(word, text, len))
-			return words->slots[slot];
-	}
-	return 0;
+	for (unsigned char slot = first_slot(print); (i = words->slots[slot]); slot++)
+		if (words->prints[i] == print && words->lens[i] == len &&
+		    (len <= 8 || !memcmp(words->words[i], text, len)))
+			break;
+	return i;
 }
 
 unsigned tr2_json_word(struct tr2_json_words *words,
@@ -358,13 +420,18 @@ void tr2_json_members(struct tr2_json_words *keys,
 		      const struct tr2_json_token *object,
 		      const struct tr2_json_token **values)
 {
-	const struct tr2_json_token *key;
+	const struct tr2_json_token *key, *end = object + object->size;
 
 	if (!keys->ready)
 		index_words(keys);
-	for (size_t i = 0, nr = keys->nr; i < nr; i++)
-		values[i] = &tr2_json_missing;
-	if (object->type == TR2_JSON_OBJECT)
-		tr2_json_for_each_key(key, object)
-			values[find_word(keys, key->text, key->len)] = key + 1;
+	memcpy(values, keys->missing, keys->nr * sizeof(*values));
+	if (object->type != TR2_JSON_OBJECT)
+		return;
+
+	/* With nothing nested, the next key need not wait for this value's size. */
+	for (key = object + 1; key < end; key += 2) {
+		values[find_word(keys, key->text, key->len)] = key + 1;
+		if (key[1].type >= TR2_JSON_ARRAY)
+			key += key[1].size - 1;
+	}
 }

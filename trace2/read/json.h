@@ -75,6 +75,8 @@ extern const struct tr2_json_token tr2_json_missing;
 const struct tr2_json_token *tr2_json_get(const struct tr2_json_token *object,
 					  const char *key);
 
+#define TR2_JSON_MAX_WORDS 32
+
 /*
  * Finds a word in a fixed list without comparing it with each. Initialize
  * with the list, whose first entry is not used.
@@ -83,10 +85,15 @@ struct tr2_json_words {
 	const char (*words)[16];
 	unsigned char nr;
 	bool ready;
-	unsigned char slots[256];
+	unsigned char slots[256], lens[TR2_JSON_MAX_WORDS];
+	uint64_t prints[TR2_JSON_MAX_WORDS];
+	const struct tr2_json_token *missing[TR2_JSON_MAX_WORDS];
 };
 
-#define TR2_JSON_WORDS_INIT(list) { .words = (list), .nr = ARRAY_SIZE(list) }
+#define TR2_JSON_WORDS_INIT(list) { \
+	.words = (list), \
+	.nr = ARRAY_SIZE(list) + BUILD_ASSERT_OR_ZERO(ARRAY_SIZE(list) <= TR2_JSON_MAX_WORDS), \
+}
 
 /* The index of the string `token` in the list, or 0. */
 unsigned tr2_json_word(struct tr2_json_words *words,
