@@ -13,7 +13,8 @@ workloads="
 # setup_workloads <repository> <number of refs>
 #
 # Make "new.git", with the history of HEAD in two packs, "old.git" with
-# its older half, and "refs.git" with many refs besides.
+# its older half, and "refs.git" with many refs besides. The workloads
+# that write refs use a tenth as many.
 setup_workloads () {
 	rm -rf old.git new.git refs.git &&
 	workload_tip=$(git -C "$1" rev-parse HEAD) &&
@@ -30,7 +31,8 @@ setup_workloads () {
 	test_seq "$2" | sed "s|.*|create refs/heads/many/& $workload_tip|" >many-refs &&
 	cp -R new.git refs.git &&
 	git -C refs.git update-ref --stdin <many-refs &&
-	git -C refs.git pack-refs --all
+	git -C refs.git pack-refs --all &&
+	head -n $(($2 / 10)) many-refs >some-refs
 }
 
 prepare_workload () {
@@ -63,7 +65,7 @@ prepare_workload () {
 		git -C server.git update-ref refs/heads/main main~$((workload_depth / 4))
 		;;
 	pack-refs)
-		git -C server.git update-ref --stdin <many-refs
+		git -C server.git update-ref --stdin <some-refs
 		;;
 	esac
 }
@@ -107,7 +109,7 @@ run_workload () {
 	pack-refs)
 		git -C server.git pack-refs --all ;;
 	update-ref)
-		git -C server.git update-ref --stdin <many-refs ;;
+		git -C server.git update-ref --stdin <some-refs ;;
 	fsck)
 		git -C server.git fsck $progress ;;
 	*)
