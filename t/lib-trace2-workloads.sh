@@ -1,3 +1,4 @@
+# shellcheck disable=SC3043
 # The everyday work of a server, for tests and benchmarks of its traces.
 #
 # Call setup_workloads once. Then, for any name in $workloads, call
@@ -75,7 +76,7 @@ run_workload () {
 	local url="file://$PWD/server.git" quiet=--quiet progress=--no-progress &&
 	if test "$2" = --progress
 	then
-		quiet= progress=--progress
+		quiet='' progress=--progress
 	fi &&
 	case $1 in
 	clone | clone-bitmap)

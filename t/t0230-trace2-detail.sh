@@ -8,6 +8,7 @@ sane_unset GIT_TRACE2_EVENT_NESTING
 
 # check_events <steps> <expected>: both in the notation of "011regions",
 # the latter with the "nesting" field after each step.
+# shellcheck disable=SC2086
 check_events () {
 	rm -f trace &&
 	GIT_TRACE2_EVENT="$(pwd)/trace" test-tool trace2 011regions $1 &&
