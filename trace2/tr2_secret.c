@@ -9,7 +9,7 @@ static bool has_suffix(const char *text, size_t len, const char *suffix)
 	size_t suffix_len = strlen(suffix);
 
 	return len >= suffix_len &&
-	       tolower(text[len - 1]) == suffix[suffix_len - 1] &&
+	       tolower(text[len - suffix_len]) == *suffix &&
 	       !strncasecmp(text + len - suffix_len, suffix, suffix_len);
 }
 
@@ -20,7 +20,7 @@ static bool is_name_char(char c)
 
 static bool names_secret(const char *name, size_t len)
 {
-	static const char *const suffixes[] = {
+	static const char suffixes[][22] = {
 		"password", "passwd", "passphrase", "smtppass", "smtp-pass",
 		".pass", "_pass", "token", "secret", "apikey", "api_key",
 		"api-key", "access_key", "secret_key", "private_key",
@@ -34,6 +34,10 @@ static bool names_secret(const char *name, size_t len)
 		stem--;
 	if (stem < len)
 		return has_suffix(name, stem, "git_config_value_");
+
+	/* This runs for every word, and most end in none of these letters. */
+	if (len < strlen("token") || !strchr("denrsty", tolower(name[len - 1])))
+		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++)
 		if (has_suffix(name, len, suffixes[i]))
 			return true;

@@ -8,6 +8,16 @@
 /* The file grows in steps, so that its size seldom has to be checked. */
 # define SIZE_STEP 512
 
+/*
+ * A process drops its ordinary locks on a file when it closes any descriptor
+ * of it, as a traced "git trace2" does after reading the whole directory.
+ */
+# ifdef F_OFD_SETLK
+#  define SET_LOCK F_OFD_SETLK
+# else
+#  define SET_LOCK F_SETLK
+# endif
+
 int tr2_live_create(struct tr2_live *live, const char *directory, const char *name)
 {
 	struct flock lock = { .l_type = F_WRLCK, .l_whence = SEEK_SET };
@@ -19,11 +29,10 @@ int tr2_live_create(struct tr2_live *live, const char *directory, const char *na
 	if (fd < 0)
 		return -1;
 
-	/* Lock last: closing any descriptor of a file drops its locks. */
 	live->fd = tr2_sink_hide_fd(fd);
 	live->size = 0;
 	live->active = true;
-	if (live->fd < 0 || fcntl(live->fd, F_SETLK, &lock)) {
+	if (live->fd < 0 || fcntl(live->fd, SET_LOCK, &lock)) {
 		int saved_errno = errno;
 
 		tr2_live_remove(live);

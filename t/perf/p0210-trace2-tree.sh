@@ -1,0 +1,196 @@
+#!/bin/sh
+
+test_description='what the trace2 tree target costs, beside the event target
+
+Rows about the tree target show nothing added for a Git that has none.
+'
+
+. ./perf-lib.sh
+
+test_perf_default_repo
+
+test_lazy_prereq CALLGRIND 'valgrind --tool=callgrind --callgrind-out-file=/dev/null true'
+test_lazy_prereq STRACE 'strace -o /dev/null true'
+
+test_expect_success 'setup' '
+	git clone -q --bare --no-local . server.git &&
+	git -C server.git repack -adq --no-write-bitmap-index &&
+	tip=$(git rev-parse HEAD) &&
+	base=$(git rev-list --first-parent -500 HEAD | tail -n 1) &&
+	git init -q --bare behind.git &&
+	git push -q behind.git $base:refs/heads/topic &&
+	test_write_lines $tip "^$(git rev-list --first-parent -6 HEAD | tail -n 1)" >few &&
+	echo $tip >all &&
+	test_export tip
+'
+
+# Shell functions do not reach the bodies of perf tests, but files do.
+test_expect_success 'write the helpers' '
+	cat >helpers <<-\EOF
+	unset GIT_TRACE2_EVENT_NESTING
+	off=GIT_TRACE2_TREE=0
+	tree=GIT_TRACE2_TREE=$PWD/trace
+	event=GIT_TRACE2_EVENT=$PWD/trace
+	# Not the script that bin-wrappers has in its place.
+	real_git=$(git --exec-path)/git
+
+	prepare () {
+		rm -rf trace work.git &&
+		case $1 in
+		fetch | push) cp -R behind.git work.git ;;
+		repack) cp -R server.git work.git ;;
+		esac
+	}
+
+	workload () {
+		case $2 in
+		clone) env "$1" git clone -q --bare --no-local server.git work.git ;;
+		fetch) env "$1" git -C work.git -c maintenance.auto=false fetch -q ../server.git $tip ;;
+		push) env "$1" git -C server.git push -q ../work.git $tip:refs/heads/topic ;;
+		repack) env "$1" git -C work.git repack -adfq ;;
+		esac
+	}
+
+	short () {
+		command=$1 &&
+		shift &&
+		rm -f trace &&
+		case $command in
+		rev-parse) env "$@" "$real_git" -C server.git rev-parse HEAD ;;
+		pack-objects) env "$@" "$real_git" -C server.git pack-objects -q --revs --stdout --threads=1 <few ;;
+		log) env "$@" "$real_git" -C server.git log --raw -1000 ;;
+		esac >/dev/null
+	}
+
+	instructions () {
+		short "$@" valgrind -q --tool=callgrind --callgrind-out-file="$PWD/counts" &&
+		sed -n "s/^summary: //p" counts
+	}
+
+	# The size of the records, which must be valid, or 0 if there are none.
+	tree_size () {
+		if test -f trace
+		then
+			"$MODERN_GIT_TEST_TOOL" trace2-tree validate trace &&
+			test_file_size trace
+		else
+			echo 0
+		fi
+	}
+
+	test_file_size () {
+		wc -c <"$1" | tr -d " "
+	}
+
+	compare () {
+		"$PERL_PATH" "$TEST_DIRECTORY"/perf/p0210/compare.perl "$@"
+	}
+
+	per_thousand () {
+		awk -v part="$1" -v whole="$2" "BEGIN { print (part > 0 ? int(1000 * part / whole + 0.5) : 0) }"
+	}
+	EOF
+'
+
+# The Git under test may be one that has no such helper.
+MODERN_GIT_TEST_TOOL=$GIT_BUILD_DIR/t/helper/test-tool
+export MODERN_GIT_TEST_TOOL
+
+for workload in clone fetch push repack
+do
+	for target in off tree event
+	do
+		test_perf "$workload, $target" --setup ". ./helpers && prepare $workload" "
+			. ./helpers && workload \"\$$target\" $workload
+		"
+	done
+
+	test_size "$workload, tree bytes" '
+		. ./helpers && prepare $workload && workload "$tree" $workload && tree_size
+	'
+
+	test_size "$workload, event bytes" '
+		. ./helpers && prepare $workload && workload "$event" $workload && test_file_size trace
+	'
+done
+
+for command in rev-parse pack-objects log
+do
+	test_size "$command, instructions, off" --prereq CALLGRIND '
+		. ./helpers && instructions $command "$off" | tee baseline
+	'
+
+	test_size "$command, added, unsampled" --prereq CALLGRIND '
+		. ./helpers &&
+		count=$(instructions $command "$tree" GIT_TRACE2_TREE_SAMPLE=0.000000001) &&
+		echo $((count > $(cat baseline) ? count - $(cat baseline) : 0))
+	'
+
+	for target in tree event
+	do
+		test_size "$command, added, $target" --prereq CALLGRIND "
+			. ./helpers &&
+			count=\$(instructions $command \"\$$target\") &&
+			echo \$((count > \$(cat baseline) ? count - \$(cat baseline) : 0))
+		"
+	done
+
+	test_size "$command, tree bytes" '
+		. ./helpers && short $command "$tree" && tree_size
+	'
+
+	test_size "$command, event bytes" '
+		. ./helpers && short $command "$event" && test_file_size trace
+	'
+done
+
+test_size 'log, added CPU us, tree' '
+	. ./helpers &&
+	compare cpu 15 "$off" "$tree" "$event" -- \
+		"exec \"$real_git\" -C server.git log --raw -1000 >/dev/null" >cpu &&
+	read -r by_tree by_event whole <cpu &&
+	echo $((by_tree > 0 ? by_tree : 0))
+'
+
+test_size 'log, added CPU us, event' '
+	read -r by_tree by_event whole <cpu &&
+	echo $by_event
+'
+
+test_size 'repack, time with tree per 1000 off' '
+	. ./helpers &&
+	prepare repack &&
+	compare wall 21 "$off" "$tree" -- "git -C work.git repack -adFq --threads=1" >wall &&
+	read -r added whole <wall &&
+	per_thousand $((whole + added)) $whole
+'
+
+test_size 'pack-objects, all, 2 threads, bytes' '
+	. ./helpers &&
+	rm -f trace &&
+	env "$tree" git -C server.git pack-objects -q --revs --stdout --threads=2 \
+		--no-reuse-delta --delta-base-offset <all >/dev/null &&
+	tree_size
+'
+
+test_size 'log, writes, tree' --prereq STRACE '
+	. ./helpers &&
+	short log "$tree" strace -f -y -e trace=write,pwrite64,writev -o "$PWD/calls" &&
+	{ grep -c "/trace>" calls || :; }
+'
+
+test_size '10 million regions, added kB' '
+	. ./helpers &&
+	peak () {
+		rm -f trace &&
+		env "$1" "$GTIME" -f %M -o peak "$MODERN_GIT_TEST_TOOL" trace2-tree run \
+			repeat 2500 repeat 4000 enter a/region%d data a/key%d value \
+			leave a/region%d end end &&
+		cat peak
+	} &&
+	without=$(peak "$off") &&
+	with=$(peak "$tree") &&
+	echo $((with - without))
+'
+
+test_done

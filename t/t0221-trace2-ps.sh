@@ -1,0 +1,83 @@
+#!/bin/sh
+
+test_description='git trace2 ps'
+
+. ./test-lib.sh
+. "$TEST_DIRECTORY"/lib-trace2-tree.sh
+
+live_steps () {
+	GIT_TRACE2_TREE_LIVE="$(pwd)/live" test-tool trace2-tree run "$@"
+}
+
+test_expect_success 'nothing is running' '
+	mkdir live &&
+	git trace2 ps live >out 2>err &&
+	test_must_be_empty out &&
+	test_must_be_empty err
+'
+
+test_expect_success 'the directory comes from the settings, or must be named' '
+	test_must_fail git trace2 ps 2>err &&
+	test_grep trace2.treeLiveDir err &&
+	test_must_fail git trace2 ps missing 2>err &&
+	test_grep missing err &&
+	GIT_TRACE2_TREE_LIVE="$(pwd)/live" git trace2 ps >out &&
+	test_must_be_empty out
+'
+
+test_expect_success 'running processes form a tree' '
+	test_commit one &&
+	test_hook pre-commit <<-\EOF &&
+	git trace2 ps >out
+	EOF
+	live_steps enter a/done leave a/done enter a/outer enter a/inner \
+		run "git commit -q --allow-empty -m two" &&
+	test_line_count = 3 out &&
+	test_grep "^ *PID  STATE  *AGE  *CPU  *MEMORY  COMMAND  *REPOSITORY  *WHERE$" out &&
+	test_grep "running .*B  trace2-tree .* a/outer > a/inner > commit$" out &&
+	test_grep "running .*B    commit  *$(pwd -P)  .*hook:pre-commit$" out
+'
+
+test_lazy_prereq PROC_STAT 'test -r /proc/self/stat'
+
+test_expect_success PROC_STAT,PTHREADS 'CPU time is that of now, and threads are counted' '
+	live_steps enter a/pool threads 3 worker enter a/job spin 1100 \
+		run "test-tool trace2-tree run sleep 200; git trace2 ps >>threads" end &&
+	test_grep "running .* s  *[1-9][.0-9]* s .* a/pool > worker > a/job > .* x3" threads
+'
+
+test_expect_success 'a process that was killed outright is dead' '
+	dies_of 9 live_steps enter a/x enter "a/$(printf "\033")y" raise 9 &&
+	git trace2 ps live >out &&
+	test_grep " dead .* trace2-tree .* a/x > a/.*y$" out &&
+	test_grep ! "$(printf "\033")" out
+'
+
+test_expect_success 'even if its pid is in use' '
+	file=$(echo live/*) &&
+	sed "s/\"pid\":[0-9]*/\"pid\":$$/" "$file" >reused &&
+	mv reused "$file" &&
+	git trace2 ps live >out &&
+	test_grep "$$  dead " out
+'
+
+test_expect_success 'the other commands show where it died' '
+	git trace2 show live >out &&
+	test_grep "dead: killed outright" out &&
+	test_grep "a/x .unfinished" out
+'
+
+test_expect_success '--prune removes the dead and nothing else' '
+	echo notes >live/README &&
+	traced git version &&
+	mv tree live/final &&
+	live_steps run "git trace2 ps --prune >out; ls live >left" &&
+	test_grep " dead,pruned " out &&
+	test_grep " running " out &&
+	test_line_count = 3 left &&
+	test_write_lines README final >expect &&
+	ls live >actual &&
+	test_cmp expect actual
+'
+
+test_done
