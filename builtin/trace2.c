@@ -13,11 +13,13 @@
 #include "trace2/export/export.h"
 #include "trace2/export/perf_join.h"
 #include "trace2/export/profile.h"
+#include "trace2/export/ps.h"
 #include "trace2/export/report.h"
 #include "trace2/read/filter.h"
 #include "trace2/read/perf_record.h"
 #include "trace2/read/reader.h"
 #include "trace2/read/summary.h"
+#include "trace2/tr2_sysenv.h"
 #include "write-or-die.h"
 
 #define VERIFY_USAGE N_("git trace2 verify [<options>] [<input>...]")
@@ -27,6 +29,7 @@
 #define FLAMEGRAPH_USAGE N_("git trace2 flamegraph [<options>] [<input>...]")
 #define REPORT_USAGE N_("git trace2 report [<options>] [<input>...]")
 #define DIFF_USAGE N_("git trace2 diff [<options>] <before> <after>")
+#define PS_USAGE N_("git trace2 ps [--prune] [<options>] [<directory>]")
 #define SEND_USAGE N_("git trace2 send [<options>] [<input>...]")
 #define COLLECT_USAGE N_("git trace2 collect <options>")
 
@@ -36,6 +39,7 @@
 struct input {
 	struct tr2_filter filter;
 	int show_progress;
+	const char *live_directory; /* the default input, which may be empty */
 
 	/* Gets each command that passes the filter. */
 	void (*fn)(const struct tr2_command *command, void *data);
@@ -107,6 +111,8 @@ static int parse_input_options(int argc, const char **argv, const struct option 
 	struct option *all = parse_options_concat(options, common);
 
 	argc = parse_options(argc, argv, NULL, all, usages, 0);
+	if (!argc && input->live_directory)
+		argv[argc++] = input->live_directory;
 	if (!argc && isatty(0))
 		usage_msg_opt(_("name a trace, or pipe one in"), usages, all);
 	free(all);
@@ -168,6 +174,8 @@ static int read_input(struct input *input, int nr, const char **paths)
 
 	if (input->problems > MAX_WARNINGS)
 		warning(_("problems that are not shown: %"PRIu64), input->problems - MAX_WARNINGS);
+	if (input->live_directory)
+		return ret;
 	if (input->stats.commands) {
 		if (!input->commands)
 			warning(_("no command matches the filters"));
@@ -618,6 +626,41 @@ static int cmd_trace2_diff(int argc, const char **argv, const char *prefix UNUSE
 	return ret;
 }
 
+static void list_command(const struct tr2_command *command, void *ps)
+{
+	tr2_ps_add(ps, command);
+}
+
+static int cmd_trace2_ps(int argc, const char **argv, const char *prefix UNUSED,
+			 struct repository *repo UNUSED)
+{
+	const char *configured = tr2_sysenv_get(TR2_SYSENV_TREE_LIVE);
+	struct input input = INPUT_INIT;
+	struct tr2_ps ps = { .own_sid = trace2_session_id() };
+	struct strbuf text = STRBUF_INIT;
+	int prune = 0, ret;
+	struct option options[] = {
+		OPT_BOOL(0, "prune", &prune, N_("remove the files of dead processes")),
+		OPT_END()
+	};
+
+	input.live_directory = tr2_sysenv_is_off(configured) ? "" : configured;
+	argc = parse_input_options(argc, argv, options, PS_USAGE, &input);
+	if (!**argv)
+		die(_("name a directory of status files, or set trace2.treeLiveDir"));
+	input.fn = list_command;
+	input.data = &ps;
+	ret = read_input(&input, argc, argv);
+	if (prune && tr2_ps_prune(&ps))
+		ret = 1;
+	tr2_ps_write(&text, &ps);
+	write_or_die(1, text.buf, text.len);
+	strbuf_release(&text);
+	tr2_ps_release(&ps);
+	tr2_filter_release(&input.filter);
+	return ret;
+}
+
 static int cmd_trace2_helper(int argc UNUSED, const char **argv, const char *prefix UNUSED,
 			     struct repository *repo UNUSED)
 {
@@ -645,6 +688,7 @@ int cmd_trace2(int argc, const char **argv, const char *prefix, struct repositor
 		FLAMEGRAPH_USAGE,
 		EXPORT_USAGE,
 		VERIFY_USAGE,
+		PS_USAGE,
 		SEND_USAGE,
 		COLLECT_USAGE,
 		NULL
@@ -658,6 +702,7 @@ int cmd_trace2(int argc, const char **argv, const char *prefix, struct repositor
 		OPT_SUBCOMMAND("flamegraph", &fn, cmd_trace2_flamegraph),
 		OPT_SUBCOMMAND("export", &fn, cmd_trace2_export),
 		OPT_SUBCOMMAND("verify", &fn, cmd_trace2_verify),
+		OPT_SUBCOMMAND("ps", &fn, cmd_trace2_ps),
 		OPT_SUBCOMMAND("send", &fn, cmd_trace2_helper),
 		OPT_SUBCOMMAND("collect", &fn, cmd_trace2_helper),
 		OPT_END()
