@@ -3,7 +3,7 @@
 #include "trace2/export/profile.h"
 #include "trace2/export/text.h"
 
-/* In pixels. The script below takes them from the picture. */
+/* In pixels. The script below has the width of a letter too. */
 #define WIDTH	     1200
 #define MARGIN	     10
 #define ROW	     18
@@ -34,10 +34,11 @@ static const char script[] =
 	"for(const f of frames){"
 	"const below=f.y>to.y,shown=f.x<to.x+to.w&&f.x+f.w>to.x,"
 	"x=left+(below?0:(f.x-to.x)*width/to.w),w=below?width:f.w*width/to.w,"
-	"room=Math.floor((w-6)/7.3),name=[...f.name];\n"
+	"room=Math.floor((w-6)/7.3),"
+	"name=[...f.name.length>room?f.name.replace(/.*?\\//,''):f.name];\n"
 	"f.g.classList.toggle('hidden',!shown);f.g.classList.toggle('below',below);"
 	"f.rect.setAttribute('x',x);f.rect.setAttribute('width',w);f.text.setAttribute('x',x+3);\n"
-	"f.text.textContent=room<3?'':name.length>room?name.slice(0,room-2).join('')+'..':f.name}\n"
+	"f.text.textContent=room<3?'':name.length>room?name.slice(0,room-2).join('')+'..':name.join('')}\n"
 	"$('reset').classList.toggle('hidden',to==all)}\n"
 	"function search(text){\n"
 	"let test,sum=0,end=0;term=text;"
@@ -104,6 +105,10 @@ static void add_label(struct strbuf *out, const char *name, double width)
 
 	if (room < 3)
 		return;
+
+	/* The category of a region says less than its label. */
+	if (strlen(name) > (size_t)room && strchr(name, '/'))
+		name = strchr(name, '/') + 1;
 	tr2_add_printable(&label, name);
 	if (label.len > (size_t)room) {
 		for (room -= 2; room && (label.buf[room] & 0xc0) == 0x80;)

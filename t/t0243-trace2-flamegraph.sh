@@ -1,0 +1,98 @@
+#!/bin/sh
+
+test_description='git trace2 flamegraph, and folded stacks'
+
+. ./test-lib.sh
+. "$TEST_DIRECTORY"/lib-trace2-read.sh
+
+test_expect_success 'setup' '
+	{
+		tree_record a/b pack-objects 110 380 "\"from\":[0],\"ru\":[300,0],
+			\"nodes\":[[\"r\",0,0,200,250,0,\"search\"],
+			[\"t\",1,0,200,120,\"worker\",8],[\"t\",1,0,150,100,\"worker\",9]]" &&
+		tree_record a/c rev-parse 620 50 "\"from\":[1],\"ru\":[30,0]" &&
+		tree_record a push 0 1000 "\"ru\":[60,10],\"nodes\":[
+			[\"c\",0,100,400,310,\"?\",[\"git\",\"pack-objects\"],0,9,0],
+			[\"c\",0,600,100,45,\"hook:pre-push\",[\"h\"],1,9,0],
+			[\"c\",0,650,150,5,\"?\",[\"/bin/ssh\",\"host\"],2,9,0]]"
+	} >trace
+'
+
+test_expect_success 'a Git child is one frame, and waiting is not counted twice' '
+	git trace2 export --format=folded trace >actual &&
+	cat >expect <<-\EOF &&
+	push 400
+	push;hook:pre-push 50
+	push;hook:pre-push;rev-parse 50
+	push;pack-objects 200
+	push;pack-objects;a/search;worker 350
+	push;ssh 150
+	EOF
+	test_cmp expect actual
+'
+
+test_expect_success 'by CPU, the stacks add up to all that was used' '
+	git trace2 export --format=folded --by=cpu trace >actual &&
+	cat >expect <<-\EOF &&
+	push 70
+	push;hook:pre-push 15
+	push;hook:pre-push;rev-parse 30
+	push;pack-objects 60
+	push;pack-objects;a/search 30
+	push;pack-objects;a/search;worker 220
+	push;ssh 5
+	EOF
+	test_cmp expect actual
+'
+
+test_expect_success 'event logs have no CPU times' '
+	test_must_fail git trace2 flamegraph --by=cpu -o none "$logs/brief-fetch.event" 2>err &&
+	test_grep "no CPU times" err &&
+	test_path_is_missing none
+'
+
+test_expect_success 'equal stacks merge, and names cannot break the format' '
+	{
+		tree_record a "x;y\\n 12" 0 5 &&
+		tree_record b "x;y\\n 12" 0 7
+	} >odd &&
+	git trace2 export --format=folded odd >actual &&
+	printf "%s\n" "x:y\\n_12 12" >expect &&
+	test_cmp expect actual
+'
+
+test_expect_success 'the number of frames is bounded, and no time is lost' '
+	test_seq 50010 | sed "s/.*/$(tree_record "&" "c&" 0 3)/" >many &&
+	git trace2 export --format=folded many >out &&
+	test_line_count = 50001 out &&
+	test_grep "^(other) 30$" out
+'
+
+test_expect_success 'the picture has a frame of the right kind and width for each' '
+	git trace2 flamegraph -o out.svg trace &&
+	sed -n "s/^<g class=\"frame \([a-z]*\)\".* data-name=\"\([^\"]*\)\".* width=\"\([0-9]*\).*/\1 \2 \3/p" \
+		out.svg >actual &&
+	cat >expect <<-\EOF &&
+	all all 1180
+	process push 1180
+	hook hook:pre-push 98
+	process rev-parse 49
+	process pack-objects 540
+	region a/search 344
+	thread worker 344
+	program ssh 147
+	EOF
+	test_cmp expect actual &&
+	test_grep "run at once stand side by side" out.svg &&
+	git trace2 flamegraph trace >stdout.svg &&
+	test_cmp out.svg stdout.svg
+'
+
+test_expect_success 'traced text stays text' '
+	tree_record a "<b>\\\"&\\u0001\\uffff" 0 5 >markup &&
+	git trace2 flamegraph markup >out &&
+	test_grep -F "<title>&lt;b&gt;&quot;&amp;\\x01\\uffff (" out &&
+	test_grep ! "<b>" out
+'
+
+test_done
