@@ -35,7 +35,8 @@ EOF
 
 test_expect_success 'records of format version 1 stay readable' '
 	git trace2 verify "$logs/version-1.tree" >out &&
-	test_counts out @V1@ bad-lines=0
+	test_counts out commands=5 processes=12 regions=196 children=7 \
+		unfinished-regions=2 killed=2 bad-lines=0
 '
 
 log=$logs/hook-runs-git.event

@@ -144,7 +144,7 @@ test_expect_success 'output is UTF-8 without control characters' '
 
 test_expect_success 'secrets in event logs are redacted' '
 	cat >secrets <<-\EOF &&
-	{"event":"start","sid":"a","argv":["git","--password","SECRET","--repo=ftp://u:SECRET@h"]}
+	{"event":"start","sid":"a","argv":["git","x","--password","SECRET","--repo=ftp://u:SECRET@h"]}
 	{"event":"alias","sid":"a","alias":"x","argv":["https://SECRET@h/?SECRET"]}
 	{"event":"def_param","sid":"a","param":"http.extraHeader","value":"SECRET"}
 	{"event":"error","sid":"a","msg":"no http://h/?token=SECRET"}

@@ -8,7 +8,7 @@ test_description='git trace2 show and git trace2 record'
 
 test_expect_success 'a tree across processes' '
 	{
-		tree_record a/b repack 1000 400000 "\"from\":[0],\"signal\":15,\"ru\":[7000,0],
+		tree_record a/b repack 1000 400000 "\"from\":[0],\"signal\":15,\"ru\":[7000,0,5632],
 			\"nodes\":[[\"r\",0,0,400000,50,0,\"write\",{\"open\":1,\"msg\":\"x\"}]]" &&
 		tree_record a gc 0 2000000 "\"argv\":[\"git\",\"gc\",\"a b\"],\"repo\":\"/srv/a.git\",
 			\"nodes\":[[\"c\",0,900,500000,null,\"?\",[\"git\",\"repack\"],0,9,143],
@@ -25,7 +25,7 @@ test_expect_success 'a tree across processes' '
 	   2.00 s          - 100.0%  gc [data dropped: 4]  git gc '\''a b'\''
 	                               timer a/fsync x2 = 1.50 ms
 	                               error: no \x1b[2J
-	    400 ms   7.00 ms  20.0%    repack [killed by signal 15]
+	    400 ms   7.00 ms  20.0%    repack (5.5 MiB) [killed by signal 15]
 	    400 ms  0.050 ms  20.0%      a/write (x) [unfinished]
 	   3.00 ms  0.020 ms   0.1%    a/read x3
 	                                 a/objects = 12 (last of 3, sum 36)
@@ -45,7 +45,7 @@ test_expect_success 'what was inferred is marked' '
 test_expect_success 'color follows --color and color.ui' '
 	git trace2 show --color trace >raw &&
 	test_decode_color <raw >out &&
-	test_grep "<BOLD;GREEN>repack<RESET><RED> \[killed" out &&
+	test_grep "<BOLD;GREEN>repack<RESET>.*<RED> \[killed" out &&
 	git -c color.ui=always trace2 show trace >actual &&
 	test_cmp raw actual &&
 	git -c color.ui=always trace2 show --no-color trace >actual &&

@@ -57,7 +57,7 @@ void test_trace2_json__members(void)
 	const struct tr2_json_token *object =
 		parse("{ \"a\" : [1, {\"b\":2}, []], \"long_two_name\":true,\"b\":3 } rest");
 
-	cl_assert_equal_i(object->len, 53);
+	cl_assert_equal_i(object->len, 54);
 	cl_assert_equal_i(tr2_json_get(object, "a")->size, 6);
 	tr2_json_members(&keys, object, values);
 	cl_assert_equal_i(values[1]->number, 3);

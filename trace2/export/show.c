@@ -57,6 +57,8 @@ static void add_outcome(struct view *view, const struct tr2_process *process)
 		[TR2_END_DEAD] = N_("dead: killed outright"),
 	};
 
+	if (process->usage[TR2_TREE_MAX_RSS_KB])
+		add_note(view, "", _(" (%.1f MiB)"), process->usage[TR2_TREE_MAX_RSS_KB] / 1024.0);
 	if (process->end == TR2_END_SIGNAL)
 		add_note(view, GIT_COLOR_RED, _(" [killed by signal %d]"), process->code);
 	else if (process->end != TR2_END_EXIT)

@@ -75,7 +75,7 @@ struct datum {
 struct tr2_folder {
 	struct thread main, *spare_threads;
 	struct span *children, *spare_spans;
-	struct tr2_error *last_error;
+	struct tr2_error **last_error;
 	struct cell last_message;
 	bool has_origin;
 	unsigned nr_nodes, nr_threads, nr_children, nr_data, nr_meters;
@@ -660,19 +660,22 @@ static void add_error(struct tr2_event *event, struct tr2_part *part,
 		      struct thread *thread)
 {
 	struct tr2_folder *folder = part->folder;
-	struct tr2_error *error = folder->last_error;
+	struct tr2_error **link = &innermost(thread)->errors, *error;
 
+	/* The last one is often the cause of death: it takes the last place. */
 	if (folder->nr_errors < TR2_TREE_MAX_ERRORS) {
-		struct tr2_error **link = &innermost(thread)->errors;
-
-		while (*link)
-			link = &(*link)->next;
-		*link = folder->last_error = error = tr2_part_alloc(part, sizeof(*error));
+		error = tr2_part_alloc(part, sizeof(*error));
 		folder->last_message.alloc = 0;
 		folder->nr_errors++;
 	} else {
+		error = *folder->last_error;
+		*folder->last_error = NULL;
 		part->process.dropped[TR2_DROPPED_ERRORS]++;
 	}
+	while (*link)
+		link = &(*link)->next;
+	*link = error;
+	folder->last_error = link;
 	error->time_us = thread->now;
 	error->message = keep_in(event, part, string(event, KEY_MSG), &folder->last_message);
 }
