@@ -78,6 +78,18 @@ static void add_outcome(struct view *view, const struct tr2_process *process)
 				 tr2_dropped_names[i], process->dropped[i]);
 }
 
+static void add_command_line(struct view *view, const char **argv, bool is_git)
+{
+	/* Where Git is installed would drown the line. */
+	const char *slash = is_git && **argv == '/' ? strrchr(*argv, '/') : NULL;
+
+	tr2_add_printable(view->out, slash ? slash + 1 : *argv);
+	if (argv[1]) {
+		strbuf_addf(view->out, " ");
+		tr2_add_argv(view->out, argv + 1);
+	}
+}
+
 static void add_title(struct view *view, const struct tr2_node *node)
 {
 	static const char colors[][8] = {
@@ -112,7 +124,7 @@ static void add_title(struct view *view, const struct tr2_node *node)
 	if (argv && *argv) {
 		strbuf_addf(view->out, "  ");
 		set_color(view, GIT_COLOR_FAINT);
-		tr2_add_argv(view->out, argv);
+		add_command_line(view, argv, !spawn);
 		set_color(view, GIT_COLOR_RESET);
 	}
 }
