@@ -174,6 +174,9 @@ static int read_input(struct input *input, int nr, const char **paths)
 
 	if (input->problems > MAX_WARNINGS)
 		warning(_("problems that are not shown: %"PRIu64), input->problems - MAX_WARNINGS);
+	if (input->stats.evicted)
+		warning(_("commands that were still incomplete when memory ran short, "
+			  "and may be split: %"PRIu64), input->stats.evicted);
 	if (input->live_directory)
 		return ret;
 	if (input->stats.commands) {
@@ -524,7 +527,6 @@ static int summarize(struct tr2_summary *summary, size_t slowest, struct input *
 	tr2_summary_finish(summary);
 	return ret;
 }
-
 
 static bool wants_json(const char *format, int json)
 {

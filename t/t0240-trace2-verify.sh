@@ -151,6 +151,17 @@ test_expect_success 'damaged lines are named, and the rest is kept' '
 	test_cmp expect err
 '
 
+test_expect_success 'numbers that became text are not misread' '
+	cat >quoted <<-\EOF &&
+	{"event":"exit","sid":"a","code":"128"}
+	{"tree":"1","sid":"b"}
+	{"tree":1,"sid":"c","t":[1,0,9],"nodes":[["t",0,"1","2",null,"w"]]}
+	EOF
+	test_expect_code 1 git trace2 verify quoted >out 2>err &&
+	test_counts out commands=0 bad-lines=3 &&
+	test_grep "quoted:1: a time or an exit code is not a number" err
+'
+
 test_expect_success 'warnings are limited, counts are not' '
 	test_seq -f "{\"event\":%d" 25 >many &&
 	test_expect_code 1 git trace2 verify many >out 2>err &&
@@ -276,7 +287,8 @@ test_expect_success 'a slow command is not split by many that come in between' '
 
 test_expect_success 'commands that never end are evicted, not lost' '
 	test_seq -f "{\"event\":\"region_enter\",\"sid\":\"%d\",\"label\":\"a\"}" 20000 >endless &&
-	git trace2 verify endless >out &&
+	git trace2 verify endless >out 2>err &&
+	test_grep "memory ran short" err &&
 	test_counts out commands=20000 unfinished-regions=20000 killed=20000 &&
 	test_grep ! "evicted: 0" out
 '

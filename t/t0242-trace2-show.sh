@@ -10,7 +10,7 @@ test_expect_success 'a tree across processes' '
 	{
 		tree_record a/b repack 1000 400000 "\"from\":[0],\"signal\":15,\"ru\":[7000,0,5632],
 			\"nodes\":[[\"r\",0,0,400000,50,0,\"write\",{\"open\":1,\"msg\":\"x\"}]]" &&
-		tree_record a gc 0 2000000 "\"argv\":[\"git\",\"gc\",\"a b\"],\"repo\":\"/srv/a.git\",
+		tree_record a gc 0 2000000 "\"argv\":[\"/bin/git\",\"gc\",\"a b\"],\"repo\":\"/srv/a.git\",
 			\"nodes\":[[\"c\",0,900,500000,null,\"?\",[\"git\",\"repack\"],0,9,143],
 			[\"r\",0,600000,3000,20,0,\"read\",{\"n\":3}],
 			[\"c\",0,700000,1000,null,\"hook:pre-auto-gc\",[\"h\"],1,9,1]],

@@ -27,6 +27,7 @@ void test_trace2_json__numbers(void)
 	check_number("0", TR2_JSON_INTEGER, 0);
 	check_number("-12", TR2_JSON_INTEGER, -12);
 	check_number("999999999999999999", TR2_JSON_INTEGER, 999999999999999999);
+	check_number("12.0", TR2_JSON_INTEGER, 12);
 	check_number("0.000472", TR2_JSON_REAL, 472);
 	check_number("1.5", TR2_JSON_REAL, 1500000);
 	check_number("1.5e-05", TR2_JSON_REAL, 15);

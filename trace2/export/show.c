@@ -83,10 +83,11 @@ static void add_command_line(struct view *view, const char **argv, bool is_git)
 	/* Where Git is installed would drown the line. */
 	const char *slash = is_git && **argv == '/' ? strrchr(*argv, '/') : NULL;
 
-	tr2_add_printable(view->out, slash ? slash + 1 : *argv);
-	if (argv[1]) {
-		strbuf_addf(view->out, " ");
-		tr2_add_argv(view->out, argv + 1);
+	add_note(view, GIT_COLOR_FAINT, "  %s", slash ? slash + 1 : *argv);
+	while (*++argv) {
+		const char *quote = !**argv || strchr(*argv, ' ') ? "'" : "";
+
+		add_note(view, GIT_COLOR_FAINT, " %s%s%s", quote, *argv, quote);
 	}
 }
 
@@ -121,12 +122,8 @@ static void add_title(struct view *view, const struct tr2_node *node)
 	else if (spawn && spawn->code)
 		add_note(view, GIT_COLOR_RED, _(" [exit %d]"), (int)spawn->code);
 
-	if (argv && *argv) {
-		strbuf_addf(view->out, "  ");
-		set_color(view, GIT_COLOR_FAINT);
+	if (argv && *argv)
 		add_command_line(view, argv, !spawn);
-		set_color(view, GIT_COLOR_RESET);
-	}
 }
 
 static void add_values(struct view *view, const struct tr2_node *node)

@@ -57,17 +57,6 @@ void tr2_add_xml(struct strbuf *out, const char *text)
 	strbuf_release(&printable);
 }
 
-void tr2_add_argv(struct strbuf *out, const char **argv)
-{
-	for (const char **arg = argv; *arg; arg++) {
-		const char *quote = !**arg || (arg != argv && strchr(*arg, ' ')) ? "'" : "";
-
-		strbuf_addf(out, "%s%s", arg == argv ? "" : " ", quote);
-		tr2_add_printable(out, *arg);
-		strbuf_addf(out, "%s", quote);
-	}
-}
-
 void tr2_add_json_line(struct strbuf *out, struct json_writer *jw)
 {
 	add_escaped(out, jw->json.buf, true);

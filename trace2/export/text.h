@@ -12,9 +12,6 @@ void tr2_add_printable(struct strbuf *out, const char *text);
 /* The same, and fit for XML text and attributes. */
 void tr2_add_xml(struct strbuf *out, const char *text);
 
-/* The arguments, separated by spaces. */
-void tr2_add_argv(struct strbuf *out, const char **argv);
-
 /*
  * Move a finished value to `out` as a line, escaping the control characters
  * that JSON allows, and release the writer.

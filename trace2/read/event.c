@@ -31,7 +31,13 @@ void tr2_event_release(struct tr2_event *event)
 	strbuf_release(&event->text);
 }
 
-bool tr2_event_parse(struct tr2_event *event, const struct tr2_json_token *object)
+static bool is_number_or_missing(const struct tr2_json_token *token)
+{
+	return token == &tr2_json_missing || token->type == TR2_JSON_INTEGER ||
+	       token->type == TR2_JSON_REAL;
+}
+
+int tr2_event_parse(struct tr2_event *event, const struct tr2_json_token *object)
 {
 	static struct tr2_json_words keys = TR2_JSON_WORDS_INIT(key_names);
 	static struct tr2_json_words types = TR2_JSON_WORDS_INIT(type_names);
@@ -41,8 +47,14 @@ bool tr2_event_parse(struct tr2_event *event, const struct tr2_json_token *objec
 	event->sid = event->value[KEY_SID];
 	event->type = tr2_json_word(&types, event->value[KEY_EVENT]);
 	event->is_first = event->type == VERSION;
-	return event->sid->type == TR2_JSON_STRING &&
-	       event->value[KEY_EVENT]->type == TR2_JSON_STRING;
+	if (event->sid->type != TR2_JSON_STRING ||
+	    event->value[KEY_EVENT]->type != TR2_JSON_STRING)
+		return 0;
+	if (event->type && !(is_number_or_missing(event->value[KEY_T_ABS]) &&
+			     is_number_or_missing(event->value[KEY_T_REL]) &&
+			     is_number_or_missing(event->value[KEY_CODE])))
+		return -1;
+	return 1;
 }
 
 /* The value of `nr` digits, or -1. */

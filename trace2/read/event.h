@@ -30,8 +30,8 @@ struct tr2_event {
 void tr2_event_init(struct tr2_event *event);
 void tr2_event_release(struct tr2_event *event);
 
-/* Make `object` the current event. Return false if it is none. */
-bool tr2_event_parse(struct tr2_event *event, const struct tr2_json_token *object);
+/* Make `object` the current event. Return 0 if it is none, -1 if a bad one. */
+int tr2_event_parse(struct tr2_event *event, const struct tr2_json_token *object);
 
 /* A part for the process of the current event. */
 struct tr2_part *tr2_event_new_part(const struct tr2_event *event);

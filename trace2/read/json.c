@@ -193,7 +193,9 @@ static const char *parse_scalar(struct tr2_json_token *token)
 	p = point = add_digits(digits, &token->number);
 	if (p == digits)
 		return NULL;
-	if (*p == '.')
+	if (*p == '.' && p[1] == '0' && !is_digit(p[2]) && (p[2] | 0x20) != 'e')
+		point = p += 2; /* some tools write every number so */
+	else if (*p == '.')
 		p = add_digits(p + 1, &token->number);
 	token->type = p == point ? TR2_JSON_INTEGER : TR2_JSON_REAL;
 

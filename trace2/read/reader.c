@@ -115,8 +115,12 @@ static bool take_object(struct tr2_source *source, const struct tr2_json_token *
 
 	/* Either key is nearly always the first. */
 	if (object->size < 3 || object[1].len != 4 || memcmp(object[1].text, "tree", 4)) {
-		if (tr2_event_parse(&reader->event, object)) {
-			if (tr2_stitcher_add_event(&reader->stitcher, &reader->event) < 0)
+		int found = tr2_event_parse(&reader->event, object);
+
+		if (found) {
+			if (found < 0)
+				bad_line(source, _("a time or an exit code is not a number"));
+			else if (tr2_stitcher_add_event(&reader->stitcher, &reader->event) < 0)
 				bad_line(source, _(sid_over_limit));
 			else
 				reader->stitcher.stats.events++;
@@ -124,13 +128,16 @@ static bool take_object(struct tr2_source *source, const struct tr2_json_token *
 		}
 		version = tr2_json_get(object, "tree");
 	}
-	if (version->type != TR2_JSON_INTEGER)
-		return false;
-	if (version->number == TR2_TREE_VERSION)
+	if (version->type != TR2_JSON_INTEGER) {
+		if (version == &tr2_json_missing || tr2_json_get(object, "sid") == &tr2_json_missing)
+			return false;
+		bad_line(source, _("the version of the record is not a number"));
+	} else if (version->number == TR2_TREE_VERSION) {
 		take_record(source, object);
-	else
+	} else {
 		bad_line(source, _("the record is in a newer version of the tree format; "
 				   "read it with a newer Git"));
+	}
 	return true;
 }
 

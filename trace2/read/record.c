@@ -141,7 +141,8 @@ static bool parse_node(struct parser *p)
 		p->depths[index] = p->depths[parent < index ? parent : 0];
 		return true;
 	}
-	if (parent >= index || p->depths[parent] == MAX_DEPTH)
+	if (parent >= index || p->depths[parent] == MAX_DEPTH ||
+	    row[2]->type > TR2_JSON_INTEGER || row[3]->type > TR2_JSON_INTEGER)
 		return false;
 
 	node = tr2_part_add_node(p->part, p->nodes[parent], kind,
