@@ -22,6 +22,12 @@ test_expect_success 'update-ref --stdin' '
 	test_grep input-us trace
 '
 
+test_expect_success 'update-ref of one ref' '
+	traced git update-ref -d refs/heads/b1 &&
+	test_regions update-ref commit &&
+	test_grep "\"name\":\"updates\",\"count\":1}" trace
+'
+
 test_expect_success 'pack-refs has no event per ref' '
 	traced git pack-refs --all &&
 	test_regions refs optimize &&
