@@ -63,6 +63,7 @@ start_endpoint () {
 	"$PERL_PATH" "$export_lib/endpoint.perl" requests "$@" &
 	endpoint_pid=$!
 	test_when_finished stop_endpoint &&
+	test_atexit stop_endpoint &&
 	wait_until test -f requests/port &&
 	url=http://127.0.0.1:$(cat requests/port)
 }
@@ -86,8 +87,13 @@ start_collector () {
 	rm -f metrics
 	git trace2 collect --metrics=metrics --metrics-interval=50ms "$@" 2>collector.err &
 	collector_pid=$!
-	test_when_finished 'test -z "$collector_pid" || stop_collector KILL || :' &&
+	test_when_finished kill_collector &&
+	test_atexit kill_collector &&
 	wait_until test -f metrics
+}
+
+kill_collector () {
+	test -z "$collector_pid" || stop_collector KILL || :
 }
 
 # stop_collector [<signal>]: return its exit code.

@@ -27,6 +27,7 @@ client () {
 stay_connected () {
 	client "$1" stay <"$2" &
 	test_when_finished "rm -f stay; wait $!" &&
+	test_atexit rm -f stay &&
 	wait_until test -f stay
 }
 
@@ -121,6 +122,7 @@ test_expect_success ULIMIT_FILE_DESCRIPTORS 'silent clients cannot use up all de
 	{ (ulimit -n 50 && exec git trace2 collect --socket="$socket" --metrics=metrics --metrics-interval=50ms) & } &&
 	collector_pid=$! &&
 	test_when_finished stop_collector &&
+	test_atexit kill_collector &&
 	wait_until test -f metrics &&
 	stay_connected 100 /dev/null &&
 	client <"$export_lib/push.trace" &&

@@ -38,7 +38,8 @@ measure () {
 	taskset -c 0 git trace2 collect --socket=socket --metrics=metrics \
 		--metrics-interval=100ms "$@" &
 	collector_pid=$!
-	test_when_finished 'test -z "$collector_pid" || stop_collector KILL' &&
+	test_when_finished kill_collector &&
+	test_atexit kill_collector &&
 	wait_until test -f metrics &&
 
 	start=$(date +%s%6N) &&

@@ -78,7 +78,7 @@ static void place_child(struct timeline *t, struct slot *slot)
 	while (i < process->lanes_nr && process->lanes[i].free_from > slot->cursor)
 		i++;
 	if (i == process->lanes_nr) {
-		ALLOC_GROW(process->lanes, ++process->lanes_nr, process->lanes_alloc);
+		ALLOC_GROW_BY(process->lanes, process->lanes_nr, 1, process->lanes_alloc);
 		add_track(t, slot, "children");
 		process->lanes[i].track = slot->track;
 	}

@@ -151,8 +151,8 @@ static void add_to_totals(struct registry *r, const struct tr2_node *node)
 	while (i < r->totals_nr && !same_name(r->totals[i].first, node))
 		i++;
 	if (i == r->totals_nr) {
-		ALLOC_GROW(r->totals, ++r->totals_nr, r->totals_alloc);
-		r->totals[i] = (struct total){ .first = node };
+		ALLOC_GROW_BY(r->totals, r->totals_nr, 1, r->totals_alloc);
+		r->totals[i].first = node;
 	}
 	r->totals[i].wall_us = tr2_sum(r->totals[i].wall_us, node->wall_us);
 	if (node->cpu_us != TR2_UNKNOWN)

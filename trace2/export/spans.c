@@ -53,7 +53,7 @@ static struct tr2_attribute *attribute(struct builder *b, const char *key)
 	while (i < span->attributes_nr && strcmp(span->attributes[i].key, key))
 		i++;
 	if (i == span->attributes_nr)
-		ALLOC_GROW(span->attributes, ++span->attributes_nr, b->attributes_alloc);
+		ALLOC_GROW_BY(span->attributes, span->attributes_nr, 1, b->attributes_alloc);
 	span->attributes[i] = (struct tr2_attribute){ .key = key };
 	return &span->attributes[i];
 }
