@@ -20,7 +20,7 @@ contrib/libs/build.sh
 	echo "GIT_VERSION = $version$suffix"
 	# The tip changes with every edit, and would relink every program.
 	echo "GIT_BUILT_FROM_COMMIT = $base"
-	echo "CFLAGS_APPEND = $frame_flags"
+	echo "CFLAGS_APPEND = $git_flags"
 	cat contrib/build/git.mak "$libs/git.mak"
 	echo "-include $top/config.mak"
 	test -z "${CC-}" || echo "CC = $CC"
@@ -47,9 +47,8 @@ if ! test -x "$prefix/bin/git" || ! test -f "$stamp" ||
    test -n "$(find "$source" -maxdepth 1 -type f -newer "$stamp" \
 		\( -name 'git*' -o -name config.mak \) | sed 1q)"
 then
-	# A sanitizer links in a library of its own.
-	grep -q fsanitize "$source/GIT-CFLAGS" ||
-	check_frame_pointers "$source/git" "$source/git-remote-http" "$source/git-http-push"
+	check_programs "$source/GIT-CFLAGS" \
+		"$source/git" "$source/git-remote-http" "$source/git-http-push"
 	git_make -s install DESTDIR="$prefix/install.tmp"
 	for folder in libexec share bin
 	do

@@ -17,6 +17,10 @@ no:*) frame_flags=-fomit-frame-pointer ;;
 esac
 cflags="-g -O2 $frame_flags"
 
+# Stacks break in the qsort() of glibc. Git has the same merge sort, in C.
+git_flags=$frame_flags
+test "$FRAME_POINTERS" = no || git_flags="$git_flags -DINTERNAL_QSORT"
+
 # Fail if a flag of the user's or of a library's build has undone ours. Files
 # that were not built, and machines that the checker cannot judge, pass.
 check_frame_pointers () {
@@ -31,4 +35,18 @@ check_frame_pointers () {
 		*) say "warning: frame pointers were not checked:" "$verdict" ;;
 		esac
 	done
+}
+
+# check_programs <file with their flags> <program>...
+check_programs () {
+	# A sanitizer's library and the user's own libiconv are not ours to fix.
+	if grep -q sanitize= "$1" || test -n "${ICONV_PREFIX-}"
+	then
+		shift
+		(check_frame_pointers "$@") 2>/dev/null ||
+		say "note: stacks will break in the sanitizer or libiconv that is linked in"
+	else
+		shift
+		check_frame_pointers "$@"
+	fi
 }

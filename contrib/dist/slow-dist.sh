@@ -155,7 +155,7 @@ test_expect_success 'make gitaly-git' '
 '
 
 test_expect_success 'our tests pass under Meson, and stay out of the built-in destination' '
-	bundle_make test-meson T="unit t0214 t0240 t026" &&
+	bundle_make test-meson T="unit t0214 t0217 t026" &&
 	test_dir_is_empty "$records"
 '
 

@@ -46,7 +46,7 @@ meson_build "$1" $programs
 mkdir -p "$bundle"
 for program in $programs
 do
-	check_frame_pointers "$meson_output/$program"
+	check_programs "$BUILD/meson/options" "$meson_output/$program"
 	install "$meson_output/$program" "$bundle/gitaly-$program-$suffix"
 done
 manifest >"$bundle/manifest-$suffix.txt"

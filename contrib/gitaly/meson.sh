@@ -17,7 +17,7 @@ meson_options () {
 		perl=disabled python=disabled rust=disabled \
 		sha1_unsafe_backend=openssl zlib_backend=zlib \
 		"pkg_config_path=$libs/lib/pkgconfig" \
-		"c_args=$frame_flags -I$libs/include" \
+		"c_args=$git_flags -I$libs/include" \
 		"c_link_args=-L$libs/lib $(sed -n 's/^BASIC_LDFLAGS += //p' "$libs/git.mak" | xargs)" \
 		"default_trace2_tree=${DEFAULT_TRACE2_TREE-}" \
 		"default_trace2_tree_sample=${DEFAULT_TRACE2_TREE_SAMPLE-}" \

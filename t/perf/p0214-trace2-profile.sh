@@ -59,7 +59,7 @@ do
 done <<-\EOF
 index-pack index-pack -o all.idx all.pack
 repack repack -adfb
-pack-objects pack-objects --all --no-reuse-object --stdout
+pack-objects pack-objects --all --no-reuse-object --no-use-bitmap-index --stdout
 EOF
 
 # Unlike times, these do not depend on what else the machine is doing.
@@ -68,7 +68,8 @@ test_size 'index-pack: instructions' --prereq VALGRIND_COUNTS '
 '
 
 test_size 'pack-objects: instructions' --prereq VALGRIND_COUNTS '
-	instructions git pack-objects --all --no-reuse-object --threads=1 --stdout
+	instructions git pack-objects --all --no-reuse-object \
+		--no-use-bitmap-index --threads=1 --stdout
 '
 
 test_perf 'serve 20 clones from a bitmap' '
