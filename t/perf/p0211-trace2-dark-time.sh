@@ -1,6 +1,6 @@
 #!/bin/sh
 
-test_description='time that a trace leaves unexplained, in thousandths
+test_description='time that a trace leaves unexplained, in percent, rounded up
 
 Each figure is the worst among the server-side processes of a workload.
 Run with -v to see them all.
@@ -17,7 +17,7 @@ test_expect_success 'setup' '
 
 for workload in $workloads
 do
-	test_size "$workload, dark per 1000" '
+	test_size "$workload: dark time in %" '
 		prepare_workload $workload >&2 &&
 		rm -f trace &&
 		(

@@ -1,12 +1,13 @@
 # usage: dark-time.perl <event log>
 #
-# Print the largest share, in thousandths, of a server-side process that
-# lies outside every region and child. Processes of up to 100 ms are passed
-# over, unless there is no other; then the longest one counts. Each process
-# is also described on the standard error.
+# Print the largest share, in percent and rounded up, of a server-side
+# process that lies outside every region and child. Processes of up to
+# 100 ms are passed over, unless there is no other; then the longest one
+# counts. Each process is also described on the standard error.
 
 use strict;
 use warnings;
+use POSIX qw(ceil);
 use Time::Local qw(timegm);
 
 # These three cover all of pack-objects while explaining none of it.
@@ -45,9 +46,9 @@ for my $process (@servers) {
 		$end = $_->[1];
 	}
 
-	my $dark = 1000 * (1 - $covered / $process->{wall});
+	my $dark = 100 * (1 - $covered / $process->{wall});
 	printf STDERR "%6.0f ms %5.1f%% dark  %s\n",
-		1000 * $process->{wall}, $dark / 10, $process->{name};
+		1000 * $process->{wall}, $dark, $process->{name};
 	$worst = $dark if $dark > $worst;
 }
-printf "%.0f\n", $worst;
+print ceil($worst), "\n";
