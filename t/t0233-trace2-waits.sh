@@ -39,8 +39,10 @@ test_expect_success 'a held lock is timed and named' '
 	fi &&
 	test_when_finished "rm $locked.lock" &&
 	>$locked.lock &&
-	traced test_must_fail git -c core.filesRefLockTimeout=200 \
-		-c reftable.lockTimeout=200 update-ref refs/heads/held HEAD 2>err &&
+	rm trace &&
+	test_must_fail env GIT_TRACE2_EVENT="$(pwd)/trace" \
+		git -c core.filesRefLockTimeout=200 -c reftable.lockTimeout=200 \
+		update-ref refs/heads/held HEAD 2>err &&
 	test_grep -E "File exists|cannot lock references" err &&
 	test_grep "\"key\":\"lock-path\",\"value\":\".*${locked#.git}\"" trace &&
 	test $(trace_datum wait lock-us) -ge 150000
