@@ -17,7 +17,7 @@ own=git_trace2_collector
 spool_up () {
 	rm -rf spool kept* log* &&
 	mkdir spool &&
-	awk -F'"' '{ name = $6; sub(/.*\//, "spool/", name); print >name; close(name) }' "$@"
+	awk -F'"' '{ name = $6; sub(/.*\//, "", name); name = "spool/" name; print >name; close(name) }' "$@"
 }
 
 collect () {
@@ -32,15 +32,15 @@ kept_commands () {
 test_expect_success 'bad usage' '
 	mkdir spool &&
 	test_expect_code 129 git trace2 collect --metrics=m &&
-	test_expect_code 129 collect &&
+	test_expect_code 129 git trace2 collect --once --spool=spool &&
 	for option in --keep-share=1.5 --keep-share=nan --wait=5x --wait=-1s --format=chrome \
 		--max-files=0 --socket-mode=888 --socket=s extra
 	do
-		test_expect_code 129 collect --metrics=m $option || return 1
+		test_expect_code 129 git trace2 collect --once --spool=spool --metrics=m $option || return 1
 	done &&
 	for option in --spool=missing --metrics=missing/m --output=missing/o
 	do
-		test_must_fail collect --log=log $option 2>err &&
+		test_must_fail git trace2 collect --once --spool=spool --log=log $option 2>err &&
 		test_grep "unable to .*missing" err || return 1
 	done
 '
@@ -221,7 +221,7 @@ test_lazy_prereq DEV_FULL 'test -c /dev/full && test -w /dev/full'
 
 test_expect_success DEV_FULL 'a file stays if its command could not be stored' '
 	spool_up "$export_lib/push.trace" &&
-	test_must_fail collect --metrics=metrics --output=/dev/full &&
+	test_must_fail git trace2 collect --once --spool=spool --metrics=metrics --output=/dev/full &&
 	test_metric metrics "${own}_dropped_total{what=\"unwritten-commands\"}" 1 &&
 	collect --output=kept &&
 	test_line_count = 3 kept &&

@@ -160,7 +160,9 @@ test_expect_success LIBCURL 'SIGTERM sends what is left' '
 
 test_expect_success LIBCURL 'an endpoint that hangs does not hold up intake' '
 	start_endpoint hang &&
-	test_env OTEL_EXPORTER_OTLP_TIMEOUT=0 start_collector --socket="$socket" --otlp="$url" --retry-for=0s &&
+	test_when_finished sane_unset OTEL_EXPORTER_OTLP_TIMEOUT &&
+	export OTEL_EXPORTER_OTLP_TIMEOUT=0 &&
+	start_collector --socket="$socket" --otlp="$url" --retry-for=0s &&
 	fake_records 40000 | client &&
 	wait_until test_metric metrics ${own}_commands_total 40000 &&
 	test_grep "overflowed-spans.* [1-9]" metrics &&

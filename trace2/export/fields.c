@@ -4,6 +4,7 @@
 #include "strmap.h"
 #include "trace2/export/pack-stats.h"
 #include "trace2/export/spans.h"
+#include "trace2/export/text.h"
 
 /*
  * One flat object for a command. As in Gitaly's log, a field is the sum over
@@ -241,9 +242,8 @@ static void add_command(struct tr2_export *export, const struct tr2_command *com
 	}
 	jw_object_bool(&jw, "failed", command->failed);
 	jw_end(&jw);
-	strbuf_addf(&export->out, "%s\n", jw.json.buf);
+	tr2_add_json_line(&export->out, &jw);
 
-	jw_release(&jw);
 	strmap_clear(&line.by_name, 0);
 	mem_pool_discard(&line.pool, 0);
 }
