@@ -122,17 +122,18 @@ struct own_value {
 static void write_own(struct strbuf *out, const char *name, const char *help,
 		      const char *label, const struct own_value *values)
 {
-	char *full_name = xstrfmt("git_trace2_collector_%s", name);
-	struct tr2_metric_def def = { full_name, help, { label } };
+	struct tr2_metric_def def = { 0 };
 	struct tr2_metric metric;
 
-	tr2_metric_init(&metric, &def);
+	xsnprintf(def.name, sizeof(def.name), "git_trace2_collector_%s", name);
+	xsnprintf(def.help, sizeof(def.help), "%s", help);
+	xsnprintf(def.labels[0], sizeof(def.labels[0]), "%s", label ? label : "");
+	tr2_metric_init(&metric, &def, NULL);
 	do
 		tr2_metric_add(&metric, values->label, NULL, values->value);
 	while (label && (++values)->label);
 	tr2_metric_write(&metric, out);
 	tr2_metric_release(&metric);
-	free(full_name);
 }
 
 static void write_plain(struct strbuf *out, const char *name, const char *help, uint64_t value)
@@ -173,7 +174,7 @@ static void write_own_metrics(struct collector *c, struct strbuf *out)
 	write_plain(out, "sent_spans_total", "Spans that the endpoint took.", sent->sent);
 	write_plain(out, "retries_total", "Requests that had to be repeated.", sent->retries);
 	write_own(out, "incomplete_commands_total",
-		  "Commands that could wait no longer for their other processes.", "limit", early);
+		  "Commands that could not wait for all their processes.", "limit", early);
 	write_own(out, "dropped_total", "All that was lost.", "what", dropped);
 	write_plain(out, "held_bytes", "Memory of commands that wait.", read->memory);
 	write_plain(out, "queued_bytes", "Memory of spans that wait.", sent->queued_bytes);

@@ -25,7 +25,7 @@ struct line {
 };
 
 /* A log index has a column for each name, so only a server's work gets any. */
-static const char *const categories[] = {
+static const char categories[][16] = {
 	"bitmap/", "index-pack/", "ls-refs/", "pack-objects/", "receive-pack/",
 	"serve/", "unpack-objects/", "upload-pack/"
 };

@@ -8,9 +8,11 @@ struct series {
 	uint64_t counts[TR2_METRIC_MAX_BUCKETS + 1];
 };
 
-void tr2_metric_init(struct tr2_metric *metric, const struct tr2_metric_def *def)
+void tr2_metric_init(struct tr2_metric *metric, const struct tr2_metric_def *def,
+		     const int64_t *buckets)
 {
 	metric->def = def;
+	metric->buckets = buckets;
 	strmap_init(&metric->series);
 	strbuf_init(&metric->key, 0);
 }
@@ -27,7 +29,7 @@ void tr2_metric_release(struct tr2_metric *metric)
  */
 static void add_label(struct strbuf *out, const char *name, const char *value)
 {
-	if (!name)
+	if (!*name)
 		return;
 	if (out->len)
 		strbuf_addch(out, ',');
@@ -53,7 +55,7 @@ static struct series *find_series(struct tr2_metric *metric, const char *label1,
 void tr2_metric_add(struct tr2_metric *metric, const char *label1,
 		    const char *label2, int64_t value)
 {
-	const int64_t *buckets = metric->def->buckets;
+	const int64_t *buckets = metric->buckets;
 	struct series *series = find_series(metric, label1, label2);
 	size_t i = 0;
 
@@ -95,21 +97,22 @@ static void add_sample(struct strbuf *out, const char *name, const char *suffix,
 	strbuf_addch(out, '\n');
 }
 
-static void write_series(const struct tr2_metric_def *def, const char *labels,
+static void write_series(const struct tr2_metric *metric, const char *labels,
 			 const struct series *series, struct strbuf *out)
 {
+	const struct tr2_metric_def *def = metric->def;
 	bool microseconds = strstr(def->name, "_seconds");
 	uint64_t count = 0;
 
-	if (!def->buckets) {
+	if (!metric->buckets) {
 		add_sample(out, def->name, "", labels, series->sum, microseconds);
 		return;
 	}
-	for (size_t i = 0; !i || def->buckets[i - 1]; i++) {
+	for (size_t i = 0; !i || metric->buckets[i - 1]; i++) {
 		count += series->counts[i];
 		strbuf_addf(out, "%s_bucket{%s%sle=\"", def->name, labels, *labels ? "," : "");
-		if (def->buckets[i])
-			add_number(out, def->buckets[i], microseconds);
+		if (metric->buckets[i])
+			add_number(out, metric->buckets[i], microseconds);
 		else
 			strbuf_addstr(out, "+Inf");
 		strbuf_addf(out, "\"} %" PRIu64 "\n", count);
@@ -129,12 +132,12 @@ void tr2_metric_write(struct tr2_metric *metric, struct strbuf *out)
 	if (strmap_empty(&metric->series))
 		return;
 	strbuf_addf(out, "# HELP %s %s\n# TYPE %s %s\n", def->name, def->help,
-		    def->name, def->buckets ? "histogram" : type);
+		    def->name, metric->buckets ? "histogram" : type);
 
 	strmap_for_each_entry(&metric->series, &iter, entry)
 		string_list_append(&sorted, entry->key)->util = entry->value;
 	string_list_sort(&sorted);
 	for (size_t i = 0; i < sorted.nr; i++)
-		write_series(def, sorted.items[i].string, sorted.items[i].util, out);
+		write_series(metric, sorted.items[i].string, sorted.items[i].util, out);
 	string_list_clear(&sorted, 0);
 }

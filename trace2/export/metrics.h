@@ -17,22 +17,24 @@
 #define TR2_METRIC_MAX_BUCKETS 16
 #define TR2_METRIC_OTHER       "other"
 
+/* No pointers, which every start of Git would have to relocate. */
 struct tr2_metric_def {
 	/* "_total" makes a counter, and "_seconds" takes microseconds. */
-	const char *name;
-	const char *help;
-	const char *labels[2];
-	/* For a histogram, its upper bounds and then 0. */
-	const int64_t *buckets;
+	char name[48];
+	char help[56];
+	char labels[2][8];
 };
 
 struct tr2_metric {
 	const struct tr2_metric_def *def;
+	const int64_t *buckets;
 	struct strmap series;
 	struct strbuf key;
 };
 
-void tr2_metric_init(struct tr2_metric *metric, const struct tr2_metric_def *def);
+/* `buckets` is NULL or, for a histogram, its upper bounds and then 0. */
+void tr2_metric_init(struct tr2_metric *metric, const struct tr2_metric_def *def,
+		     const int64_t *buckets);
 void tr2_metric_release(struct tr2_metric *metric);
 
 /* Add to a counter or a gauge, or observe `value` in a histogram. */

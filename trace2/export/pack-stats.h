@@ -9,9 +9,9 @@
 const char *tr2_pack_stage(const struct tr2_node *node);
 
 struct tr2_pack_stat {
-	const char *key; /* of the datum */
-	const char *type; /* as a label */
-	const char *field; /* in a log line */
+	char key[40]; /* of the datum */
+	char type[36]; /* as a label */
+	char field[32]; /* in a log line */
 };
 
 #define TR2_PACK_STATS_NR 9

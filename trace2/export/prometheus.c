@@ -50,35 +50,35 @@ enum family {
 
 static const struct tr2_metric_def defs[FAMILY_NR] = {
 	[COMMAND_TIME] = { "git_command_duration_seconds",
-		"Wall time of Git processes.", { "command" }, time_buckets },
+		"Wall time of Git processes.", { "command" } },
 	[COMMAND_CPU] = { "git_command_cpu_seconds",
-		"CPU time of Git processes, without their children.", { "command" }, time_buckets },
+		"CPU time of Git processes, without children.", { "command" } },
 	[COMMAND_MEMORY] = { "git_command_max_rss_bytes",
-		"Peak resident memory of Git processes.", { "command" }, memory_buckets },
+		"Peak resident memory of Git processes.", { "command" } },
 	[COMMAND_FAILURES] = { "git_command_failures_total",
 		"Git processes that failed.", { "command", "reason" } },
 	[REGION_TIME] = { "git_region_duration_seconds",
-		"Wall time that one process spent in a region.", { "command", "region" }, region_buckets },
+		"Wall time that one process spent in a region.", { "command", "region" } },
 	[REGION_CPU] = { "git_region_cpu_seconds_total",
 		"CPU time spent in a region.", { "command", "region" } },
 	[TIMER_TIME] = { "git_timer_seconds_total",
 		"Time measured by a Trace2 timer.", { "command", "timer" } },
 	[HOOK_TIME] = { "git_hook_duration_seconds",
-		"Wall time that one process spent on a hook.", { "hook" }, time_buckets },
+		"Wall time that one process spent on a hook.", { "hook" } },
 	[HOOK_FAILURES] = { "git_hook_failures_total",
 		"Runs of a hook that failed.", { "hook" } },
 	[PACK_STAGES] = { "git_pack_objects_stage_duration_seconds",
-		"Wall time of the stages of pack-objects.", { "stage" }, time_buckets },
+		"Wall time of the stages of pack-objects.", { "stage" } },
 	[PACK_STATS] = { "git_pack_objects_statistics",
-		"Objects and packs that one pack-objects handled.", { "type" }, count_buckets },
+		"Objects and packs that one pack-objects handled.", { "type" } },
 	[PACK_BYTES] = { "git_pack_objects_written_bytes_total",
 		"Size of the packs that were written." },
 	[PACK_CHOICES] = { "git_pack_objects_choices_total",
 		"How pack-objects went about its work, and why.", { "choice", "value" } },
 	[GITALY_STAGES] = { "gitaly_pack_objects_stages_seconds",
-		"Wall time of the stages of pack-objects.", { "stage" }, gitaly_buckets },
+		"Wall time of the stages of pack-objects.", { "stage" } },
 	[GITALY_STATS] = { "gitaly_pack_objects_stats",
-		"Objects and packs that one pack-objects handled.", { "type" }, count_buckets },
+		"Objects and packs that one pack-objects handled.", { "type" } },
 };
 /* clang-format on */
 
@@ -161,7 +161,7 @@ static void add_to_totals(struct registry *r, const struct tr2_node *node)
 
 static void count_pack_data(struct registry *r, const struct tr2_datum *datum)
 {
-	static const char *const choices[] = {
+	static const char choices[][24] = {
 		"bitmap/not-used", "bitmap/not-written",
 		"pack-objects/mode", "pack-objects/no-reuse"
 	};
@@ -233,12 +233,25 @@ static void add_process(struct registry *r, const struct tr2_process *process, b
 			add(r, gitaly ? GITALY_STATS : PACK_STATS, tr2_pack_stats[i].type, NULL, stats[i]);
 }
 
+static const int64_t *buckets_of(enum family family)
+{
+	if (ends_with(defs[family].name, "_total"))
+		return NULL;
+	if (family == COMMAND_MEMORY)
+		return memory_buckets;
+	if (family == REGION_TIME)
+		return region_buckets;
+	if (family == GITALY_STAGES)
+		return gitaly_buckets;
+	return family == PACK_STATS || family == GITALY_STATS ? count_buckets : time_buckets;
+}
+
 static void begin(struct tr2_export *export)
 {
 	struct registry *r = export->state;
 
 	for (size_t i = 0; i < FAMILY_NR; i++)
-		tr2_metric_init(&r->families[i], &defs[i]);
+		tr2_metric_init(&r->families[i], &defs[i], buckets_of(i));
 }
 
 static void add_command(struct tr2_export *export, const struct tr2_command *command)

@@ -11,7 +11,7 @@ my ($path, $writers, $rounds, $trace) = @ARGV;
 my $address = pack_sockaddr_un($path);
 
 open(my $fh, '<', $trace) or die "$trace: $!";
-my @records = map { [/^(.*?"sid":")(.*\n)/ or die "$trace: not a record"] } <$fh>;
+my @records = map { [/^(.*?"sid":")(.*\n)/] } <$fh>;
 
 sub write_records {
 	my ($writer) = @_;
