@@ -64,6 +64,14 @@ void test_trace2_json__members(void)
 	cl_assert_equal_i(values[1]->number, 3);
 	cl_assert(values[2] == &tr2_json_missing);
 	cl_assert_equal_i(values[3]->type, TR2_JSON_BOOL);
+
+	json.keys = &keys;
+	parse("{\"long_one_name\":0,\"long_two_name\":0,\"long_one_name\":0}");
+	parse("{\"long_two_name\":1,\"long_one_namex\":2,\"b\" :3,\"a\":{\"b\":4}}");
+	json.keys = NULL;
+	cl_assert_equal_i(json.values[1]->number, 3);
+	cl_assert(json.values[2] == &tr2_json_missing);
+	cl_assert_equal_i(json.values[3]->number, 1);
 }
 
 void test_trace2_json__malformed(void)

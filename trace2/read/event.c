@@ -4,11 +4,11 @@
 #include "parse.h"
 #include "trace2/read/fold.h"
 
-/* Only the keys of frequent events; the others are looked up when needed. */
+/* The keys of frequent events, used or not; others are looked up when needed. */
 static const char key_names[KEY_NR][16] = {
 	"", "event", "sid", "thread", "time", "t_abs", "t_rel",
 	"nesting", "category", "label", "msg", "key", "value",
-	"name", "argv", "code", "child_id", "pid"
+	"name", "argv", "code", "child_id", "pid", "file", "line", "repo"
 };
 
 static const char type_names[TYPE_NR][16] = {
@@ -19,9 +19,13 @@ static const char type_names[TYPE_NR][16] = {
 	"error", "thread_start", "thread_exit", "th_timer", "th_counter"
 };
 
-void tr2_event_init(struct tr2_event *event)
+void tr2_event_init(struct tr2_event *event, struct tr2_json *json)
 {
+	static struct tr2_json_words keys = TR2_JSON_WORDS_INIT(key_names);
+
 	memset(event, 0, sizeof(*event));
+	json->keys = &keys;
+	event->value = json->values;
 	strbuf_init(&event->text, 0);
 	event->redact = git_env_bool("GIT_TRACE2_REDACT", 1);
 }
@@ -39,11 +43,9 @@ static bool is_number_or_missing(const struct tr2_json_token *token)
 
 int tr2_event_parse(struct tr2_event *event, const struct tr2_json_token *object)
 {
-	static struct tr2_json_words keys = TR2_JSON_WORDS_INIT(key_names);
 	static struct tr2_json_words types = TR2_JSON_WORDS_INIT(type_names);
 
-	tr2_json_members(&keys, object, event->value);
-	event->value[WHOLE + BUILD_ASSERT_OR_ZERO(WHOLE < TR2_EVENT_KEYS)] = object;
+	event->object = object;
 	event->sid = event->value[KEY_SID];
 	event->type = tr2_json_word(&types, event->value[KEY_EVENT]);
 	event->is_first = event->type == VERSION;
@@ -130,8 +132,11 @@ struct tr2_part *tr2_event_new_part(const struct tr2_event *event)
 
 static void apply_to_thread(struct tr2_event *event, struct tr2_part *part)
 {
-	struct thread *main_thread = &part->folder->main, *thread = tr2_fold_thread(event, part);
+	struct thread *main_thread = &part->folder->main, *thread = main_thread;
+	const struct tr2_json_token *name = string(event, KEY_THREAD);
 
+	if (name->len && (name->len != 4 || memcmp(name->text, "main", 4)))
+		thread = tr2_fold_thread(event, part);
 	if (!thread)
 		return;
 	if (!part->process.estimated || event->value[KEY_T_ABS]->len)

@@ -8,10 +8,9 @@
  * have written, by the rules and limits of its format.
  */
 
+struct tr2_json;
 struct tr2_json_token;
 struct tr2_part;
-
-#define TR2_EVENT_KEYS 32
 
 /* The current event, and what is kept from one to the next. */
 struct tr2_event {
@@ -20,17 +19,18 @@ struct tr2_event {
 
 	/* Private. */
 	unsigned type;
-	const struct tr2_json_token *value[TR2_EVENT_KEYS];
+	const struct tr2_json_token *object, **value;
 	struct strbuf text;
 	char minute[16];
 	int64_t minute_us;
 	bool redact;
 };
 
-void tr2_event_init(struct tr2_event *event);
+/* Events are to be parsed with `json`, which this sets up for them. */
+void tr2_event_init(struct tr2_event *event, struct tr2_json *json);
 void tr2_event_release(struct tr2_event *event);
 
-/* Make `object` the current event. Return 0 if it is none, -1 if a bad one. */
+/* Take the object that was just parsed. Return 0 if it is no event, -1 if a bad one. */
 int tr2_event_parse(struct tr2_event *event, const struct tr2_json_token *object);
 
 /* A part for the process of the current event. */

@@ -9,11 +9,9 @@
 enum key {
 	KEY_EVENT = 1, KEY_SID, KEY_THREAD, KEY_TIME, KEY_T_ABS, KEY_T_REL,
 	KEY_NESTING, KEY_CATEGORY, KEY_LABEL, KEY_MSG, KEY_KEY, KEY_VALUE,
-	KEY_NAME, KEY_ARGV, KEY_CODE, KEY_CHILD_ID, KEY_PID, KEY_NR
+	KEY_NAME, KEY_ARGV, KEY_CODE, KEY_CHILD_ID, KEY_PID, KEY_FILE, KEY_LINE,
+	KEY_REPO, KEY_NR
 };
-
-/* Where the event itself is kept, among its members. */
-#define WHOLE KEY_NR
 
 enum type {
 	VERSION = 1, START, EXIT, ATEXIT, SIGNAL, EXEC, EXEC_RESULT, CMD_NAME,
@@ -64,7 +62,7 @@ struct tr2_folder {
 
 static inline const struct tr2_json_token *member(const struct tr2_event *event, const char *key)
 {
-	return tr2_json_get(event->value[WHOLE], key);
+	return tr2_json_get(event->object, key);
 }
 
 /* A member that must be a string; empty if it is not. */
@@ -124,7 +122,7 @@ void tr2_fold_child_start(struct tr2_event *event, struct tr2_part *part,
 			struct thread *thread);
 void tr2_fold_child_end(struct tr2_event *event, struct tr2_part *part);
 
-/* Find the thread of the event; any event may be its first. NULL if dropped. */
+/* Find or start the thread, other than main, of the event. NULL if dropped. */
 struct thread *tr2_fold_thread(struct tr2_event *event, struct tr2_part *part);
 void tr2_fold_thread_end(struct tr2_part *part, struct thread *thread, int64_t wall);
 

@@ -260,8 +260,6 @@ struct thread *tr2_fold_thread(struct tr2_event *event, struct tr2_part *part)
 	struct thread *thread;
 	size_t len = tr2_min(name->len, sizeof(thread->name));
 
-	if (!len || (len == 4 && !memcmp(name->text, "main", 4)))
-		return &folder->main;
 	for (thread = folder->main.next; thread; thread = thread->next)
 		if (thread->name_len == len && !memcmp(thread->name, name->text, len))
 			return thread;

@@ -224,6 +224,97 @@ static inline const char *parse_string(struct tr2_json *json,
 	return *end == '"' ? end : decode_string(&json->decoded, token, limit);
 }
 
+/* Together with the length, this is all of a word of up to 8 bytes. */
+static inline uint64_t fingerprint(const char *text, size_t len)
+{
+	uint32_t head, tail;
+
+	if (len < sizeof(head))
+		return len ? (unsigned char)text[0] | (unsigned char)text[len / 2] << 8 |
+				     (unsigned char)text[len - 1] << 16 : 0;
+	memcpy(&head, text, sizeof(head));
+	memcpy(&tail, text + len - sizeof(tail), sizeof(tail));
+	return (uint64_t)head << 32 | tail;
+}
+
+static inline unsigned char first_slot(uint64_t print)
+{
+	return print * 0x9e3779b97f4a7c15 >> 56;
+}
+
+static void index_words(struct tr2_json_words *words)
+{
+	for (unsigned i = 1; i < words->nr; i++) {
+		struct tr2_json_pattern *pattern = &words->patterns[i];
+		char *want = (char *)pattern->want;
+		unsigned char slot;
+
+		words->lens[i] = strlen(words->words[i]);
+		words->prints[i] = fingerprint(words->words[i], words->lens[i]);
+		for (slot = first_slot(words->prints[i]); words->slots[slot];)
+			slot++;
+		words->slots[slot] = i;
+
+		if (words->lens[i] + 2u > sizeof(pattern->want))
+			continue;
+		memcpy(want, words->words[i], words->lens[i]);
+		memcpy(want + words->lens[i], "\":", 2);
+		memset(pattern->mask, 0xff, words->lens[i] + 2);
+	}
+	for (unsigned i = 0; i < TR2_JSON_MAX_WORDS; i++)
+		words->missing[i] = &tr2_json_missing;
+	words->ready = true;
+}
+
+static inline unsigned find_word(const struct tr2_json_words *words,
+				 const char *text, size_t len)
+{
+	uint64_t print = fingerprint(text, len);
+	unsigned i;
+
+	for (unsigned char slot = first_slot(print); (i = words->slots[slot]); slot++)
+		if (words->prints[i] == print && words->lens[i] == len &&
+		    (len <= 8 || !memcmp(words->words[i], text, len)))
+			break;
+	return i;
+}
+
+/*
+ * Lines repeat their keys in much the same order. Return the key at `p` if it
+ * is one of the two that last came after `previous`, and else 0.
+ */
+static inline unsigned guess_key(const struct tr2_json_words *keys, unsigned previous,
+				 const char *p, const char *limit)
+{
+	uint64_t bytes[2];
+
+	if (limit - p < (ptrdiff_t)sizeof(bytes))
+		return 0;
+	memcpy(bytes, p, sizeof(bytes));
+	for (size_t i = 0; i < ARRAY_SIZE(*keys->followers); i++) {
+		unsigned word = keys->followers[previous][i];
+		const struct tr2_json_pattern *pattern = &keys->patterns[word];
+
+		if ((bytes[0] & pattern->mask[0]) == pattern->want[0] &&
+		    (bytes[1] & pattern->mask[1]) == pattern->want[1])
+			return word;
+	}
+	return 0;
+}
+
+static unsigned learn_key(struct tr2_json_words *keys, unsigned previous,
+			  const struct tr2_json_token *key)
+{
+	unsigned word = find_word(keys, key->text, key->len);
+	unsigned char *followers = keys->followers[previous];
+
+	if (word != followers[0] && keys->patterns[word].mask[0]) {
+		followers[1] = followers[0];
+		followers[0] = word;
+	}
+	return word;
+}
+
 static bool is_space(const char *p, const char *limit)
 {
 	return isspace(*p) && p < limit;
@@ -236,20 +327,38 @@ static bool is_space(const char *p, const char *limit)
 static struct tr2_json_token *tokenize(struct tr2_json *json, const char *p,
 				       const char *limit, bool *full)
 {
+	struct tr2_json_words *keys = json->keys;
 	struct tr2_json_token *open[TR2_JSON_MAX_DEPTH], **top = open;
 	struct tr2_json_token *token = json->tokens, *last = token + json->alloc - 2;
 	char closer = 0;
+	unsigned word = 0, guess;
 
 	json->decoded.len = 0;
+	if (keys)
+		memcpy(json->values, keys->missing, sizeof(json->values));
 	goto value;
 
 key:
 	for (; *p != '"'; p++)
 		if (!is_space(p, limit))
 			return NULL;
+	if (keys && top == open + 1 && (guess = guess_key(keys, word, p + 1, limit))) {
+		word = guess;
+		token->text = p + 1;
+		token->len = keys->lens[word];
+		token->size = 1;
+		token->type = TR2_JSON_STRING;
+		p += token->len + 3;
+		json->values[word] = ++token;
+		goto value;
+	}
 	p = parse_string(json, token++, p, limit);
 	if (!p)
 		return NULL;
+	if (keys && top == open + 1) {
+		word = learn_key(keys, word, token - 1);
+		json->values[word] = token;
+	}
 	while (*++p != ':')
 		if (!is_space(p, limit))
 			return NULL;
@@ -329,6 +438,8 @@ const struct tr2_json_token *tr2_json_parse(struct tr2_json *json,
 	bool full = !json->alloc;
 	const struct tr2_json_token *tokens;
 
+	if (json->keys && !json->keys->ready)
+		index_words(json->keys);
 	do {
 		if (full) {
 			if (json->alloc >= TR2_JSON_MAX_TOKENS)
@@ -361,53 +472,6 @@ const struct tr2_json_token *tr2_json_get(const struct tr2_json_token *object,
 	return &tr2_json_missing;
 }
 
-/* Together with the length, this is all of a word of up to 8 bytes. */
-static inline uint64_t fingerprint(const char *text, size_t len)
-{
-	uint32_t head, tail;
-
-	if (len < sizeof(head))
-		return len ? (unsigned char)text[0] | (unsigned char)text[len / 2] << 8 |
-				     (unsigned char)text[len - 1] << 16 : 0;
-	memcpy(&head, text, sizeof(head));
-	memcpy(&tail, text + len - sizeof(tail), sizeof(tail));
-	return (uint64_t)head << 32 | tail;
-}
-
-static inline unsigned char first_slot(uint64_t print)
-{
-	return print * 0x9e3779b97f4a7c15 >> 56;
-}
-
-static void index_words(struct tr2_json_words *words)
-{
-	for (unsigned i = 1; i < words->nr; i++) {
-		unsigned char slot;
-
-		words->lens[i] = strlen(words->words[i]);
-		words->prints[i] = fingerprint(words->words[i], words->lens[i]);
-		for (slot = first_slot(words->prints[i]); words->slots[slot];)
-			slot++;
-		words->slots[slot] = i;
-	}
-	for (unsigned i = 0; i < words->nr; i++)
-		words->missing[i] = &tr2_json_missing;
-	words->ready = true;
-}
-
-static inline unsigned find_word(const struct tr2_json_words *words,
-				 const char *text, size_t len)
-{
-	uint64_t print = fingerprint(text, len);
-	unsigned i;
-
-	for (unsigned char slot = first_slot(print); (i = words->slots[slot]); slot++)
-		if (words->prints[i] == print && words->lens[i] == len &&
-		    (len <= 8 || !memcmp(words->words[i], text, len)))
-			break;
-	return i;
-}
-
 unsigned tr2_json_word(struct tr2_json_words *words,
 		       const struct tr2_json_token *token)
 {
@@ -422,7 +486,7 @@ void tr2_json_members(struct tr2_json_words *keys,
 		      const struct tr2_json_token *object,
 		      const struct tr2_json_token **values)
 {
-	const struct tr2_json_token *key, *end = object + object->size;
+	const struct tr2_json_token *key;
 
 	if (!keys->ready)
 		index_words(keys);
@@ -430,10 +494,6 @@ void tr2_json_members(struct tr2_json_words *keys,
 	if (object->type != TR2_JSON_OBJECT)
 		return;
 
-	/* With nothing nested, the next key need not wait for this value's size. */
-	for (key = object + 1; key < end; key += 2) {
+	tr2_json_for_each_key(key, object)
 		values[find_word(keys, key->text, key->len)] = key + 1;
-		if (key[1].type >= TR2_JSON_ARRAY)
-			key += key[1].size - 1;
-	}
 }

@@ -11,6 +11,7 @@
 
 #define TR2_JSON_MAX_DEPTH  64
 #define TR2_JSON_MAX_TOKENS (256 * 1024)
+#define TR2_JSON_MAX_WORDS 32
 
 enum tr2_json_type {
 	TR2_JSON_NULL,
@@ -43,6 +44,13 @@ struct tr2_json {
 	struct tr2_json_token *tokens;
 	size_t alloc;
 	struct strbuf decoded;
+
+	/*
+	 * If `keys` is set, parsing an object also does what tr2_json_members()
+	 * would, which is faster than doing that afterwards.
+	 */
+	struct tr2_json_words *keys;
+	const struct tr2_json_token *values[TR2_JSON_MAX_WORDS];
 };
 
 #define TR2_JSON_INIT { .decoded = STRBUF_INIT }
@@ -75,8 +83,6 @@ extern const struct tr2_json_token tr2_json_missing;
 const struct tr2_json_token *tr2_json_get(const struct tr2_json_token *object,
 					  const char *key);
 
-#define TR2_JSON_MAX_WORDS 32
-
 /*
  * Finds a word in a fixed list without comparing it with each. Initialize
  * with the list, whose first entry is not used.
@@ -86,6 +92,10 @@ struct tr2_json_words {
 	unsigned char nr;
 	bool ready;
 	unsigned char slots[256], lens[TR2_JSON_MAX_WORDS];
+	unsigned char followers[TR2_JSON_MAX_WORDS][2];
+	struct tr2_json_pattern {
+		uint64_t want[2], mask[2];
+	} patterns[TR2_JSON_MAX_WORDS];
 	uint64_t prints[TR2_JSON_MAX_WORDS];
 	const struct tr2_json_token *missing[TR2_JSON_MAX_WORDS];
 };

@@ -13,7 +13,7 @@ struct tr2_reader *tr2_reader_new(const struct tr2_reader_options *options)
 	if (!options->max_line || options->max_line > TR2_READ_MAX_LINE)
 		stitcher->options.max_line = TR2_READ_MAX_LINE;
 	strbuf_init(&reader->json.decoded, 0);
-	tr2_event_init(&reader->event);
+	tr2_event_init(&reader->event, &reader->json);
 	tr2_chunks_init(&reader->chunks, stitcher->options.max_memory / 10);
 	return reader;
 }
@@ -111,23 +111,20 @@ static void take_record(struct tr2_source *source, const struct tr2_json_token *
 static bool take_object(struct tr2_source *source, const struct tr2_json_token *object)
 {
 	struct tr2_reader *reader = source->reader;
-	const struct tr2_json_token *version = object + 2;
+	const struct tr2_json_token *version;
+	int found = tr2_event_parse(&reader->event, object);
 
-	/* Either key is nearly always the first. */
-	if (object->size < 3 || object[1].len != 4 || memcmp(object[1].text, "tree", 4)) {
-		int found = tr2_event_parse(&reader->event, object);
-
-		if (found) {
-			if (found < 0)
-				bad_line(source, _("a time or an exit code is not a number"));
-			else if (tr2_stitcher_add_event(&reader->stitcher, &reader->event) < 0)
-				bad_line(source, _(sid_over_limit));
-			else
-				reader->stitcher.stats.events++;
-			return true;
-		}
-		version = tr2_json_get(object, "tree");
+	if (found) {
+		if (found < 0)
+			bad_line(source, _("a time or an exit code is not a number"));
+		else if (tr2_stitcher_add_event(&reader->stitcher, &reader->event) < 0)
+			bad_line(source, _(sid_over_limit));
+		else
+			reader->stitcher.stats.events++;
+		return true;
 	}
+
+	version = tr2_json_get(object, "tree");
 	if (version->type != TR2_JSON_INTEGER) {
 		if (version == &tr2_json_missing || tr2_json_get(object, "sid") == &tr2_json_missing)
 			return false;
