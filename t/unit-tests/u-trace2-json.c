@@ -77,8 +77,20 @@ void test_trace2_json__members(void)
 void test_trace2_json__malformed(void)
 {
 	static const char *const cases[] = {
-		"", "{", "[1,]", "[1}", "{\"a\"}", "{\"a\":1,}", "{1:2}", "[1 2]",
-		"\"a", "\"\\x\"", "\"\\u12\"", "\"\t\"", "-", "nul",
+		"",
+		"{",
+		"[1,]",
+		"[1}",
+		"{\"a\"}",
+		"{\"a\":1,}",
+		"{1:2}",
+		"[1 2]",
+		"\"a",
+		"\"\\x\"",
+		"\"\\u12\"",
+		"\"\t\"",
+		"-",
+		"nul",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)

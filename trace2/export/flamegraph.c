@@ -88,7 +88,7 @@ static void add_tip(struct picture *picture, const struct tr2_frame *frame, doub
 	strbuf_addf(out, ", %.1f%%; self ", 100 * frame->total / picture->whole);
 	tr2_add_duration(out, 0, frame->self);
 	if (frame->wall_us) {
-		strbuf_addf(out, "; %s x%"PRId64", start to end ", kinds[frame->kind].name,
+		strbuf_addf(out, "; %s x%" PRId64 ", start to end ", kinds[frame->kind].name,
 			    frame->count);
 		tr2_add_duration(out, 0, frame->wall_us);
 	}
@@ -122,7 +122,7 @@ static void add_label(struct strbuf *out, const char *name, double width)
 static void draw(struct picture *picture, const struct tr2_frame *frame,
 		 int64_t start, int depth)
 {
-	double scale = (WIDTH - 2 * MARGIN) / picture->whole, change = 1;
+	double scale = (WIDTH - 2 * MARGIN) / picture->whole, ratio = 2, factor;
 	double x = MARGIN + start * scale;
 	double width = frame->parent ? frame->total * scale : WIDTH - 2 * MARGIN;
 	int y = picture->bottom - depth * ROW;
@@ -132,21 +132,22 @@ static void draw(struct picture *picture, const struct tr2_frame *frame,
 
 	if (picture->profile->commands_before) {
 		if (frame->total_before && frame->count)
-			change = (double)frame->total / frame->count *
-				 frame->count_before / frame->total_before - 1;
-		hue = change > 0 ? 4 : 215;
+			ratio = (double)frame->total * frame->count_before /
+				frame->total_before / frame->count;
+
+		/* Twice as slow is as strong as twice as fast, and the limit. */
+		factor = ratio > 1 ? ratio : 1 / (ratio + 1e-9);
+		light = factor < 1.999 ? 124.5 - 32 * factor : 60;
+		hue = ratio > 1 ? 4 : 215;
 		saturation = 85;
-		/* Twice as slow is as strong as twice as fast. */
-		light = 92 - 32 * (change >= 1 || change <= -0.5 ? 1 :
-				   change > 0 ? change : 1 / (1 + change) - 1);
 	}
 
-	strbuf_addf(out, "<g class=\"frame %s\" data-x=\"%"PRId64"\" data-w=\"%"PRId64
-			 "\" data-name=\"", frame->parent ? kinds[frame->kind].name : "all",
+	strbuf_addf(out, "<g class=\"frame %s\" ", frame->parent ? kinds[frame->kind].name : "all");
+	strbuf_addf(out, "data-x=\"%" PRId64 "\" data-w=\"%" PRId64 "\" data-name=\"",
 		    start, tr2_max(frame->total, 1));
 	tr2_add_xml(out, frame->name);
 	strbuf_addf(out, "\"><title>");
-	add_tip(picture, frame, change);
+	add_tip(picture, frame, ratio - 1);
 	strbuf_addf(out, "</title><rect x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\" "
 			 "fill=\"hsl(%d,%d%%,%d%%)\"/><text x=\"%.2f\" y=\"%d\">",
 		    x, y, width, ROW - 1, hue, saturation, light, x + 3, y + 13);
@@ -168,11 +169,11 @@ static void add_header(struct strbuf *out, const struct tr2_profile *profile,
 
 	if (!caption)
 		caption = profile->by_cpu ?
-			"Width is CPU time, added up over all threads and processes." :
-			"Width is wall time. Time spent waiting for a child counts only in the "
-			"child. Children and threads that run at once stand side by side, so "
-			"their parent is wider than it took.";
-	strbuf_addf(out, "<text id=\"title\" x=\"%d\" y=\"24\">Git: %"PRIu64" command%s by %s "
+				  "Width is CPU time, added up over all threads and processes." :
+				  "Width is wall time. Time spent waiting for a child counts only in the "
+				  "child. Children and threads that run at once stand side by side, so "
+				  "their parent is wider than it took.";
+	strbuf_addf(out, "<text id=\"title\" x=\"%d\" y=\"24\">Git: %" PRIu64 " command%s by %s "
 			 "time</text>\n<text class=\"note\" x=\"%d\" y=\"44\">",
 		    MARGIN, profile->commands, profile->commands == 1 ? "" : "s",
 		    profile->by_cpu ? "CPU" : "wall", MARGIN);
@@ -182,7 +183,8 @@ static void add_header(struct strbuf *out, const struct tr2_profile *profile,
 	if (profile->commands_before) {
 		strbuf_addf(out, "<text class=\"note\" x=\"%d\" y=\"66\">Widths are those of "
 				 "after. Red is slower per call than before, or new; blue is "
-				 "faster.</text>\n", MARGIN);
+				 "faster.</text>\n",
+			    MARGIN);
 		return;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {

@@ -217,7 +217,7 @@ void tr2_profile_write_folded(struct tr2_profile *profile, struct strbuf *out)
 		add_frame_name(&stack, frame->name);
 		in_stack++;
 		if (frame->self)
-			strbuf_addf(out, "%s %"PRId64"\n", stack.buf + 1, frame->self);
+			strbuf_addf(out, "%s %" PRId64 "\n", stack.buf + 1, frame->self);
 	}
 	strbuf_release(&stack);
 }

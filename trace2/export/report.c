@@ -132,7 +132,7 @@ static void report_text(struct strbuf *out, const struct tr2_summary *summary)
 	const char *heading = _("\nData, and the median share of its process's time "
 				"at which each first appears:\n");
 
-	strbuf_addf(out, _("Commands: %"PRIu64", of which failed: %"PRIu64"\n\n"),
+	strbuf_addf(out, _("Commands: %" PRIu64 ", of which failed: %" PRIu64 "\n\n"),
 		    summary->commands, summary->failed);
 	for (int j = 0; j < TR2_COLUMN_NR; j++)
 		strbuf_addf(out, "%*s", j < TR2_COLUMN_FAILED ? WIDTH : 7, column_names[j]);
@@ -146,7 +146,7 @@ static void report_text(struct strbuf *out, const struct tr2_summary *summary)
 			if (is_time(j))
 				tr2_add_duration(out, WIDTH, row->column[j]);
 			else
-				strbuf_addf(out, " %*"PRId64, j ? 6 : WIDTH - 1, row->column[j]);
+				strbuf_addf(out, " %*" PRId64, j ? 6 : WIDTH - 1, row->column[j]);
 		}
 		add_name(out, row, false);
 	}
@@ -156,7 +156,7 @@ static void report_text(struct strbuf *out, const struct tr2_summary *summary)
 
 		if (row->kind != TR2_ROW_DATUM)
 			continue;
-		strbuf_addf(out, "%s%*"PRId64"%*.1f%%", heading, WIDTH,
+		strbuf_addf(out, "%s%*" PRId64 "%*.1f%%", heading, WIDTH,
 			    row->column[TR2_COLUMN_COUNT], WIDTH - 1,
 			    row->column[TR2_COLUMN_P50] / 1e4);
 		add_name(out, row, true);
@@ -190,7 +190,13 @@ void tr2_report_write(struct strbuf *out, struct tr2_summary *summary,
 		report_text(out, summary);
 }
 
-enum verdict { SLOWER, FASTER, SAME, NEW, GONE };
+enum verdict {
+	SLOWER,
+	FASTER,
+	SAME,
+	NEW,
+	GONE,
+};
 
 struct change {
 	const struct tr2_row *row;
@@ -220,12 +226,17 @@ static void measure(struct change *change, const struct tr2_row *before,
 
 		change->count[side] = row ? row->column[TR2_COLUMN_COUNT] : 0;
 		change->mean[side] = row ? row->column[TR2_COLUMN_TOTAL] /
-						   tr2_max(change->count[side], 1) :
+						     tr2_max(change->count[side], 1) :
 					   TR2_UNKNOWN;
 	}
 	more = change->mean[1] - change->mean[0];
 	change->row = after ? after : before;
-	change->verdict = !before ? NEW : !after ? GONE : more > 0 ? SLOWER : more ? FASTER : SAME;
+	if (!before || !after)
+		change->verdict = after ? NEW : GONE;
+	else if (more)
+		change->verdict = more > 0 ? SLOWER : FASTER;
+	else
+		change->verdict = SAME;
 	change->impact = (double)(more < 0 ? -more : more) * change->count[!!after];
 }
 
@@ -264,7 +275,7 @@ static void change_text(struct strbuf *out, const struct change *change, bool fi
 			    100.0 * change->mean[1] / change->mean[0] - 100);
 	else
 		tr2_add_duration(out, WIDTH, TR2_UNKNOWN);
-	strbuf_addf(out, " %*"PRId64" > %-*"PRId64, WIDTH - 2, change->count[0],
+	strbuf_addf(out, " %*" PRId64 " > %-*" PRId64, WIDTH - 2, change->count[0],
 		    WIDTH - 4, change->count[1]);
 	add_name(out, change->row, true);
 }

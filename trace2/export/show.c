@@ -20,8 +20,7 @@ static void set_color(struct view *view, const char *color)
 		strbuf_addf(view->out, "%s", color);
 }
 
-__attribute__((format(printf, 3, 4)))
-static void add_note(struct view *view, const char *color, const char *fmt, ...)
+__attribute__((format(printf, 3, 4))) static void add_note(struct view *view, const char *color, const char *fmt, ...)
 {
 	struct strbuf note = STRBUF_INIT;
 	va_list ap;
@@ -74,7 +73,7 @@ static void add_outcome(struct view *view, const struct tr2_process *process)
 		add_note(view, GIT_COLOR_YELLOW, " [%s]", _("brief log: starts are estimated"));
 	for (size_t i = 0; i < TR2_DROPPED_NR; i++)
 		if (process->dropped[i])
-			add_note(view, GIT_COLOR_YELLOW, _(" [%s dropped: %"PRId64"]"),
+			add_note(view, GIT_COLOR_YELLOW, _(" [%s dropped: %" PRId64 "]"),
 				 tr2_dropped_names[i], process->dropped[i]);
 }
 
@@ -105,7 +104,7 @@ static void add_title(struct view *view, const struct tr2_node *node)
 	add_note(view, colors[node->kind],
 		 node->kind == TR2_NODE_THREAD ? _("thread %s") : "%s", node->name);
 	if (node->count > 1)
-		strbuf_addf(view->out, " x%"PRId64, node->count);
+		strbuf_addf(view->out, " x%" PRId64, node->count);
 	else if (node->message && *node->message)
 		add_note(view, GIT_COLOR_FAINT, " (%s)", node->message);
 
@@ -135,22 +134,20 @@ static void add_values(struct view *view, const struct tr2_node *node)
 		if (datum->text)
 			add_note(view, GIT_COLOR_BLUE, "%s = %s", datum->name, datum->text);
 		else
-			add_note(view, GIT_COLOR_BLUE, "%s = %"PRId64, datum->name, datum->number);
+			add_note(view, GIT_COLOR_BLUE, "%s = %" PRId64, datum->name, datum->number);
 		if (datum->count > 1)
-			strbuf_addf(view->out, datum->has_sum ?
-					    _(" (last of %"PRId64", sum %"PRId64")") :
-					    _(" (last of %"PRId64")"),
+			strbuf_addf(view->out, datum->has_sum ? _(" (last of %" PRId64 ", sum %" PRId64 ")") : _(" (last of %" PRId64 ")"),
 				    datum->count, datum->sum);
 	}
 	for (meter = node->timers; meter; meter = meter->next) {
 		start_value(view);
-		add_note(view, GIT_COLOR_BLUE, _("timer %s x%"PRId64" = "), meter->name,
+		add_note(view, GIT_COLOR_BLUE, _("timer %s x%" PRId64 " = "), meter->name,
 			 meter->count);
 		tr2_add_duration(view->out, 0, meter->total_us);
 	}
 	for (meter = node->counters; meter; meter = meter->next) {
 		start_value(view);
-		add_note(view, GIT_COLOR_BLUE, _("counter %s = %"PRId64), meter->name,
+		add_note(view, GIT_COLOR_BLUE, _("counter %s = %" PRId64), meter->name,
 			 meter->count);
 	}
 	for (const struct tr2_error *error = node->errors; error; error = error->next) {

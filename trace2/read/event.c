@@ -6,17 +6,56 @@
 
 /* The keys of frequent events, used or not; others are looked up when needed. */
 static const char key_names[KEY_NR][16] = {
-	"", "event", "sid", "thread", "time", "t_abs", "t_rel",
-	"nesting", "category", "label", "msg", "key", "value",
-	"name", "argv", "code", "child_id", "pid", "file", "line", "repo"
+	[KEY_EVENT] = "event",
+	[KEY_SID] = "sid",
+	[KEY_THREAD] = "thread",
+	[KEY_TIME] = "time",
+	[KEY_T_ABS] = "t_abs",
+	[KEY_T_REL] = "t_rel",
+	[KEY_NESTING] = "nesting",
+	[KEY_CATEGORY] = "category",
+	[KEY_LABEL] = "label",
+	[KEY_MSG] = "msg",
+	[KEY_KEY] = "key",
+	[KEY_VALUE] = "value",
+	[KEY_NAME] = "name",
+	[KEY_ARGV] = "argv",
+	[KEY_CODE] = "code",
+	[KEY_CHILD_ID] = "child_id",
+	[KEY_PID] = "pid",
+	[KEY_FILE] = "file",
+	[KEY_LINE] = "line",
+	[KEY_REPO] = "repo",
 };
 
 static const char type_names[TYPE_NR][16] = {
-	"", "version", "start", "exit", "atexit", "signal", "exec", "exec_result",
-	"cmd_name", "cmd_mode", "alias", "def_param", "def_repo", "child_exit",
-	"child_ready", "timer", "counter",
-	"child_start", "region_enter", "region_leave", "data", "data_json", "printf",
-	"error", "thread_start", "thread_exit", "th_timer", "th_counter"
+	[VERSION] = "version",
+	[START] = "start",
+	[EXIT] = "exit",
+	[ATEXIT] = "atexit",
+	[SIGNAL] = "signal",
+	[EXEC] = "exec",
+	[EXEC_RESULT] = "exec_result",
+	[CMD_NAME] = "cmd_name",
+	[CMD_MODE] = "cmd_mode",
+	[ALIAS] = "alias",
+	[DEF_PARAM] = "def_param",
+	[DEF_REPO] = "def_repo",
+	[CHILD_EXIT] = "child_exit",
+	[CHILD_READY] = "child_ready",
+	[TIMER] = "timer",
+	[COUNTER] = "counter",
+	[CHILD_START] = "child_start",
+	[REGION_ENTER] = "region_enter",
+	[REGION_LEAVE] = "region_leave",
+	[DATA] = "data",
+	[DATA_JSON] = "data_json",
+	[PRINTF] = "printf",
+	[ERROR_MESSAGE] = "error",
+	[THREAD_START] = "thread_start",
+	[THREAD_EXIT] = "thread_exit",
+	[TH_TIMER] = "th_timer",
+	[TH_COUNTER] = "th_counter",
 };
 
 void tr2_event_init(struct tr2_event *event, struct tr2_json *json)
@@ -217,8 +256,8 @@ static void apply_to_process(struct tr2_event *event, struct tr2_part *part)
 		break;
 	case ALIAS:
 		process->alias = tr2_event_keep_argv(event, part,
-					   tr2_event_keep(event, part, member(event, "alias")),
-					   TR2_TREE_MAX_ARGV);
+						     tr2_event_keep(event, part, member(event, "alias")),
+						     TR2_TREE_MAX_ARGV);
 		break;
 	case DEF_PARAM:
 		tr2_fold_param(event, part);

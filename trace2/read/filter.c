@@ -81,8 +81,12 @@ int64_t tr2_parse_duration(const char *text)
 		char name[4];
 		uint32_t us;
 	} units[] = {
-		{ "us", 1 }, { "ms", 1000 }, { "s", 1000000 }, { "", 1000000 },
-		{ "m", 60000000 }, { "h", 3600000000 },
+		{ "us", 1 },
+		{ "ms", 1000 },
+		{ "s", 1000000 },
+		{ "", 1000000 },
+		{ "m", 60000000 },
+		{ "h", 3600000000 },
 	};
 	char *unit;
 	double value = strtod(text, &unit);

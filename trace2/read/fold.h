@@ -7,20 +7,60 @@
 /* Private to event.c and the two files that fold its events. */
 
 enum key {
-	KEY_EVENT = 1, KEY_SID, KEY_THREAD, KEY_TIME, KEY_T_ABS, KEY_T_REL,
-	KEY_NESTING, KEY_CATEGORY, KEY_LABEL, KEY_MSG, KEY_KEY, KEY_VALUE,
-	KEY_NAME, KEY_ARGV, KEY_CODE, KEY_CHILD_ID, KEY_PID, KEY_FILE, KEY_LINE,
-	KEY_REPO, KEY_NR
+	KEY_EVENT = 1,
+	KEY_SID,
+	KEY_THREAD,
+	KEY_TIME,
+	KEY_T_ABS,
+	KEY_T_REL,
+	KEY_NESTING,
+	KEY_CATEGORY,
+	KEY_LABEL,
+	KEY_MSG,
+	KEY_KEY,
+	KEY_VALUE,
+	KEY_NAME,
+	KEY_ARGV,
+	KEY_CODE,
+	KEY_CHILD_ID,
+	KEY_PID,
+	KEY_FILE,
+	KEY_LINE,
+	KEY_REPO,
+	KEY_NR
 };
 
 enum type {
-	VERSION = 1, START, EXIT, ATEXIT, SIGNAL, EXEC, EXEC_RESULT, CMD_NAME,
-	CMD_MODE, ALIAS, DEF_PARAM, DEF_REPO, CHILD_EXIT, CHILD_READY, TIMER,
+	VERSION = 1,
+	START,
+	EXIT,
+	ATEXIT,
+	SIGNAL,
+	EXEC,
+	EXEC_RESULT,
+	CMD_NAME,
+	CMD_MODE,
+	ALIAS,
+	DEF_PARAM,
+	DEF_REPO,
+	CHILD_EXIT,
+	CHILD_READY,
+	TIMER,
 	COUNTER,
 
 	/* These happen on a thread. */
-	CHILD_START, REGION_ENTER, REGION_LEAVE, DATA, DATA_JSON, PRINTF,
-	ERROR_MESSAGE, THREAD_START, THREAD_EXIT, TH_TIMER, TH_COUNTER, TYPE_NR
+	CHILD_START,
+	REGION_ENTER,
+	REGION_LEAVE,
+	DATA,
+	DATA_JSON,
+	PRINTF,
+	ERROR_MESSAGE,
+	THREAD_START,
+	THREAD_EXIT,
+	TH_TIMER,
+	TH_COUNTER,
+	TYPE_NR
 };
 
 #define POOL_BLOCK 2000
@@ -74,7 +114,7 @@ static inline const struct tr2_json_token *string(const struct tr2_event *event,
 }
 
 static inline bool is_pair(const char *name, const struct tr2_json_token *first,
-		    const struct tr2_json_token *second)
+			   const struct tr2_json_token *second)
 {
 	if (*name != *first->text && first->len)
 		return false;
@@ -99,27 +139,27 @@ void tr2_event_clean(struct tr2_event *event, const struct tr2_json_token *token
 
 /* A redacted copy of a string; NULL for anything else. */
 const char *tr2_event_keep(struct tr2_event *event, struct tr2_part *part,
-			const struct tr2_json_token *token);
+			   const struct tr2_json_token *token);
 
 /* The command line of the event, after `first` unless that is NULL. */
 const char **tr2_event_keep_argv(struct tr2_event *event, struct tr2_part *part,
-			      const char *first, size_t limit);
+				 const char *first, size_t limit);
 
 void tr2_fold_datum(struct tr2_event *event, struct tr2_part *part,
-		      struct thread *thread);
+		    struct thread *thread);
 void tr2_fold_meter(struct tr2_event *event, struct tr2_part *part, struct tr2_node *node);
 void tr2_fold_error(struct tr2_event *event, struct tr2_part *part,
-		      struct thread *thread);
+		    struct thread *thread);
 void tr2_fold_param(struct tr2_event *event, struct tr2_part *part);
 
 /* fold_spans.c */
 
 void tr2_fold_region_enter(struct tr2_event *event, struct tr2_part *part,
-			 struct thread *thread);
+			   struct thread *thread);
 void tr2_fold_region_leave(struct tr2_event *event, struct tr2_part *part,
-			 struct thread *thread);
+			   struct thread *thread);
 void tr2_fold_child_start(struct tr2_event *event, struct tr2_part *part,
-			struct thread *thread);
+			  struct thread *thread);
 void tr2_fold_child_end(struct tr2_event *event, struct tr2_part *part);
 
 /* Find or start the thread, other than main, of the event. NULL if dropped. */

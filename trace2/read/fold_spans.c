@@ -81,7 +81,7 @@ static unsigned abandon(struct tr2_part *part, struct span **list,
 }
 
 void tr2_fold_region_enter(struct tr2_event *event, struct tr2_part *part,
-			 struct thread *thread)
+			   struct thread *thread)
 {
 	const struct tr2_json_token *category = string(event, KEY_CATEGORY);
 	const struct tr2_json_token *label = event->value[KEY_LABEL];
@@ -125,7 +125,7 @@ drop:
  * name in the event is right but t_rel belongs to a region further in.
  */
 void tr2_fold_region_leave(struct tr2_event *event, struct tr2_part *part,
-			 struct thread *thread)
+			   struct thread *thread)
 {
 	const struct tr2_json_token *label = string(event, KEY_LABEL);
 	int64_t wall = tr2_event_seconds(event->value[KEY_T_REL]);
@@ -202,7 +202,7 @@ static struct tr2_node *child_node(struct tr2_event *event, struct tr2_part *par
 }
 
 void tr2_fold_child_start(struct tr2_event *event, struct tr2_part *part,
-			struct thread *thread)
+			  struct thread *thread)
 {
 	struct tr2_folder *folder = part->folder;
 	int64_t id = tr2_integer(event->value[KEY_CHILD_ID], 0);

@@ -23,7 +23,7 @@ void tr2_event_clean(struct tr2_event *event, const struct tr2_json_token *token
 }
 
 const char *tr2_event_keep(struct tr2_event *event, struct tr2_part *part,
-			const struct tr2_json_token *token)
+			   const struct tr2_json_token *token)
 {
 	if (token->type != TR2_JSON_STRING)
 		return NULL;
@@ -43,7 +43,7 @@ static const char *keep_in(struct tr2_event *event, struct tr2_part *part,
 }
 
 const char **tr2_event_keep_argv(struct tr2_event *event, struct tr2_part *part,
-			      const char *first, size_t limit)
+				 const char *first, size_t limit)
 {
 	struct strbuf *text = &event->text;
 	size_t nr = tr2_redact_argv(text, event->value[KEY_ARGV], limit, event->redact);
@@ -75,7 +75,7 @@ static bool parse_integer(const struct tr2_json_token *token, int64_t *value)
 }
 
 void tr2_fold_datum(struct tr2_event *event, struct tr2_part *part,
-		      struct thread *thread)
+		    struct thread *thread)
 {
 	static const struct tr2_json_token printf_name[] = {
 		{ .text = "printf", .len = 6 }, { .text = "msg", .len = 3 }
@@ -140,7 +140,7 @@ void tr2_fold_meter(struct tr2_event *event, struct tr2_part *part, struct tr2_n
 }
 
 void tr2_fold_error(struct tr2_event *event, struct tr2_part *part,
-		      struct thread *thread)
+		    struct thread *thread)
 {
 	struct tr2_folder *folder = part->folder;
 	struct tr2_error **link = &innermost(thread)->errors, *error;

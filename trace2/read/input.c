@@ -10,7 +10,10 @@
 
 #define MAX_FOLDER_DEPTH 32
 
-enum encoding { ENCODING_UNKNOWN, ENCODING_UTF8, ENCODING_UTF16LE, ENCODING_UTF16BE };
+enum encoding { ENCODING_UNKNOWN,
+		ENCODING_UTF8,
+		ENCODING_UTF16LE,
+		ENCODING_UTF16BE };
 
 struct input {
 	struct tr2_source *source;

@@ -4,7 +4,7 @@
 #include "trace2/tr2_tree_format.h"
 
 #if defined(__SSE2__) && defined(__GNUC__)
-#include <emmintrin.h>
+# include <emmintrin.h>
 #endif
 
 const struct tr2_json_token tr2_json_missing = { .text = "", .size = 1 };
@@ -101,7 +101,8 @@ static inline const char *skip_plain(const char *p, const char *limit)
 
 		memcpy(&word, p, sizeof(word));
 		if ((((word ^ ones * 2) - ones * (' ' + 1)) |
-		     ((word ^ ones * '\\') - ones) | word) & ones * 0x80)
+		     ((word ^ ones * '\\') - ones) | word) &
+		    ones * 0x80)
 			break;
 	}
 #endif
@@ -185,7 +186,8 @@ static const char *parse_scalar(struct tr2_json_token *token)
 		token->type = *p == 'n' ? TR2_JSON_NULL : TR2_JSON_BOOL;
 		token->number = *p == 't';
 		return skip_prefix(p, *p == 'n' ? "null" : (*p == 't' ? "true" : "false"), &p) ?
-			       p : NULL;
+			       p :
+			       NULL;
 	}
 
 	token->number = 0;
@@ -231,7 +233,8 @@ static inline uint64_t fingerprint(const char *text, size_t len)
 
 	if (len < sizeof(head))
 		return len ? (unsigned char)text[0] | (unsigned char)text[len / 2] << 8 |
-				     (unsigned char)text[len - 1] << 16 : 0;
+				       (unsigned char)text[len - 1] << 16 :
+			     0;
 	memcpy(&head, text, sizeof(head));
 	memcpy(&tail, text + len - sizeof(tail), sizeof(tail));
 	return (uint64_t)head << 32 | tail;

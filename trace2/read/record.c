@@ -10,27 +10,87 @@
 #define MAX_COLUMNS 11
 
 enum key {
-	KEY_SID = 1, KEY_PART, KEY_PID, KEY_VER, KEY_ARGV, KEY_CMD, KEY_MODE,
-	KEY_ALIAS, KEY_REPO, KEY_FROM, KEY_TP, KEY_T, KEY_RU, KEY_EXIT,
-	KEY_SIGNAL, KEY_EXEC, KEY_DETACH, KEY_LIVE, KEY_CATS, KEY_DROPPED,
-	KEY_NODES, KEY_DATA, KEY_TIMERS, KEY_COUNTERS, KEY_ERRORS, KEY_PARAMS,
+	KEY_SID = 1,
+	KEY_PART,
+	KEY_PID,
+	KEY_VER,
+	KEY_ARGV,
+	KEY_CMD,
+	KEY_MODE,
+	KEY_ALIAS,
+	KEY_REPO,
+	KEY_FROM,
+	KEY_TP,
+	KEY_T,
+	KEY_RU,
+	KEY_EXIT,
+	KEY_SIGNAL,
+	KEY_EXEC,
+	KEY_DETACH,
+	KEY_LIVE,
+	KEY_CATS,
+	KEY_DROPPED,
+	KEY_NODES,
+	KEY_DATA,
+	KEY_TIMERS,
+	KEY_COUNTERS,
+	KEY_ERRORS,
+	KEY_PARAMS,
 	KEY_NR
 };
 
 static const char key_names[KEY_NR][16] = {
-	"", "sid", "part", "pid", "ver", "argv", "cmd", "mode",
-	"alias", "repo", "from", "tp", "t", "ru", "exit",
-	"signal", "exec", "detach", "live", "cats", "dropped",
-	"nodes", "data", "timers", "counters", "errors", "params"
+	[KEY_SID] = "sid",
+	[KEY_PART] = "part",
+	[KEY_PID] = "pid",
+	[KEY_VER] = "ver",
+	[KEY_ARGV] = "argv",
+	[KEY_CMD] = "cmd",
+	[KEY_MODE] = "mode",
+	[KEY_ALIAS] = "alias",
+	[KEY_REPO] = "repo",
+	[KEY_FROM] = "from",
+	[KEY_TP] = "tp",
+	[KEY_T] = "t",
+	[KEY_RU] = "ru",
+	[KEY_EXIT] = "exit",
+	[KEY_SIGNAL] = "signal",
+	[KEY_EXEC] = "exec",
+	[KEY_DETACH] = "detach",
+	[KEY_LIVE] = "live",
+	[KEY_CATS] = "cats",
+	[KEY_DROPPED] = "dropped",
+	[KEY_NODES] = "nodes",
+	[KEY_DATA] = "data",
+	[KEY_TIMERS] = "timers",
+	[KEY_COUNTERS] = "counters",
+	[KEY_ERRORS] = "errors",
+	[KEY_PARAMS] = "params",
 };
 
 enum extra {
-	EXTRA_N = 1, EXTRA_MIN, EXTRA_MAX, EXTRA_END, EXTRA_FAILED, EXTRA_OPEN,
-	EXTRA_CARRIED, EXTRA_READY, EXTRA_MSG, EXTRA_NR
+	EXTRA_N = 1,
+	EXTRA_MIN,
+	EXTRA_MAX,
+	EXTRA_END,
+	EXTRA_FAILED,
+	EXTRA_OPEN,
+	EXTRA_CARRIED,
+	EXTRA_READY,
+	EXTRA_MSG,
+	EXTRA_NR
 };
 
 static const char extra_names[EXTRA_NR][16] = {
-	"", "n", "min", "max", "end", "failed", "open", "carried", "ready", "msg"
+	[EXTRA_N] = "n",
+	[EXTRA_MIN] = "min",
+	[EXTRA_MAX] = "max",
+	[EXTRA_END] = "end",
+	[EXTRA_FAILED] = "failed",
+	[EXTRA_OPEN] = "open",
+	[EXTRA_CARRIED] = "carried",
+	[EXTRA_READY] = "ready",
+	[EXTRA_MSG] = "msg",
 };
 
 struct parser {
@@ -176,13 +236,13 @@ static bool parse_node(struct parser *p)
 	return node->name;
 }
 
-#define APPEND(type, list, item)                     \
-	do {                                         \
-		type **tail = &(list);               \
-		while (*tail)                        \
-			tail = &(*tail)->next;       \
-		*tail = (item);                      \
-	} while (0)
+#define APPEND(type, list, item) \
+ do {                            \
+  type **tail = &(list);         \
+  while (*tail)                  \
+   tail = &(*tail)->next;        \
+  *tail = (item);                \
+ } while (0)
 
 static bool parse_datum(struct parser *p, struct tr2_node *node)
 {
@@ -340,7 +400,8 @@ static void parse_process(struct parser *p, const struct tr2_json_token **value)
 	}
 	for (size_t i = 0; value[KEY_DROPPED]->size > 1 && i < TR2_DROPPED_NR; i++)
 		process->dropped[i] = tr2_amount(tr2_json_get(value[KEY_DROPPED],
-							      tr2_dropped_names[i]), 0);
+							      tr2_dropped_names[i]),
+						 0);
 	parse_end(part, value);
 }
 

@@ -309,7 +309,7 @@ static void update(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
 			top = up;
 			orphan = false;
 		} else {
-			/* Git's sids have always had that look, but who knows. */
+			/* If its own sid is not like Git's, any prefix may be a process. */
 			orphan |= is_git(up) || !is_git(top);
 		}
 		up->bytes += more_bytes;
@@ -319,9 +319,10 @@ static void update(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
 	if (top->running && (size_t)top->bytes > stitcher->queues[TR2_QUEUE_RUNNING].limit / 2 &&
 	    more_bytes)
 		shed(stitcher, top);
-	enqueue(stitcher, top, top->running ? TR2_QUEUE_RUNNING :
-			       orphan	    ? TR2_QUEUE_ORPHANED :
-					      TR2_QUEUE_SETTLED);
+	if (top->running)
+		enqueue(stitcher, top, TR2_QUEUE_RUNNING);
+	else
+		enqueue(stitcher, top, orphan ? TR2_QUEUE_ORPHANED : TR2_QUEUE_SETTLED);
 	make_room(stitcher);
 }
 

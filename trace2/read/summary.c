@@ -246,8 +246,7 @@ void tr2_summary_add(struct tr2_summary *summary, const struct tr2_command *comm
 			process = node->process;
 			row = get_row(summary, NULL, TR2_NODE_PROCESS, process->node.name);
 		}
-		add_node(summary, node->kind == TR2_NODE_PROCESS ?
-					  row : get_row(summary, row, node->kind, node->name),
+		add_node(summary, node->kind == TR2_NODE_PROCESS ? row : get_row(summary, row, node->kind, node->name),
 			 node);
 		for (const struct tr2_datum *datum = node->data; datum; datum = datum->next)
 			add_datum(summary, get_row(summary, row, TR2_ROW_DATUM, datum->name),
