@@ -22,16 +22,16 @@
 #include "trace2/tr2_sysenv.h"
 #include "write-or-die.h"
 
-#define VERIFY_USAGE N_("git trace2 verify [<options>] [<input>...]")
-#define EXPORT_USAGE N_("git trace2 export [--format=<format>] [<options>] [<input>...]")
-#define SHOW_USAGE N_("git trace2 show [<options>] [<input>...]")
-#define RECORD_USAGE N_("git trace2 record [<options>] [--] <command> [<argument>...]")
+#define VERIFY_USAGE	 N_("git trace2 verify [<options>] [<input>...]")
+#define EXPORT_USAGE	 N_("git trace2 export [--format=<format>] [<options>] [<input>...]")
+#define SHOW_USAGE	 N_("git trace2 show [<options>] [<input>...]")
+#define RECORD_USAGE	 N_("git trace2 record [<options>] [--] <command> [<argument>...]")
 #define FLAMEGRAPH_USAGE N_("git trace2 flamegraph [<options>] [<input>...]")
-#define REPORT_USAGE N_("git trace2 report [<options>] [<input>...]")
-#define DIFF_USAGE N_("git trace2 diff [<options>] <before> <after>")
-#define PS_USAGE N_("git trace2 ps [--prune] [<options>] [<directory>]")
-#define SEND_USAGE N_("git trace2 send [<options>] [<input>...]")
-#define COLLECT_USAGE N_("git trace2 collect <options>")
+#define REPORT_USAGE	 N_("git trace2 report [<options>] [<input>...]")
+#define DIFF_USAGE	 N_("git trace2 diff [<options>] <before> <after>")
+#define PS_USAGE	 N_("git trace2 ps [--prune] [<options>] [<directory>]")
+#define SEND_USAGE	 N_("git trace2 send [<options>] [<input>...]")
+#define COLLECT_USAGE	 N_("git trace2 collect <options>")
 
 #define MAX_WARNINGS 20
 
@@ -51,7 +51,10 @@ struct input {
 	uint64_t problems, commands;
 };
 
-#define INPUT_INIT { .show_progress = -1 }
+#define INPUT_INIT    \
+ {                    \
+  .show_progress = -1 \
+ }
 
 static int parse_time_option(const struct option *opt, const char *arg, int unset)
 {
@@ -136,7 +139,7 @@ static void take_problem(const char *source, uint64_t line, const char *message,
 	if (++input->problems > MAX_WARNINGS)
 		return;
 	if (line)
-		warning("%s:%"PRIu64": %s", source, line, message);
+		warning("%s:%" PRIu64 ": %s", source, line, message);
 	else
 		warning("%s: %s", source, message);
 }
@@ -173,10 +176,11 @@ static int read_input(struct input *input, int nr, const char **paths)
 	stop_progress(&input->progress);
 
 	if (input->problems > MAX_WARNINGS)
-		warning(_("problems that are not shown: %"PRIu64), input->problems - MAX_WARNINGS);
+		warning(_("problems that are not shown: %" PRIu64), input->problems - MAX_WARNINGS);
 	if (input->stats.evicted)
 		warning(_("commands that were still incomplete when memory ran short, "
-			  "and may be split: %"PRIu64), input->stats.evicted);
+			  "and may be split: %" PRIu64),
+			input->stats.evicted);
 	if (input->live_directory)
 		return ret;
 	if (input->stats.commands) {
@@ -229,10 +233,10 @@ static int cmd_trace2_verify(int argc, const char **argv, const char *prefix UNU
 	input.fn = count_command;
 	input.data = &counts;
 	read_input(&input, argc, argv);
-	printf("commands: %"PRIu64"\nprocesses: %"PRId64"\nregions: %"PRId64"\n"
-	       "children: %"PRId64"\nunfinished-regions: %"PRId64"\nbad-lines: %"PRIu64"\n"
-	       "bad-files: %"PRIu64"\nother-lines: %"PRIu64"\nkilled: %"PRId64"\n"
-	       "ambiguous-links: %"PRId64"\nduplicates: %"PRIu64"\nevicted: %"PRIu64"\n",
+	printf("commands: %" PRIu64 "\nprocesses: %" PRId64 "\nregions: %" PRId64 "\n"
+	       "children: %" PRId64 "\nunfinished-regions: %" PRId64 "\nbad-lines: %" PRIu64 "\n"
+	       "bad-files: %" PRIu64 "\nother-lines: %" PRIu64 "\nkilled: %" PRId64 "\n"
+	       "ambiguous-links: %" PRId64 "\nduplicates: %" PRIu64 "\nevicted: %" PRIu64 "\n",
 	       input.commands, counts.processes, counts.regions, counts.children,
 	       counts.unfinished, stats->bad_lines, stats->bad_sources, stats->other_lines,
 	       counts.killed, counts.ambiguous, stats->duplicates, stats->evicted);
@@ -248,10 +252,13 @@ struct output {
 	int fd;
 };
 
-#define OUTPUT_INIT { .fd = 1 }
+#define OUTPUT_INIT \
+ {                  \
+  .fd = 1           \
+ }
 
 #define OPT_OUTPUT(output) \
-	OPT_STRING('o', "output", &(output)->path, N_("file"), N_("write to this file"))
+ OPT_STRING('o', "output", &(output)->path, N_("file"), N_("write to this file"))
 
 /* The file is created late, so that a failure leaves an old one alone. */
 static void drain(struct output *output, struct strbuf *text)
@@ -292,9 +299,9 @@ static void export_command(const struct tr2_command *command, void *data)
 		drain(output, &output->export.out);
 }
 
-#define OPT_PERF(output) \
-	OPT_STRING(0, "perf", &(output)->options.perf_path, N_("file"), \
-		   N_("weigh stacks by these samples from 'perf script'"))
+#define OPT_PERF(output)                                         \
+ OPT_STRING(0, "perf", &(output)->options.perf_path, N_("file"), \
+	    N_("weigh stacks by these samples from 'perf script'"))
 
 static const struct tr2_format *join_perf(const struct tr2_format *format,
 					  struct output *output)
@@ -338,10 +345,10 @@ static int parse_by_option(const struct option *opt, const char *arg, int unset)
 	return 0;
 }
 
-#define OPT_BY(output) \
-	OPT_CALLBACK_F(0, "by", &(output)->options.by_cpu, "(wall|cpu)", \
-		       N_("the time by which stacks are weighed"), PARSE_OPT_NONEG, \
-		       parse_by_option)
+#define OPT_BY(output)                                                       \
+ OPT_CALLBACK_F(0, "by", &(output)->options.by_cpu, "(wall|cpu)",            \
+		N_("the time by which stacks are weighed"), PARSE_OPT_NONEG, \
+		parse_by_option)
 
 static int cmd_trace2_export(int argc, const char **argv, const char *prefix UNUSED,
 			     struct repository *repo UNUSED)
@@ -453,9 +460,7 @@ static int cmd_trace2_record(int argc, const char **argv, const char *prefix UNU
 	struct option options[] = {
 		OPT_STRING('o', "output", &path, N_("file"),
 			   N_("keep the trace in this file, instead of showing it")),
-		{ .type = OPTION_STRING, .long_name = "perf", .value = &samples,
-		  .argh = N_("file"), .help = N_("also take samples with perf"),
-		  .flags = PARSE_OPT_OPTARG, .defval = (intptr_t)"" },
+		{ .type = OPTION_STRING, .long_name = "perf", .value = &samples, .argh = N_("file"), .help = N_("also take samples with perf"), .flags = PARSE_OPT_OPTARG, .defval = (intptr_t) "" },
 		OPT_END()
 	};
 	struct stat st;
@@ -559,7 +564,8 @@ static int cmd_trace2_report(int argc, const char **argv, const char *prefix UNU
 	sort_key = tr2_report_sort_key(sort);
 	if (sort_key < 0)
 		die(_("cannot sort by '%s'; use count, total, self, cpu, p50, p95, p99, "
-		      "max, failed, killed or name"), sort);
+		      "max, failed, killed or name"),
+		    sort);
 	if (slowest < 0 || slowest > 10000)
 		die(_("--slowest must be from 0 to 10000"));
 
