@@ -5,7 +5,7 @@ test_description='git trace2 verify: what is read, and what is damage'
 . ./test-lib.sh
 . "$TEST_DIRECTORY"/lib-trace2-read.sh
 
-while read log commands processes regions children unfinished bad
+while read -r log commands processes regions children unfinished bad
 do
 	test_expect_success "counts of $log" '
 		test_expect_code $bad git trace2 verify "$logs/$log.event" >out &&
@@ -236,7 +236,7 @@ test_expect_success 'set up commands to filter' '
 	} >three
 '
 
-while read commands processes filters
+while read -r commands processes filters
 do
 	test_expect_success "filter $filters" '
 		git trace2 verify $filters three >out &&
