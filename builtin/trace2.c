@@ -460,7 +460,15 @@ static int cmd_trace2_record(int argc, const char **argv, const char *prefix UNU
 	struct option options[] = {
 		OPT_STRING('o', "output", &path, N_("file"),
 			   N_("keep the trace in this file, instead of showing it")),
-		{ .type = OPTION_STRING, .long_name = "perf", .value = &samples, .argh = N_("file"), .help = N_("also take samples with perf"), .flags = PARSE_OPT_OPTARG, .defval = (intptr_t) "" },
+		{
+			.type = OPTION_STRING,
+			.long_name = "perf",
+			.value = &samples,
+			.argh = N_("file"),
+			.help = N_("also take samples with perf"),
+			.flags = PARSE_OPT_OPTARG,
+			.defval = (intptr_t) "",
+		},
 		OPT_END()
 	};
 	struct stat st;

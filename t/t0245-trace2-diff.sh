@@ -7,7 +7,7 @@ test_description='git trace2 diff'
 
 # gc <sid> <microseconds in "up"> <in "down"> <label of a third region>
 gc () {
-	tree_record $1 gc 0 10000 "\"nodes\":[[\"r\",0,0,$2,null,0,\"up\"],
+	tree_record "$1" gc 0 10000 "\"nodes\":[[\"r\",0,0,$2,null,0,\"up\"],
 		[\"r\",0,4000,$3,null,0,\"down\"],[\"r\",0,8000,500,null,0,\"$4\"]]"
 }
 
