@@ -37,9 +37,6 @@ static int parse_duration(const struct option *opt, const char *arg, int unset U
 	return 0;
 }
 
-#define OPT_DURATION(name, value, help) \
-	OPT_CALLBACK_F(0, (name), (value), N_("time"), (help), PARSE_OPT_NONEG, parse_duration)
-
 struct sending {
 	const char *otlp_url, *zipkin_url;
 	struct tr2_sender_options options;
@@ -47,6 +44,9 @@ struct sending {
 };
 
 /* clang-format off */
+#define OPT_DURATION(name, value, help) \
+	OPT_CALLBACK_F(0, (name), (value), N_("time"), (help), PARSE_OPT_NONEG, parse_duration)
+
 #define SENDING_OPTIONS(s) \
 	OPT_STRING(0, "otlp", &(s).otlp_url, N_("url"), N_("send spans by OTLP/HTTP")), \
 	OPT_STRING(0, "zipkin", &(s).zipkin_url, N_("url"), N_("send spans to Zipkin's API")), \

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC1091,SC2034,SC2154
 # Sourced by the interop tests, after test-lib.sh.
 
 . "$TEST_DIRECTORY"/lib-trace2-export.sh

@@ -15,10 +15,9 @@ struct tr2_endpoint {
 	const char *certificate, *client_certificate, *client_key;
 };
 
-#define TR2_ENDPOINT_INIT                                    \
-	{                                                    \
-		.url = STRBUF_INIT, .headers = STRVEC_INIT, \
-	}
+/* clang-format off */
+#define TR2_ENDPOINT_INIT { .url = STRBUF_INIT, .headers = STRVEC_INIT }
+/* clang-format on */
 
 /* Either URL, or both, may be NULL. Report an error and return -1, or 0. */
 int tr2_endpoint_configure(struct tr2_endpoint *endpoint, const char *otlp_url,

@@ -10,10 +10,9 @@ struct tr2_keep_rules {
 	double share; /* below 0 for off */
 };
 
-#define TR2_KEEP_RULES_INIT                        \
-	{                                          \
-		.slower_than_ms = -1, .share = -1, \
-	}
+/* clang-format off */
+#define TR2_KEEP_RULES_INIT { .slower_than_ms = -1, .share = -1 }
+/* clang-format on */
 
 bool tr2_keep(const struct tr2_keep_rules *rules, const struct tr2_command *command);
 

@@ -29,17 +29,21 @@ void tr2_metric_release(struct tr2_metric *metric)
  */
 static void add_label(struct strbuf *out, const char *name, const char *value)
 {
+	size_t len;
+
 	if (!*name)
 		return;
 	if (out->len)
 		strbuf_addch(out, ',');
 	strbuf_addstr(out, name);
 	strbuf_addstr(out, "=\"");
-	for (size_t i = 0; value[i] && i < TR2_METRIC_MAX_LABEL; i++) {
-		char c = value[i];
-
-		strbuf_addch(out, isprint(c) && c != '"' && c != '\\' ? c : '_');
-	}
+	len = strlen(value);
+	if (len > TR2_METRIC_MAX_LABEL)
+		len = TR2_METRIC_MAX_LABEL;
+	strbuf_add(out, value, len);
+	for (char *p = out->buf + out->len - len; *p; p++)
+		if (!isprint(*p) || *p == '"' || *p == '\\')
+			*p = '_';
 	strbuf_addch(out, '"');
 }
 
