@@ -124,6 +124,7 @@ test_expect_success 'programs with no record go under what started them' '
 		echo "after 110/110 107.200000: PERF_RECORD_FORK(111:111):(110:110)" &&
 		sample grep 111/111 107.300000 match main &&
 		sample "Web Content 2" 500/501 107.300000 paint main &&
+		sample swapper 0/0 107.400000 idle &&
 		sample cron 101/101 900.000000 same_pid main
 	} | join_samples &&
 	cat >expect <<-\EOF &&

@@ -15,13 +15,16 @@ export GIT_PERF_REPO GIT_PERF_LARGE_REPO BUILD
 # shellcheck disable=SC2046
 test $# -gt 0 || set -- $(cd t/perf && echo p[0-9]*.sh)
 
-# The links name the columns of the table.
+# These folders name the columns of the table. They cannot be links, which
+# Git's scripts resolve when they read results but not when they write them.
 cd "$BUILD/git/t/perf"
 mkdir -p build
 columns=
 for column in ${PERF_BUILDS:-stock=$BUILD/stock/git patched=$BUILD/git}
 do
-	ln -sfn "${column#*=}" "build/${column%%=*}"
+	rm -rf "build/${column%%=*}"
+	mkdir "build/${column%%=*}"
+	ln -s "${column#*=}/bin-wrappers" "build/${column%%=*}"
 	columns="$columns build/${column%%=*}"
 done
 

@@ -191,6 +191,10 @@ static void add_event(const struct tr2_perf_event *event, void *data)
 	bool is_git = strstr(event->comm, "git"), guessed = false;
 	struct tr2_frame *frame;
 
+	/* A processor that was idle. */
+	if (!event->tid)
+		return;
+
 	if (event->new_tid) {
 		/* A spawn in the record knows better, such as a hook's name. */
 		process = find_task(join, event->new_tid, event->time_us);
@@ -220,7 +224,7 @@ static void add_event(const struct tr2_perf_event *event, void *data)
 	}
 	join->clock_known = event->clock_known;
 
-	if ((!task || !is_git) && !(task && task->traced) && strcmp(frame->name, event->comm))
+	if (!task || (!task->traced && !is_git && strcmp(frame->name, event->comm)))
 		frame = tr2_profile_frame(profile, frame, event->comm, TR2_FRAME_PROGRAM);
 	if (!event->whole)
 		frame = tr2_profile_frame(profile, frame, "(broken stack)", TR2_FRAME_NATIVE);
