@@ -243,7 +243,7 @@ static int judge(const struct join *join, const char *path)
 
 	/* The default clock of perf can be off by too little for us to see. */
 	if (!join->clock_known || join->lost_threads * 100 > join->placed)
-		warning(_("'%s' lacks its header or pids, so samples may be misplaced;\n%s"),
+		warning(_("'%s' lacks its header or pids, so samples may be on another clock or thread;\n%s"),
 			path, _(TR2_PERF_ADVICE));
 	if (join->guessed * 100 > join->placed)
 		warning(_("the region of %d%% of the samples is a guess, as repeats were folded;\n"

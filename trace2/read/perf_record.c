@@ -48,7 +48,7 @@ int tr2_perf_record_start(struct tr2_perf_record *record, const char *path)
 
 	if (!enabled) {
 		error(_("perf cannot take samples; it must be version 5.10 or later, and needs\n"
-			"'sysctl kernel.perf_event_paranoid=2' or, in a container, CAP_PERFMON"));
+			"root, CAP_PERFMON, or 'sysctl kernel.perf_event_paranoid=2' or lower"));
 	} else {
 		record->out = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 		if (record->out >= 0)
