@@ -1,7 +1,6 @@
 #include "git-compat-util.h"
 #include "gettext.h"
 #include "git-zlib.h"
-#include "list.h"
 #include "trace2-http.h"
 #include "trace2-sender.h"
 #include "trace2/collect/clock.h"
@@ -18,7 +17,7 @@
 #define WARN_EVERY_MS	 60000
 
 struct batch {
-	struct list_head list;
+	struct batch *next;
 	struct strbuf body;
 	uint64_t spans;
 	int64_t begun_at, first_tried_at;
@@ -32,8 +31,7 @@ struct tr2_sender {
 	bool gzip;
 
 	/* A batch is filled, then queued, then current until it is done with. */
-	struct batch *filling, *current;
-	struct list_head queue;
+	struct batch *filling, *queue, *current;
 
 	bool posting, gave_up;
 	int64_t backoff_ms, not_before, quiet_until;
@@ -55,9 +53,9 @@ static void finish_current(struct tr2_sender *sender, uint64_t *counter)
 
 static struct batch *dequeue(struct tr2_sender *sender)
 {
-	struct batch *batch = list_first_entry(&sender->queue, struct batch, list);
+	struct batch *batch = sender->queue;
 
-	list_del(&batch->list);
+	sender->queue = batch->next;
 	return batch;
 }
 
@@ -82,7 +80,7 @@ static void gzip_body(struct strbuf *body)
 
 static void enqueue_filling(struct tr2_sender *sender)
 {
-	struct batch *batch = sender->filling;
+	struct batch *batch = sender->filling, **last = &sender->queue;
 
 	if (!batch)
 		return;
@@ -90,11 +88,13 @@ static void enqueue_filling(struct tr2_sender *sender)
 	strbuf_addstr(&batch->body, sender->writer.format->end);
 	if (sender->gzip)
 		gzip_body(&batch->body);
-	list_add_tail(&batch->list, &sender->queue);
+	while (*last)
+		last = &(*last)->next;
+	*last = batch;
 	sender->stats.queued_bytes += batch->body.alloc;
 
 	while (sender->stats.queued_bytes > sender->options.max_queue &&
-	       sender->queue.next != &batch->list) {
+	       sender->queue && sender->queue->next) {
 		if (sender->options.blocking)
 			tr2_sender_poll(sender, NULL, 0, BATCH_DELAY_MS);
 		else
@@ -217,7 +217,7 @@ static void give_up(struct tr2_sender *sender)
 {
 	if (sender->current)
 		finish_current(sender, &sender->stats.undeliverable);
-	while (!list_empty(&sender->queue))
+	while (sender->queue)
 		free_batch(sender, dequeue(sender), &sender->stats.undeliverable);
 	sender->posting = false;
 	sender->gave_up = true;
@@ -230,15 +230,15 @@ static void step(struct tr2_sender *sender)
 		const struct tr2_http_reply *reply;
 		int64_t now = tr2_now_ms();
 
-		if (!sender->posting) {
-			if (now < sender->not_before)
+		if (now < sender->not_before)
+			return;
+		if (!sender->current) {
+			if (!sender->queue)
 				return;
-			if (!sender->current) {
-				if (list_empty(&sender->queue))
-					return;
-				sender->current = dequeue(sender);
-				sender->current->first_tried_at = now;
-			}
+			sender->current = dequeue(sender);
+			sender->current->first_tried_at = now;
+		}
+		if (!sender->posting) {
 			tr2_http_post(sender->http, &sender->current->body);
 			sender->posting = true;
 		}
@@ -257,7 +257,7 @@ void tr2_sender_poll(struct tr2_sender *sender, struct pollfd *fds, size_t nr,
 	size_t queued = sender->stats.queued_bytes;
 	int64_t pause;
 
-	if (sender->filling && list_empty(&sender->queue) &&
+	if (sender->filling && !sender->queue &&
 	    tr2_now_ms() - sender->filling->begun_at >= BATCH_DELAY_MS)
 		enqueue_filling(sender);
 	step(sender);
@@ -312,7 +312,6 @@ struct tr2_sender *tr2_sender_new(const struct tr2_endpoint *endpoint,
 	sender->options = *options;
 	sender->gzip = endpoint->gzip;
 	sender->backoff_ms = FIRST_BACKOFF_MS;
-	INIT_LIST_HEAD(&sender->queue);
 
 	sender->writer.format = endpoint->zipkin ? &tr2_span_format_zipkin : &tr2_span_format_otlp;
 	sender->writer.with_args = options->with_args;
