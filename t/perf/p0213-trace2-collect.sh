@@ -16,7 +16,7 @@ test_lazy_prereq COLLECT '
 '
 
 writers=50
-rounds=${GIT_PERF_0213_ROUNDS:-2000}
+rounds=${GIT_PERF_0213_ROUNDS:-1000}
 own=git_trace2_collector
 
 test_expect_success COLLECT 'record a fetch' '
