@@ -1,9 +1,19 @@
-.PHONY: test lint
+.PHONY: test test-upstream test-sanitizers lint
 
 ## test: run our tests and Git's tests of the code that we touch, or only T="t0214 ..."
 test: all stock
 	@contrib/source/packages.sh test
 	@contrib/check/test.sh $(T)
+
+## test-upstream: run all of Git's tests with the tree target off and on, or only TARGET=on
+test-upstream: all stock
+	@contrib/source/packages.sh test
+	@contrib/check/upstream.sh $(or $(TARGET),off on)
+
+## test-sanitizers: run our tests under ASan, UBSan and TSan, or only SANITIZER=address
+test-sanitizers: tree
+	@contrib/source/packages.sh test
+	@contrib/check/sanitize.sh $(or $(SANITIZER),address thread)
 
 ## lint: check style and warnings of our files, or only of F="<file> ..."
 lint: tree

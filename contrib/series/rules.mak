@@ -1,0 +1,12 @@
+.PHONY: series check-series
+
+## series: write the mail series to build/series/; FROM="Name <mail>" and SIGNOFF=1 are for the sender
+series: tree
+	@contrib/series/format.sh
+
+## check-series: apply the series to the release; build and test each commit; run Git's own checks
+check-series: all series
+	@contrib/source/packages.sh test man
+	@contrib/series/check.sh $(FIRST)
+
+export FROM SIGNOFF
