@@ -58,6 +58,15 @@ test_expect_success 'one decision holds for a whole process tree' '
 	test_cmp expect actual
 '
 
+test_expect_success 'it also holds across an exec' '
+	write_script show-decision <<-\EOF &&
+	echo $GIT_TRACE2_PARENT_SAMPLED
+	EOF
+	traced GIT_TRACE2_TREE_SAMPLE=0 test-tool trace2-tree run exec ./show-decision >actual &&
+	echo 0 >expect &&
+	test_cmp expect actual
+'
+
 test_expect_success 'about that share is kept' '
 	traced GIT_TRACE2_TREE_SAMPLE=.2 \
 		sh -c "for i in $(test_seq 300 | xargs); do git version; done" >/dev/null &&

@@ -1,10 +1,14 @@
 #include "git-compat-util.h"
+#include "strvec.h"
 #include "trace.h"
 #include "trace2.h"
 #include "trace2/tr2_context.h"
 #include "trace2/tr2_sample.h"
 
 #define ONE 1000000000
+
+/* Ours, if we made one. setenv() would double the cost of not being sampled. */
+static const char *decision;
 
 /*
  * Parse a decimal fraction into billionths. strtod() alone would cost an
@@ -66,6 +70,22 @@ bool tr2_sample_decide(const char *share)
 		sampled = billionths && draw() < billionths;
 	}
 
-	setenv(TRACE2_PARENT_SAMPLED_ENVIRONMENT, sampled ? "1" : "0", 1);
+	decision = sampled ? "1" : "0";
 	return sampled;
+}
+
+void tr2_sample_tell_child(struct strvec *env)
+{
+	if (!decision)
+		return;
+	for (size_t i = 0; i < env->nr; i++)
+		if (starts_with(env->v[i], TRACE2_PARENT_SAMPLED_ENVIRONMENT))
+			return;
+	strvec_pushf(env, TRACE2_PARENT_SAMPLED_ENVIRONMENT "=%s", decision);
+}
+
+void tr2_sample_before_exec(void)
+{
+	if (decision)
+		setenv(TRACE2_PARENT_SAMPLED_ENVIRONMENT, decision, 1);
 }

@@ -1,14 +1,19 @@
 #ifndef TR2_SAMPLE_H
 #define TR2_SAMPLE_H
 
+struct strvec;
+
 /*
  * Decide whether this process is traced, given the sampling `share` from the
  * settings, or NULL.
  *
  * Half of a process tree is of little use, so the first process to decide
- * leaves its decision in the environment, and its descendants follow it.
- * Call this before there are threads.
+ * passes its decision on in the environment, and its descendants follow it.
  */
 bool tr2_sample_decide(const char *share);
+
+/* Call these even if Trace2 is off. What `env` says already is left alone. */
+void tr2_sample_tell_child(struct strvec *env);
+void tr2_sample_before_exec(void);
 
 #endif /* TR2_SAMPLE_H */

@@ -72,9 +72,11 @@ static void read_settings(void)
 		process.tree.unfold = number > 0;
 	}
 
-	if (live_directory && !is_absolute_path(live_directory)) {
-		warn_bad_setting(TR2_SYSENV_TREE_LIVE, "an absolute path");
-		live_directory = NULL;
+	if (!tr2_sysenv_is_off(value = tr2_sysenv_get(TR2_SYSENV_TREE_LIVE))) {
+		if (is_absolute_path(value))
+			live_directory = value;
+		else
+			warn_bad_setting(TR2_SYSENV_TREE_LIVE, "an absolute path");
 	}
 }
 
@@ -350,10 +352,8 @@ static void set_origin(uint64_t unix_origin)
 
 bool tr2_process_start(void)
 {
-	live_directory = tr2_sysenv_get(TR2_SYSENV_TREE_LIVE);
-	if (tr2_sysenv_is_off(live_directory))
-		live_directory = NULL;
-	if (!live_directory && tr2_sysenv_is_off(tr2_sysenv_get(TR2_SYSENV_TREE)))
+	if (tr2_sysenv_is_off(tr2_sysenv_get(TR2_SYSENV_TREE)) &&
+	    tr2_sysenv_is_off(tr2_sysenv_get(TR2_SYSENV_TREE_LIVE)))
 		return false;
 	if (!tr2_sample_decide(tr2_sysenv_get(TR2_SYSENV_TREE_SAMPLE)))
 		return false;

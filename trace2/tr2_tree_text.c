@@ -18,27 +18,20 @@ void tr2_text_reset(struct tr2_text *text)
 	text->overflow = false;
 }
 
-void tr2_text_add(struct tr2_text *text, const char *bytes, size_t len)
-{
-	if (len > text->size - text->len) {
-		text->overflow = true;
-		return;
-	}
-	memcpy(text->buf + text->len, bytes, len);
-	text->len += len;
-}
-
 void tr2_text_add_int(struct tr2_text *text, int64_t value)
 {
-	char digits[21], *end = digits + sizeof(digits), *p = end;
 	uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+	size_t len = 1 + (value < 0);
+	char *p;
 
+	for (uint64_t power = 10; power <= rest; power *= 10)
+		len++;
+	if (!(p = tr2_text_extend(text, len)))
+		return;
+	*p = '-';
 	do {
-		*--p = '0' + rest % 10;
+		p[--len] = '0' + rest % 10;
 	} while (rest /= 10);
-	if (value < 0)
-		*--p = '-';
-	tr2_text_add(text, p, end - p);
 }
 
 /*
@@ -126,16 +119,35 @@ static bool add_redacted(struct tr2_text *text, const char *value, size_t limit)
 	return add_piece(text, value, end - value, limit);
 }
 
+/*
+ * The length of a string that needs neither escaping nor redaction, as most
+ * names do, or else SIZE_MAX. Runs of ASCII are quicker to test than a class.
+ */
+static size_t simple_length(const char *value)
+{
+	const char *p = value;
+
+	while ((*p >= '_' && *p <= 'z') || (*p >= '-' && *p <= '9') ||
+	       (*p >= 'A' && *p <= 'Z'))
+		p++;
+	return *p ? SIZE_MAX : (size_t)(p - value);
+}
+
 static void add_string(struct tr2_text *text, const char *key, const char *value,
 		       size_t room)
 {
+	size_t len;
+
 	if (redact && key && tr2_secret_is_key(key, strlen(key)))
 		value = TR2_REDACTED;
 	if (room > TR2_TREE_MAX_STRING)
 		room = TR2_TREE_MAX_STRING;
+	room -= strlen(CUT_STRING);
 
 	tr2_text_add_raw(text, "\"");
-	if (!add_redacted(text, value, text->len + room - strlen(CUT_STRING)))
+	if ((len = simple_length(value)) <= room)
+		tr2_text_add(text, value, len);
+	else if (!add_redacted(text, value, text->len + room))
 		tr2_text_add_raw(text, TR2_TREE_ELLIPSIS);
 	tr2_text_add_raw(text, "\"");
 }

@@ -16,7 +16,7 @@ log=$BUILD/series-check.log
 unset MAKEFLAGS MAKELEVEL
 
 work_git () {
-	git -C "$work" -c user.name="$project_name" -c user.email="$project_email" "$@"
+	as_project git -C "$work" "$@"
 }
 
 work_make () {
@@ -37,7 +37,7 @@ tests_of_commit () {
 	sort -u
 }
 
-test -d "$work/.git" || test -f "$work/.git" && { work_git am --quit 2>/dev/null || :; }
+test ! -e "$work/.git" || work_git am --quit 2>/dev/null || :
 contrib/stack/checkout.sh "$work" stock
 
 for mail in "$BUILD"/series/*.patch

@@ -21,8 +21,16 @@ stack_git () {
 	git --git-dir="$tree/.git" "$@"
 }
 
+# The date is fixed so that the same inputs give the same commits.
+as_project () {
+	GIT_AUTHOR_NAME=$project_name GIT_AUTHOR_EMAIL=$project_email \
+	GIT_COMMITTER_NAME=$project_name GIT_COMMITTER_EMAIL=$project_email \
+	GIT_AUTHOR_DATE='@1798156800 +0000' GIT_COMMITTER_DATE='@1798156800 +0000' \
+	"$@"
+}
+
 tree_git () {
-	git -C "$tree" -c user.name="$project_name" -c user.email="$project_email" "$@"
+	as_project git -C "$tree" "$@"
 }
 
 index_git () {
@@ -38,12 +46,8 @@ stack_init () {
 	echo '* -text -eol -ident -filter' >"$tree/.git/info/attributes"
 }
 
-# The date is fixed so that the same inputs give the same commits.
 commit_tree () {
-	GIT_AUTHOR_NAME=$project_name GIT_AUTHOR_EMAIL=$project_email \
-	GIT_COMMITTER_NAME=$project_name GIT_COMMITTER_EMAIL=$project_email \
-	GIT_AUTHOR_DATE='@1798156800 +0000' GIT_COMMITTER_DATE='@1798156800 +0000' \
-	stack_git commit-tree "$@"
+	tree_git commit-tree "$@"
 }
 
 pinned_release () {

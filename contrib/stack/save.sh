@@ -103,6 +103,7 @@ save_commit () {
 		"$commit^" "$(index_git write-tree)" "$@" >"$out/$name"
 }
 
+tree_git rev-list "$base..refs/stack/applied" >"$scratch/applied"
 for commit in $(tree_git rev-list --reverse "$base..")
 do
 	subject=$(stack_git log -1 --format=%s "$commit")
@@ -111,6 +112,7 @@ do
 	name=${patch##*/}
 	test -n "$name" || name=$(new_name "$subject")
 	grep -qxF "$name" "$out/series" && die "two commits have the subject '$subject'"
+	test -n "$patch" && grep -qx "$commit" "$scratch/applied" ||
 	save_commit "$commit" "$patch"
 	echo "$name" >>"$out/series"
 done
