@@ -42,6 +42,17 @@ test_expect_success PERL_TEST_HELPERS,PTHREADS 'die() in a thread' '
 	EOF
 '
 
+test_expect_success PTHREADS 'die() in several threads at once' '
+	mkdir spool &&
+	for i in $(test_seq 100)
+	do
+		test_expect_code 128 env GIT_TRACE2_TREE="$(pwd)/spool" test-tool trace2-tree \
+			run threads 4 worker sleep 2 die oops end 2>err || return 1
+	done &&
+	cat spool/* >tree &&
+	test_line_count = 100 tree
+'
+
 test_expect_success PERL_TEST_HELPERS 'BUG()' '
 	dies_of 6 traced_steps enter a/x bug &&
 	expect_tree <<-\EOF

@@ -43,6 +43,13 @@ test_expect_success 'a directory' '
 	test-tool trace2-tree validate spool/*
 '
 
+test_expect_success ULIMIT_FILE_DESCRIPTORS 'a directory, when no descriptor is left' '
+	mkdir exhausted &&
+	test_expect_code 128 run_with_limited_open_files env GIT_TRACE2_TREE="$(pwd)/exhausted" \
+		test-tool trace2-tree run repeat 100 open file end &&
+	test_grep "Too many open files" exhausted/*
+'
+
 test_expect_success 'trace2.maxFiles' '
 	for i in 1 2 3
 	do
@@ -147,6 +154,39 @@ test_expect_success PIPE 'a pipe whose reader has gone' '
 		GIT_TRACE2_TREE=9 git version &&
 		test_expect_code 7 env GIT_TRACE2_TREE=9 test-tool trace2-tree run exit 7
 	)
+'
+
+# Root may open any pipe afresh.
+test_lazy_prereq NO_OVERRIDE 'setpriv --bounding-set=-dac_override true'
+
+unprivileged () {
+	if test_have_prereq SANITY
+	then
+		"$@"
+	else
+		setpriv --bounding-set=-dac_override "$@"
+	fi
+}
+
+if test_have_prereq SANITY || test_have_prereq NO_OVERRIDE
+then
+	test_set_prereq UNPRIVILEGED
+fi
+
+test_expect_success PIPE,UNPRIVILEGED 'a pipe that we may not open afresh' '
+	mkfifo foreign &&
+	(
+		exec 8<>foreign 9>foreign &&
+		chmod 0 foreign &&
+		GIT_TRACE2_TREE=9 && export GIT_TRACE2_TREE &&
+		unprivileged git version &&
+		head -n 1 <&8 >tree &&
+		unprivileged env GIT_TRACE2_DST_DEBUG=1 sh -c "$big" 2>err &&
+		test_grep "dropped the record.*timed out" err &&
+		exec 8<&- &&
+		unprivileged git version
+	) &&
+	expect_version tree
 '
 
 test_lazy_prereq SOCKETS '

@@ -23,6 +23,15 @@ test_expect_success PIPE,!MINGW 'a reader that has gone away does no harm' '
 	)
 '
 
+test_expect_success !MINGW 'nor one that goes away in the middle of a line' '
+	{
+		GIT_TRACE2_EVENT=9 git version "$(printf "%0100000d" 0)" "$(printf "%0100000d" 0)" \
+			9>&1 >/dev/null
+		echo $? >code
+	} | test_copy_bytes 1000 >/dev/null &&
+	test "$(cat code)" = 0
+'
+
 test_expect_success !MINGW 'nor does a limit on the size of the log' '
 	test-tool genzeros 2048 >full &&
 	(

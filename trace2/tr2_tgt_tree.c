@@ -375,6 +375,19 @@ static void fn_signal(uint64_t now UNUSED, int signo)
 	tr2_tree_dying(signo);
 }
 
+/*
+ * Of two threads that call exit(), one gets our atexit handler to run. The
+ * other may find no handler left, and end the process before that is done.
+ */
+static void fn_exit_fl(const char *file UNUSED, int line UNUSED, uint64_t now UNUSED,
+		       int code)
+{
+	static int exiting;
+
+	if (__atomic_exchange_n(&exiting, 1, __ATOMIC_RELAXED))
+		tr2_process_exit(code);
+}
+
 static void fn_atexit(uint64_t now UNUSED, int code)
 {
 	tr2_process_exit(code);
@@ -389,6 +402,7 @@ struct tr2_tgt tr2_tgt_tree = {
 
 	.pfn_version_fl = fn_version_fl,
 	.pfn_start_fl = fn_start_fl,
+	.pfn_exit_fl = fn_exit_fl,
 	.pfn_signal = fn_signal,
 	.pfn_atexit = fn_atexit,
 	.pfn_error_va_fl = fn_error_va_fl,

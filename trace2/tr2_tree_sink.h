@@ -22,7 +22,10 @@ enum tr2_sink_kind {
 	TR2_SINK_NONE,
 	TR2_SINK_OPEN, /* `fd` */
 
-	/* These are opened at `path` for each record. */
+	/*
+	 * These are opened at `path` for each record. `fd` is a spare, to
+	 * give up if Git has used all other descriptors.
+	 */
 	TR2_SINK_DIRECTORY,
 	TR2_SINK_FIFO,
 	TR2_SINK_SOCKET,
@@ -60,7 +63,7 @@ int tr2_sink_hide_fd(int fd);
  *
  * All signals must be blocked. May be called from a signal handler.
  */
-int tr2_sink_write(const struct tr2_sink *sink, const char *name,
+int tr2_sink_write(struct tr2_sink *sink, const char *name,
 		   const char *record, size_t len);
 
 /* Whether a file may grow to `size` without earning us a SIGXFSZ. */

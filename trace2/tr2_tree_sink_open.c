@@ -166,11 +166,13 @@ void tr2_sink_open(struct tr2_sink *sink, enum tr2_sysenv_variable setting)
 			tr2_sysenv_display_name(setting), value);
 	if (ret)
 		give_up(sink, value);
+	if (sink->path)
+		sink->fd = tr2_sink_hide_fd(open("/", O_RDONLY));
 }
 
 void tr2_sink_close(struct tr2_sink *sink)
 {
-	if (sink->kind == TR2_SINK_OPEN)
+	if (sink->kind != TR2_SINK_NONE && sink->fd >= 0)
 		close(sink->fd);
 	sink->kind = TR2_SINK_NONE;
 }

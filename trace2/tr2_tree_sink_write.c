@@ -19,6 +19,7 @@ struct delivery {
 	uint64_t deadline;
 	struct stat st;
 	int fd;
+	bool may_block;
 };
 
 static int fail(int err)
@@ -68,6 +69,37 @@ static int write_to_file(const struct delivery *delivery, const char *record, si
 	return (size_t)written == len ? 0 : fail(ENOSPC);
 }
 
+/*
+ * Write to a pipe that we could not open afresh, being another user than its
+ * owner. Moving data from one pipe to another need not block.
+ */
+static ssize_t write_to_blocking_pipe(int fd, const char *line, size_t len)
+{
+# ifdef __linux__
+	const struct timespec at_once = { 0 };
+	int own[2], err;
+	ssize_t written;
+	sigset_t sigpipe;
+
+	if (pipe2(own, O_CLOEXEC))
+		return -1;
+	written = write(own[1], line, len);
+	if (written > 0)
+		written = splice(own[0], NULL, fd, NULL, written, SPLICE_F_NONBLOCK);
+	err = errno;
+	close(own[0]);
+	close(own[1]);
+
+	sigemptyset(&sigpipe);
+	sigaddset(&sigpipe, SIGPIPE);
+	if (written < 0 && err == EPIPE)
+		sigtimedwait(&sigpipe, NULL, &at_once);
+	return written < 0 ? fail(err) : written;
+# else
+	return tr2_dst_write_quietly(fd, line, len);
+# endif
+}
+
 static int send_line(const struct delivery *delivery, const char *line, size_t len)
 {
 	while (len) {
@@ -77,8 +109,10 @@ static int send_line(const struct delivery *delivery, const char *line, size_t l
 		errno = EAGAIN;
 		if (S_ISSOCK(delivery->st.st_mode))
 			written = send(delivery->fd, line, len, MSG_DONTWAIT | MSG_NOSIGNAL);
-		else if (poll(&room, 1, 0) > 0)
+		else if (!delivery->may_block)
 			written = tr2_dst_write_quietly(delivery->fd, line, len);
+		else if (poll(&room, 1, 0) > 0)
+			written = write_to_blocking_pipe(delivery->fd, line, len);
 
 		if (written > 0) {
 			line += written;
@@ -185,8 +219,10 @@ static int create_file(const char *directory, const char *name, size_t len)
  * Another writer can fill a pipe between our poll() and our write(). O_NONBLOCK
  * would be shared with all who inherited the pipe, so open it afresh if we may.
  */
-static int reopen_nonblocking(int fd MAYBE_UNUSED)
+static int reopen_nonblocking(int fd)
 {
+	const int flags = O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+	int reopened = -1;
 # ifdef __linux__
 	char buf[64];
 	struct tr2_text path = TR2_TEXT_INIT(buf);
@@ -194,10 +230,13 @@ static int reopen_nonblocking(int fd MAYBE_UNUSED)
 	tr2_text_add_raw(&path, "/proc/self/fd/");
 	tr2_text_add_int(&path, fd);
 	tr2_text_add(&path, "", 1);
-	return open(buf, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-# else
-	return -1;
+	reopened = open(buf, flags);
 # endif
+
+	/* Our own terminal can be opened whoever owns it, as after su(1). */
+	if (reopened < 0 && tcgetpgrp(fd) >= 0)
+		reopened = open("/dev/tty", flags);
+	return reopened;
 }
 
 static int open_for_record(const struct tr2_sink *sink, const struct delivery *delivery,
@@ -220,7 +259,7 @@ static int open_for_record(const struct tr2_sink *sink, const struct delivery *d
 	}
 }
 
-int tr2_sink_write(const struct tr2_sink *sink, const char *name,
+int tr2_sink_write(struct tr2_sink *sink, const char *name,
 		   const char *record, size_t len)
 {
 	struct delivery delivery = {
@@ -234,6 +273,11 @@ int tr2_sink_write(const struct tr2_sink *sink, const char *name,
 
 	if (sink->kind != TR2_SINK_OPEN) {
 		opened = open_for_record(sink, &delivery, name, len);
+		if (opened < 0 && errno == EMFILE && sink->fd >= 0) {
+			close(sink->fd);
+			sink->fd = -1;
+			opened = open_for_record(sink, &delivery, name, len);
+		}
 		if (opened < 0)
 			return -1;
 		fstat(opened, &delivery.st);
@@ -243,6 +287,9 @@ int tr2_sink_write(const struct tr2_sink *sink, const char *name,
 	} else if (sink->inherited_fd >= 0 &&
 		   (S_ISFIFO(delivery.st.st_mode) || S_ISCHR(delivery.st.st_mode))) {
 		opened = reopen_nonblocking(sink->fd);
+		if (opened < 0 && isatty(sink->fd))
+			return fail(EACCES);
+		delivery.may_block = opened < 0 && S_ISFIFO(delivery.st.st_mode);
 	}
 	if (opened >= 0)
 		delivery.fd = opened;

@@ -32,10 +32,15 @@ void test_trace2_secret__user_information(void)
 	check("https://me:pw@host/r", "https://*@host/r");
 	check("https://token@host/r", "https://*@host/r");
 	check("HTTPS://me:pw@host", "HTTPS://*@host");
-	check("ftp://me:p@w@host/a@b", "ftp://*@host/a@b");
+	check("ftp://me:p@w@host/@hashed", "ftp://*@host/@hashed");
 	check("ssh://me:pw@host/r", "ssh://*@host/r");
 	check("https://me:p/w x@host/r", "https://*@host/r");
-	check("http.proxy=me:pw@host:80", "http.proxy=me:*@host:80");
+	check("https://me@corp:p/w@host/r", "https://*@host/r");
+	check("https://me:123/w@host/r", "https://*@host/r");
+	check("https://to/k+en=@host/r", "https://*@host/r");
+	check("https://host/r?to=a@b&sig=x next", "https://* next");
+	check("http.proxy=me:p/w@w@host:80", "http.proxy=*@host:80");
+	check("me:p@w@10.0.0.1:80", "me:*@10.0.0.1:80");
 }
 
 void test_trace2_secret__url_inside_other_text(void)
@@ -68,13 +73,26 @@ void test_trace2_secret__named_values(void)
 	check("git config http.extraHeader 'x'", "git config http.extraHeader *");
 	check("credential.helper=!echo password=x", "credential.helper=!echo password=*");
 	check("GIT_CONFIG_VALUE_0=x", "GIT_CONFIG_VALUE_0=*");
+	check("aws.secretAccessKey=x\ny", "aws.secretAccessKey=*");
+	check("github.pat=x", "github.pat=*");
+	check("password = x", "password = *");
+	check("{\"token\":\"x\"}", "{\"token\":*");
+	check("core.sshCommand=sshpass -p x ssh", "core.sshCommand=sshpass *");
+	check("!curl -s -u me:x host", "!curl -s -u *");
+	check("invalid credential line: x", "invalid credential line: *");
 }
 
 void test_trace2_secret__ordinary_text_is_kept(void)
 {
 	check_kept("");
-	check_kept("https://host:8080/a@b");
-	check_kept("https://[::1]:80/a@b");
+	check_kept("https://host:8080/@hashed/r");
+	check_kept("https://[::1]:80/r by a@b");
+	check_kept("http.proxy=host:80");
+	check_kept("cannot create config/secret: disk full");
+	check_kept("cannot open 'secret': disk full");
+	check_kept("unable to get credentials: timeout");
+	check_kept("push -u origin fix_token:other");
+	check_kept("HEAD:logo@2x.png");
 	check_kept("ssh://git@host/r");
 	check_kept("git@host:r.git");
 	check_kept("file:///srv/a.git");
@@ -93,7 +111,8 @@ void test_trace2_secret__keys(void)
 	cl_assert(is_key("CI_JOB_TOKEN"));
 	cl_assert(is_key("PASSWORD"));
 	cl_assert(!is_key(""));
-	cl_assert(!is_key("token"));
+	cl_assert(!is_key("fix_token"));
+	cl_assert(!is_key("/first.last/secret"));
 	cl_assert(!is_key("core.askPass"));
 	cl_assert(!is_key("core.abbrev"));
 }
