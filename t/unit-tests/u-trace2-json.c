@@ -17,9 +17,7 @@ static void check_number(const char *text, enum tr2_json_type type, int64_t numb
 {
 	const struct tr2_json_token *token = parse(text);
 
-	cl_assert(token != NULL);
-	cl_assert_equal_i(token->type, type);
-	cl_assert(token->number == number);
+	cl_assert_(token && token->type == type && token->number == number, text);
 }
 
 void test_trace2_json__numbers(void)

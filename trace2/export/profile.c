@@ -153,14 +153,14 @@ void tr2_profile_start_comparison(struct tr2_profile *profile)
 {
 	int depth = 0;
 
+	profile->commands_before = profile->commands;
+	profile->commands = 0;
 	for (struct tr2_frame *frame = &profile->root; frame;
 	     frame = tr2_frame_next(frame, &depth)) {
 		frame->self_before = frame->self;
 		frame->count_before = frame->count;
 		frame->self = frame->count = frame->wall_us = 0;
 	}
-	profile->commands_before = profile->commands;
-	profile->commands = 0;
 }
 
 static int compare_names(const struct tr2_frame *a, const struct tr2_frame *b)

@@ -31,18 +31,24 @@ static void drop(struct tr2_chunks *chunks, struct partial *partial)
 	free(partial);
 }
 
-static void give_up_oldest(struct tr2_chunks *chunks)
+/* Give up the oldest records, until no more than `keep` are left and they fit. */
+static void give_up(struct tr2_chunks *chunks, size_t keep)
 {
-	struct partial *partial = list_first_entry(&chunks->partial, struct partial, list);
+	struct list_head *pos, *next;
 
-	chunks->lost += !partial->broken;
-	drop(chunks, partial);
+	list_for_each_safe(pos, next, &chunks->partial) {
+		struct partial *partial = list_entry(pos, struct partial, list);
+
+		if (chunks->nr <= keep && chunks->bytes <= chunks->max_bytes)
+			break;
+		chunks->lost += !partial->broken;
+		drop(chunks, partial);
+	}
 }
 
 void tr2_chunks_clear(struct tr2_chunks *chunks)
 {
-	while (chunks->nr)
-		give_up_oldest(chunks);
+	give_up(chunks, 0);
 	strbuf_release(&chunks->record);
 }
 
@@ -92,8 +98,7 @@ int tr2_chunks_add(struct tr2_chunks *chunks, const struct tr2_json_token *line)
 	}
 
 	if (last->type != TR2_JSON_BOOL || !last->number) {
-		while (chunks->nr > MAX_PARTIAL || chunks->bytes > chunks->max_bytes)
-			give_up_oldest(chunks);
+		give_up(chunks, MAX_PARTIAL);
 		return 0;
 	}
 	whole = !partial->broken;

@@ -95,6 +95,6 @@ int64_t tr2_parse_duration(const char *text)
 		return -1;
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
 		if (!strcmp(unit, units[i].name))
-			return value * units[i].us + 0.5;
+			return value * units[i].us;
 	return -1;
 }

@@ -158,7 +158,7 @@ static struct tr2_node *fold_target(const struct tr2_node *like, unsigned apart)
 
 	for (struct tr2_node *node = like->parent->children; node; node = node->next) {
 		if (node->kind != like->kind || strcmp(node->name, like->name) ||
-		    (node->spawn && strcmp(node->spawn->class, like->spawn->class)))
+		    (node->spawn && like->spawn && strcmp(node->spawn->class, like->spawn->class)))
 			continue;
 		if (!nr++)
 			latest = node;

@@ -261,7 +261,8 @@ static void index_words(struct tr2_json_words *words)
 		if (words->lens[i] + 2u > sizeof(pattern->want))
 			continue;
 		memcpy(want, words->words[i], words->lens[i]);
-		memcpy(want + words->lens[i], "\":", 2);
+		want[words->lens[i]] = '"';
+		want[words->lens[i] + 1] = ':';
 		memset(pattern->mask, 0xff, words->lens[i] + 2);
 	}
 	for (unsigned i = 0; i < TR2_JSON_MAX_WORDS; i++)

@@ -238,7 +238,7 @@ static bool parse_node(struct parser *p)
 
 #define APPEND(type, list, item) \
  do {                            \
-  type **tail = &(list);         \
+  struct type **tail = &(list);  \
   while (*tail)                  \
    tail = &(*tail)->next;        \
   *tail = (item);                \
@@ -262,7 +262,7 @@ static bool parse_datum(struct parser *p, struct tr2_node *node)
 		datum->sum = row[6]->number;
 		datum->has_sum = true;
 	}
-	APPEND(struct tr2_datum, node->data, datum);
+	APPEND(tr2_datum, node->data, datum);
 	return datum->name;
 }
 
@@ -275,7 +275,7 @@ static bool parse_meter(struct parser *p, struct tr2_meter **list)
 	meter->total_us = tr2_amount(p->row[4], 0);
 	meter->min_us = tr2_amount(p->row[5], 0);
 	meter->max_us = tr2_amount(p->row[6], 0);
-	APPEND(struct tr2_meter, *list, meter);
+	APPEND(tr2_meter, *list, meter);
 	return meter->name;
 }
 
@@ -285,7 +285,7 @@ static bool parse_error(struct parser *p, struct tr2_node *node)
 
 	error->time_us = p->origin + tr2_amount(p->row[1], 0);
 	error->message = tr2_part_string(p->part, p->row[2]);
-	APPEND(struct tr2_error, node->errors, error);
+	APPEND(tr2_error, node->errors, error);
 	return error->message;
 }
 
@@ -296,7 +296,7 @@ static bool parse_param(struct parser *p)
 	param->scope = tr2_part_string(p->part, p->row[0]);
 	param->key = tr2_part_string(p->part, p->row[1]);
 	param->value = tr2_part_string(p->part, p->row[2]);
-	APPEND(struct tr2_param, p->part->process.params, param);
+	APPEND(tr2_param, p->part->process.params, param);
 	return param->key;
 }
 
@@ -442,7 +442,7 @@ static void merge_meters(struct tr2_meter **into, struct tr2_meter *from)
 		if (same)
 			tr2_meter_add(same, from);
 		else
-			APPEND(struct tr2_meter, *into, from);
+			APPEND(tr2_meter, *into, from);
 	}
 }
 
@@ -454,7 +454,7 @@ static void merge_values(struct tr2_node *into, struct tr2_node *from)
 		next = datum->next;
 		datum->next = NULL;
 		if (!same) {
-			APPEND(struct tr2_datum, into->data, datum);
+			APPEND(tr2_datum, into->data, datum);
 			continue;
 		}
 		same->text = datum->text;
@@ -465,7 +465,7 @@ static void merge_values(struct tr2_node *into, struct tr2_node *from)
 	}
 	merge_meters(&into->timers, from->timers);
 	merge_meters(&into->counters, from->counters);
-	APPEND(struct tr2_error, into->errors, from->errors);
+	APPEND(tr2_error, into->errors, from->errors);
 }
 
 /* Both lists of children are latest first, and so is the result. */
@@ -512,8 +512,8 @@ void tr2_record_merge(struct tr2_part *into, struct tr2_part *from)
 	a->usage[TR2_TREE_MAX_RSS_KB] = peak;
 	for (size_t i = 0; i < TR2_DROPPED_NR; i++)
 		a->dropped[i] = tr2_sum(a->dropped[i], b->dropped[i]);
-	APPEND(struct tr2_param, a->params, b->params);
-	APPEND(struct tr2_child, from->children, into->children);
+	APPEND(tr2_param, a->params, b->params);
+	APPEND(tr2_child, from->children, into->children);
 	into->children = from->children;
 
 	a->has_usage |= b->has_usage;

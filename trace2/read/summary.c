@@ -198,7 +198,7 @@ static void add_datum(struct tr2_summary *summary, struct tr2_row *row,
 {
 	int64_t wall = tr2_max(process->node.wall_us, 1);
 	int64_t offset = tr2_min(tr2_max(time_us - process->node.start_us, 0), wall);
-	int64_t share = 1e6 * offset / wall + 0.5;
+	int64_t share = 1e6 * offset / wall;
 
 	if (row->seen_in == process && row->seen_at == summary->commands) {
 		row->earliest = tr2_min(row->earliest, share);
