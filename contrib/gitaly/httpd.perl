@@ -41,7 +41,8 @@ while (my $client = $server->accept) {
 			HTTP_GIT_PROTOCOL => $header{'git-protocol'} // '',
 		);
 		open STDIN, '<&', $client or die "cannot read the request: $!";
-		exec "$exec_path/git-http-backend" or die "cannot run the backend: $!";
+		exec { "$exec_path/git-http-backend" } "git-http-backend"
+			or die "cannot run the backend: $!";
 	}
 	my $response = do { local $/; <$backend> };
 	close $backend;
