@@ -211,7 +211,8 @@ test_expect_success 'and does so over smart HTTP' '
 	forget_records &&
 	mkfifo port &&
 	{
-		perl "$PROJECT_DIR/contrib/gitaly/httpd.perl" port "$(pwd)" "$exec_path" &
+		"$PERL_PATH" "$PROJECT_DIR/contrib/gitaly/httpd.perl" \
+			port "$(pwd)" "$exec_path" >httpd.log 2>&1 3>&- 4>&- 5>&- 7>&- &
 	} &&
 	test_atexit "kill $!" &&
 	read port <port &&

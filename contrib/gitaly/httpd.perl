@@ -15,6 +15,9 @@ open my $port, '>', $port_file or die "cannot write $port_file: $!";
 print $port $server->sockport, "\n";
 close $port;
 
+# Do not outlive a test that was killed.
+alarm 300;
+
 while (my $client = $server->accept) {
 	# Byte by byte, so as to leave the body for the backend.
 	my $head = '';
