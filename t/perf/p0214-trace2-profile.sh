@@ -38,7 +38,7 @@ instructions () {
 	awk '$1 == "summary:" { sum += $2 } END { printf "%.0f\n", sum }' counts.*
 }
 
-while read name command
+while read -r name command
 do
 	test_perf "$name" "git $command </dev/null >/dev/null"
 
