@@ -3,7 +3,8 @@
 test_description='Throughput and memory of git trace2 collect
 
 Fifty writers send the records of a real fetch from the test repository, as fast
-as the collector takes them. It is bound to one core, and counts every command.'
+as the collector takes them. It counts every command, on one core; the writers
+get the others. On a busy machine, see the rate by CPU time.'
 
 . ./perf-lib.sh
 . "$TEST_DIRECTORY"/lib-trace2-export.sh
@@ -17,6 +18,8 @@ test_lazy_prereq COLLECT '
 
 writers=50
 rounds=${GIT_PERF_0213_ROUNDS:-1000}
+cores=$(getconf _NPROCESSORS_ONLN)
+other_cores=$((cores > 1))-$((cores - 1))
 own=git_trace2_collector
 
 test_expect_success COLLECT 'record a fetch' '
@@ -43,7 +46,8 @@ measure () {
 	wait_until test -f metrics &&
 
 	start=$(date +%s%6N) &&
-	"$PERL_PATH" "$TEST_DIRECTORY"/perf/p0213/writers.perl socket $writers $rounds fetch.trace &&
+	taskset -c $other_cores "$PERL_PATH" "$TEST_DIRECTORY"/perf/p0213/writers.perl \
+		socket $writers $rounds fetch.trace &&
 	wait_until test_metric metrics ${own}_records_total $records &&
 	echo $((records * 1000000 / ($(date +%s%6N) - start))) >wall-rate &&
 	read -r cpu_ns rest </proc/$collector_pid/schedstat &&
