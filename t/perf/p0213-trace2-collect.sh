@@ -46,8 +46,7 @@ measure () {
 	wait_until test -f metrics &&
 
 	start=$(date +%s%6N) &&
-	taskset -c $other_cores "$PERL_PATH" "$TEST_DIRECTORY"/perf/p0213/writers.perl \
-		socket $writers $rounds fetch.trace &&
+	taskset -c $other_cores test-tool trace2-writers socket $writers $rounds fetch.trace &&
 	wait_until test_metric metrics ${own}_records_total $records &&
 	echo $((records * 1000000 / ($(date +%s%6N) - start))) >wall-rate &&
 	read -r cpu_ns rest </proc/$collector_pid/schedstat &&
