@@ -46,7 +46,7 @@ measure () {
 	wait_until test -f metrics &&
 
 	start=$(date +%s%6N) &&
-	taskset -c $other_cores test-tool trace2-writers socket $writers $rounds fetch.trace &&
+	taskset -c $other_cores test-tool trace2-writers socket $writers "$rounds" fetch.trace &&
 	wait_until test_metric metrics ${own}_records_total $records &&
 	echo $((records * 1000000 / ($(date +%s%6N) - start))) >wall-rate &&
 	read -r cpu_ns rest </proc/$collector_pid/schedstat &&
