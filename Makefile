@@ -57,6 +57,6 @@ clean:
 ## help: show this list
 help:
 	@sed -n 's/^## //p' $(MAKEFILE_LIST) | \
-	awk -F': ' '{ printf "make %-14s %s\n", $$1, substr($$0, length($$1) + 3) }'
+	awk -F': ' '{ printf "make %-18s %s\n", $$1, substr($$0, length($$1) + 3) }'
 	@echo
 	@echo 'Documentation/trace2-building.adoc has the variables.'

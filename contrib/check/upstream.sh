@@ -23,7 +23,7 @@ run_scripts () (
 	test $# -gt 0 || set -- t[0-9]*.sh
 	# shellcheck disable=SC2086
 	prove --exec /bin/sh --timer -j"${JOBS:-$(nproc)}" "$@" \
-		:: --no-chain-lint ${TEST_OPTS-} </dev/null >"$log" 2>&1 || :
+		:: --no-chain-lint --no-bin-wrappers ${TEST_OPTS-} </dev/null >"$log" 2>&1 || :
 )
 
 # Print "<script> <what failed>" for each line of prove's summary.
