@@ -16,6 +16,8 @@
 
 #define MAX_QUEUE (16 * 1024 * 1024)
 
+static const char internal_usage[] = N_("git trace2--helper is run by 'git trace2'");
+
 static const char *const send_usage[] = {
 	N_("git trace2 send [<options>] [<input>...]"),
 	NULL
@@ -262,5 +264,6 @@ int cmd_main(int argc, const char **argv)
 		return cmd_collect(argc - 1, argv + 1);
 	if (argc > 1 && !strcmp(argv[1], "send"))
 		return cmd_send(argc - 1, argv + 1);
-	usage(_("git trace2--helper is run by 'git trace2'"));
+	show_usage_if_asked(argc, argv, _(internal_usage));
+	usage(_(internal_usage));
 }

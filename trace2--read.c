@@ -55,10 +55,10 @@ struct input {
 	uint64_t problems, commands;
 };
 
-#define INPUT_INIT    \
- {                    \
-  .show_progress = -1 \
- }
+#define INPUT_INIT                  \
+	{                           \
+		.show_progress = -1 \
+	}
 
 static int parse_time_option(const struct option *opt, const char *arg, int unset)
 {
@@ -256,13 +256,13 @@ struct output {
 	int fd;
 };
 
-#define OUTPUT_INIT \
- {                  \
-  .fd = 1           \
- }
+#define OUTPUT_INIT     \
+	{               \
+		.fd = 1 \
+	}
 
 #define OPT_OUTPUT(output) \
- OPT_STRING('o', "output", &(output)->path, N_("file"), N_("write to this file"))
+	OPT_STRING('o', "output", &(output)->path, N_("file"), N_("write to this file"))
 
 /* The file is created late, so that a failure leaves an old one alone. */
 static void drain(struct output *output, struct strbuf *text)
@@ -303,9 +303,9 @@ static void export_command(const struct tr2_command *command, void *data)
 		drain(output, &output->export.out);
 }
 
-#define OPT_PERF(output)                                         \
- OPT_STRING(0, "perf", &(output)->options.perf_path, N_("file"), \
-	    N_("weigh stacks by these samples from 'perf script'"))
+#define OPT_PERF(output)                                                \
+	OPT_STRING(0, "perf", &(output)->options.perf_path, N_("file"), \
+		   N_("weigh stacks by these samples from 'perf script'"))
 
 static const struct tr2_format *join_perf(const struct tr2_format *format,
 					  struct output *output)
@@ -349,10 +349,10 @@ static int parse_by_option(const struct option *opt, const char *arg, int unset)
 	return 0;
 }
 
-#define OPT_BY(output)                                                       \
- OPT_CALLBACK_F(0, "by", &(output)->options.by_cpu, "(wall|cpu)",            \
-		N_("the time by which stacks are weighed"), PARSE_OPT_NONEG, \
-		parse_by_option)
+#define OPT_BY(output)                                                              \
+	OPT_CALLBACK_F(0, "by", &(output)->options.by_cpu, "(wall|cpu)",            \
+		       N_("the time by which stacks are weighed"), PARSE_OPT_NONEG, \
+		       parse_by_option)
 
 static int cmd_trace2_export(int argc, const char **argv, const char *prefix UNUSED,
 			     struct repository *repo UNUSED)
@@ -736,6 +736,8 @@ int cmd_main(int argc, const char **argv)
 		OPT_END()
 	};
 
+	if (ends_with(argv[0], "--read"))
+		show_usage_if_asked(argc, argv, _("git trace2--read is run by 'git trace2'"));
 	argc = parse_options(argc, argv, NULL, options, usage, 0);
 	return fn(argc, argv, NULL, the_repository);
 }

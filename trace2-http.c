@@ -30,12 +30,12 @@ void tr2_http_poll(struct tr2_http *http UNUSED, struct pollfd *fds UNUSED,
 
 #else
 
-# include "git-curl-compat.h"
-# include "trace2/collect/endpoint.h"
-# include "version.h"
+#include "git-curl-compat.h"
+#include "trace2/collect/endpoint.h"
+#include "version.h"
 
-# define MAX_REPLY	   (64 * 1024)
-# define MAX_RETRY_AFTER_S (60 * 60)
+#define MAX_REPLY	  (64 * 1024)
+#define MAX_RETRY_AFTER_S (60 * 60)
 
 struct tr2_http {
 	CURLM *multi;

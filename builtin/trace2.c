@@ -11,14 +11,15 @@
 int cmd_trace2(int argc UNUSED, const char **argv, const char *prefix UNUSED,
 	       struct repository *repo UNUSED)
 {
+	static const char program[] = "git-trace2--read";
 	struct strvec args = STRVEC_INIT;
 	int exec_id;
 
-	strvec_push(&args, "git-trace2--read");
+	strvec_push(&args, "git-trace2");
 	strvec_pushv(&args, argv + 1);
-	exec_id = trace2_exec(args.v[0], args.v);
-	execvp(args.v[0], (char *const *)args.v);
-	error_errno(_("cannot run %s"), args.v[0]);
+	exec_id = trace2_exec(program, args.v);
+	execvp(program, (char *const *)args.v);
+	error_errno(_("cannot run %s"), program);
 	trace2_exec_result(exec_id, -1);
 	strvec_clear(&args);
 	return 1;

@@ -11,6 +11,7 @@ with_signals () {
 	perl -e '$SIG{$_} = "DEFAULT" for qw(HUP INT QUIT); exec @ARGV' -- "$@"
 }
 
+# shellcheck disable=SC3045
 traced_steps () {
 	rm -f tree &&
 	(

@@ -17,7 +17,7 @@ start_traced_daemon () {
 
 connect () {
 	git init -q --bare "$GIT_DAEMON_DOCUMENT_ROOT_PATH/repo.git" &&
-	for i in $(test_seq $1)
+	for i in $(test_seq "$1")
 	do
 		git ls-remote "$GIT_DAEMON_URL/repo.git" || return 1
 	done

@@ -161,7 +161,8 @@ test_expect_success LIBCURL 'SIGTERM sends what is left' '
 test_expect_success LIBCURL 'an endpoint that hangs does not hold up intake' '
 	start_endpoint hang &&
 	test_when_finished sane_unset OTEL_EXPORTER_OTLP_TIMEOUT &&
-	export OTEL_EXPORTER_OTLP_TIMEOUT=0 &&
+	OTEL_EXPORTER_OTLP_TIMEOUT=0 &&
+	export OTEL_EXPORTER_OTLP_TIMEOUT &&
 	start_collector --socket="$socket" --otlp="$url" --retry-for=0s &&
 	fake_records 40000 | client &&
 	wait_until test_metric metrics ${own}_commands_total 40000 &&

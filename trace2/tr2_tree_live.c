@@ -6,17 +6,17 @@
 #ifndef NO_POSIX_GOODIES
 
 /* The file grows in steps, so that its size seldom has to be checked. */
-# define SIZE_STEP 512
+#define SIZE_STEP 512
 
 /*
  * A process drops its ordinary locks on a file when it closes any descriptor
  * of it, as a traced "git trace2" does after reading the whole directory.
  */
-# ifdef F_OFD_SETLK
-#  define SET_LOCK F_OFD_SETLK
-# else
-#  define SET_LOCK F_SETLK
-# endif
+#ifdef F_OFD_SETLK
+#define SET_LOCK F_OFD_SETLK
+#else
+#define SET_LOCK F_SETLK
+#endif
 
 int tr2_live_create(struct tr2_live *live, const char *directory, const char *name)
 {

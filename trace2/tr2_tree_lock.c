@@ -5,8 +5,8 @@
 
 #ifndef NO_POSIX_GOODIES
 
-# define SPINS_BEFORE_SLEEP 200
-# define RECORDED	    (-1)
+#define SPINS_BEFORE_SLEEP 200
+#define RECORDED	   (-1)
 
 static void *owner;
 static int deferred_signal; /* or 0, or RECORDED */

@@ -17,11 +17,11 @@
 
 #ifndef NO_POSIX_GOODIES
 
-# define DEFAULT_TIMEOUT_MS 100
-# define MAX_TIMEOUT_MS	    60000
+#define DEFAULT_TIMEOUT_MS 100
+#define MAX_TIMEOUT_MS	   60000
 
 /* How much longer than a write a signal waits for another thread's update. */
-# define LOCK_PATIENCE_MS 2000
+#define LOCK_PATIENCE_MS 2000
 
 static struct tr2_process process;
 static struct tr2_sink sink;

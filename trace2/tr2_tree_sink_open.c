@@ -5,8 +5,8 @@
 
 #ifndef NO_POSIX_GOODIES
 
-# define PARENT_FD_ENVIRONMENT "GIT_TRACE2_PARENT_FD"
-# define FIRST_PRIVATE_FD      10
+#define PARENT_FD_ENVIRONMENT "GIT_TRACE2_PARENT_FD"
+#define FIRST_PRIVATE_FD      10
 
 static void give_up(const struct tr2_sink *sink, const char *value)
 {
@@ -126,7 +126,7 @@ static int open_path(struct tr2_sink *sink, const char *path)
 static bool parse_socket(struct tr2_sink *sink MAYBE_UNUSED,
 			 const char *value MAYBE_UNUSED)
 {
-# ifndef NO_UNIX_SOCKETS
+#ifndef NO_UNIX_SOCKETS
 	enum tr2_sink_kind kind = TR2_SINK_SOCKET;
 	struct sockaddr_un address;
 
@@ -142,7 +142,7 @@ static bool parse_socket(struct tr2_sink *sink MAYBE_UNUSED,
 		sink->path = value;
 		return true;
 	}
-# endif
+#endif
 	return false;
 }
 

@@ -7,12 +7,12 @@
 
 #ifndef NO_POSIX_GOODIES
 
-# ifndef PIPE_BUF
-#  define PIPE_BUF 512
-# endif
-# ifndef MSG_NOSIGNAL
-#  define MSG_NOSIGNAL 0
-# endif
+#ifndef PIPE_BUF
+#define PIPE_BUF 512
+#endif
+#ifndef MSG_NOSIGNAL
+#define MSG_NOSIGNAL 0
+#endif
 
 /* One record on its way. */
 struct delivery {
@@ -75,7 +75,7 @@ static int write_to_file(const struct delivery *delivery, const char *record, si
  */
 static ssize_t write_to_blocking_pipe(int fd, const char *line, size_t len)
 {
-# ifdef __linux__
+#ifdef __linux__
 	const struct timespec at_once = { 0 };
 	int own[2], err;
 	ssize_t written;
@@ -95,9 +95,9 @@ static ssize_t write_to_blocking_pipe(int fd, const char *line, size_t len)
 	if (written < 0 && err == EPIPE)
 		sigtimedwait(&sigpipe, NULL, &at_once);
 	return written < 0 ? fail(err) : written;
-# else
+#else
 	return tr2_dst_write_quietly(fd, line, len);
-# endif
+#endif
 }
 
 static int send_line(const struct delivery *delivery, const char *line, size_t len)
@@ -164,7 +164,7 @@ static int send_record(const struct delivery *delivery, const char *name,
 static int connect_socket(const struct delivery *delivery MAYBE_UNUSED,
 			  const char *path MAYBE_UNUSED, int type MAYBE_UNUSED)
 {
-# ifndef NO_UNIX_SOCKETS
+#ifndef NO_UNIX_SOCKETS
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 	int fd = socket(AF_UNIX, type, 0), err;
 
@@ -182,9 +182,9 @@ static int connect_socket(const struct delivery *delivery MAYBE_UNUSED,
 	} while (err == EAGAIN && pause_to_retry(delivery));
 	close(fd);
 	return fail(err);
-# else
+#else
 	return fail(ENOSYS);
-# endif
+#endif
 }
 
 static int open_fifo(const struct delivery *delivery, const char *path)
@@ -223,7 +223,7 @@ static int reopen_nonblocking(int fd)
 {
 	const int flags = O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
 	int reopened = -1;
-# ifdef __linux__
+#ifdef __linux__
 	char buf[64];
 	struct tr2_text path = TR2_TEXT_INIT(buf);
 
@@ -231,7 +231,7 @@ static int reopen_nonblocking(int fd)
 	tr2_text_add_int(&path, fd);
 	tr2_text_add(&path, "", 1);
 	reopened = open(buf, flags);
-# endif
+#endif
 
 	/* Our own terminal can be opened whoever owns it, as after su(1). */
 	if (reopened < 0 && tcgetpgrp(fd) >= 0)

@@ -14,10 +14,10 @@ struct tr2_text {
 	bool overflow; /* something was left out; the text is not valid JSON */
 };
 
-#define TR2_TEXT_INIT(array)            \
- {                                      \
-  .buf = (array), .size = sizeof(array) \
- }
+#define TR2_TEXT_INIT(array)                          \
+	{                                             \
+		.buf = (array), .size = sizeof(array) \
+	}
 
 void tr2_text_reset(struct tr2_text *text);
 void tr2_text_add_int(struct tr2_text *text, int64_t value);

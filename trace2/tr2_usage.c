@@ -4,9 +4,9 @@
 
 #ifndef NO_POSIX_GOODIES
 
-# ifdef __linux__
-#  include <sys/syscall.h>
-# endif
+#ifdef __linux__
+#include <sys/syscall.h>
+#endif
 
 static uint64_t usage_at_start[TR2_TREE_USAGE_NR];
 static uint64_t reaped_us;
@@ -15,10 +15,10 @@ struct tr2_cpu_clock tr2_usage_process_clock(void)
 {
 	struct tr2_cpu_clock clock = { 0 };
 
-# if defined(HAVE_CLOCK_GETTIME) && defined(CLOCK_PROCESS_CPUTIME_ID)
+#if defined(HAVE_CLOCK_GETTIME) && defined(CLOCK_PROCESS_CPUTIME_ID)
 	clock.id = CLOCK_PROCESS_CPUTIME_ID;
 	clock.valid = true;
-# endif
+#endif
 	return clock;
 }
 
@@ -26,44 +26,44 @@ struct tr2_cpu_clock tr2_usage_thread_clock(void)
 {
 	struct tr2_cpu_clock clock = { 0 };
 
-# if defined(HAVE_CLOCK_GETTIME) && defined(__linux__) && HAVE_THREADS
+#if defined(HAVE_CLOCK_GETTIME) && defined(__linux__) && HAVE_THREADS
 	clockid_t id = 0;
 
 	clock.valid = !pthread_getcpuclockid(pthread_self(), &id);
 	clock.id = id;
-# endif
+#endif
 	return clock;
 }
 
 int64_t tr2_usage_cpu(struct tr2_cpu_clock clock MAYBE_UNUSED)
 {
-# ifdef HAVE_CLOCK_GETTIME
+#ifdef HAVE_CLOCK_GETTIME
 	struct timespec ts;
 
 	if (clock.valid && !clock_gettime(clock.id, &ts))
 		return (int64_t)ts.tv_sec * 1000000000 + ts.tv_nsec;
-# endif
+#endif
 	return TR2_CPU_UNKNOWN;
 }
 
 uint64_t tr2_usage_monotonic(void)
 {
-# if defined(HAVE_CLOCK_GETTIME) && defined(HAVE_CLOCK_MONOTONIC)
+#if defined(HAVE_CLOCK_GETTIME) && defined(HAVE_CLOCK_MONOTONIC)
 	struct timespec ts;
 
 	if (!clock_gettime(CLOCK_MONOTONIC, &ts))
 		return (uint64_t)ts.tv_sec * 1000000 + ts.tv_nsec / 1000;
-# endif
+#endif
 	return 0;
 }
 
 int tr2_usage_thread_id(void)
 {
-# ifdef SYS_gettid
+#ifdef SYS_gettid
 	return syscall(SYS_gettid);
-# else
+#else
 	return 0;
-# endif
+#endif
 }
 
 static uint64_t microseconds(const struct timeval *tv)
@@ -87,9 +87,9 @@ static void read_usage(uint64_t usage[TR2_TREE_USAGE_NR])
 	struct rusage ru = { 0 };
 
 	getrusage(RUSAGE_SELF, &ru);
-# ifdef __APPLE__
+#ifdef __APPLE__
 	ru.ru_maxrss /= 1024;
-# endif
+#endif
 	usage[TR2_TREE_USER_US] = microseconds(&ru.ru_utime);
 	usage[TR2_TREE_SYS_US] = microseconds(&ru.ru_stime);
 	usage[TR2_TREE_MAX_RSS_KB] = ru.ru_maxrss;

@@ -39,9 +39,11 @@ check () {
 	"$@" || status=1
 }
 
-# Git's style, less one option that is wrong about braces in else-if chains.
+# Git's style, less what clang-format 14 gets wrong: braces in else-if chains,
+# and the indent of directives, which it applies to the bodies of macros too.
 clang_format () {
-	sed '/^RemoveBracesLLVM/d' "$source/.clang-format" >"$BUILD/clang-format"
+	sed -e '/^RemoveBracesLLVM/d' -e '/^PPIndentWidth/d' -e '/^IndentPPDirectives/d' \
+		"$source/.clang-format" >"$BUILD/clang-format"
 	# shellcheck disable=SC2086
 	matching '\.[ch]$' | xargs -r clang-format --style="file:$BUILD/clang-format" $format_mode
 }

@@ -22,12 +22,12 @@ static const char *current_path;
 static size_t current_line;
 static const struct test_json *record;
 
-#define require(condition)                          \
- do {                                               \
-  if (!(condition))                                 \
-   die("%s:%" PRIuMAX ": not so: %s", current_path, \
-       (uintmax_t)current_line, #condition);        \
- } while (0)
+#define require(condition)                                               \
+	do {                                                             \
+		if (!(condition))                                        \
+			die("%s:%" PRIuMAX ": not so: %s", current_path, \
+			    (uintmax_t)current_line, #condition);        \
+	} while (0)
 
 static size_t length_of(const char *key)
 {

@@ -51,7 +51,7 @@ test_expect_success 'write the helpers' '
 		esac
 	}
 
-	short () {
+	run_short () {
 		command=$1 &&
 		shift &&
 		rm -f trace &&
@@ -63,7 +63,7 @@ test_expect_success 'write the helpers' '
 	}
 
 	instructions () {
-		short "$@" valgrind -q --tool=callgrind --callgrind-out-file="$PWD/counts" &&
+		run_short "$@" valgrind -q --tool=callgrind --callgrind-out-file="$PWD/counts" &&
 		sed -n "s/^summary: //p" counts
 	}
 
@@ -136,11 +136,11 @@ do
 	done
 
 	test_size "$command, tree bytes" '
-		. ./helpers && short $command "$tree" && tree_size
+		. ./helpers && run_short $command "$tree" && tree_size
 	'
 
 	test_size "$command, event bytes" '
-		. ./helpers && short $command "$event" && test_file_size trace
+		. ./helpers && run_short $command "$event" && test_file_size trace
 	'
 done
 
@@ -175,7 +175,7 @@ test_size 'pack-objects, all, 2 threads, bytes' '
 
 test_size 'log, writes, tree' --prereq STRACE '
 	. ./helpers &&
-	short log "$tree" strace -f -y -e trace=write,pwrite64,writev -o "$PWD/calls" &&
+	run_short log "$tree" strace -f -y -e trace=write,pwrite64,writev -o "$PWD/calls" &&
 	{ grep -c "/trace>" calls || :; }
 '
 

@@ -5,7 +5,7 @@
 #define PARENT "20261225T040000.000000Z-H00000000-P00000001"
 #define CHILD  PARENT "/20261225T040000.000001Z-H00000000-P00000002"
 #define RECORD(sid, cmd, end) \
- "{\"tree\":1,\"sid\":\"" sid "\",\"cmd\":\"" cmd "\",\"t\":[1,0,9]," end "}\n"
+	"{\"tree\":1,\"sid\":\"" sid "\",\"cmd\":\"" cmd "\",\"t\":[1,0,9]," end "}\n"
 
 static struct tr2_reader *reader;
 static struct tr2_source *source;

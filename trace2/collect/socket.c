@@ -19,17 +19,17 @@ void tr2_socket_close(struct tr2_socket *sock UNUSED)
 
 #else
 
-# include "compat/nonblock.h"
-# include "trace2/collect/clock.h"
-# include "trace2/read/reader.h"
+#include "compat/nonblock.h"
+#include "trace2/collect/clock.h"
+#include "trace2/read/reader.h"
 
 /* More than the largest datagram that Linux allows by default. */
-# define READ_SIZE     (256 * 1024)
-# define MAX_BUFFERED  (8 * 1024 * 1024)
-# define MAX_CLIENTS   8192
-# define RESERVED_FDS  32
-# define BACKLOG       4096
-# define NEW_PER_ROUND 256
+#define READ_SIZE     (256 * 1024)
+#define MAX_BUFFERED  (8 * 1024 * 1024)
+#define MAX_CLIENTS   8192
+#define RESERVED_FDS  32
+#define BACKLOG	      4096
+#define NEW_PER_ROUND 256
 
 struct tr2_socket_client {
 	struct tr2_source *source;

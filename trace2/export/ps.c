@@ -6,7 +6,15 @@
 #include "trace2/export/text.h"
 #include "utf8.h"
 
-enum column { PID, STATE, AGE, CPU, MEMORY, COMMAND, REPOSITORY, WHERE, NR_COLUMNS };
+enum column { PID,
+	      STATE,
+	      AGE,
+	      CPU,
+	      MEMORY,
+	      COMMAND,
+	      REPOSITORY,
+	      WHERE,
+	      NR_COLUMNS };
 
 struct tr2_ps_row {
 	struct strbuf cells[NR_COLUMNS];
@@ -44,7 +52,10 @@ static void read_usage_now(const struct tr2_process *process MAYBE_UNUSED,
 {
 #ifdef __linux__
 	/* The fields of proc_pid_stat(5), of which the second is in brackets. */
-	enum { FIELD_STATE = 3, FIELD_UTIME = 14, FIELD_STIME, FIELD_RSS = 24 };
+	enum { FIELD_STATE = 3,
+	       FIELD_UTIME = 14,
+	       FIELD_STIME,
+	       FIELD_RSS = 24 };
 	struct strbuf stat = STRBUF_INIT;
 	char *path = xstrfmt("/proc/%" PRId64 "/stat", process->pid);
 	const char *p = strbuf_read_file(&stat, path, 0) > 0 ? strrchr(stat.buf, ')') : NULL;

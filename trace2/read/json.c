@@ -4,7 +4,7 @@
 #include "trace2/tr2_tree_format.h"
 
 #if defined(__SSE2__) && defined(__GNUC__)
-# include <emmintrin.h>
+#include <emmintrin.h>
 #endif
 
 const struct tr2_json_token tr2_json_missing = { .text = "", .size = 1 };

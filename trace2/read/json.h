@@ -53,10 +53,10 @@ struct tr2_json {
 	const struct tr2_json_token *values[TR2_JSON_MAX_WORDS];
 };
 
-#define TR2_JSON_INIT    \
- {                       \
-  .decoded = STRBUF_INIT \
- }
+#define TR2_JSON_INIT                  \
+	{                              \
+		.decoded = STRBUF_INIT \
+	}
 
 void tr2_json_release(struct tr2_json *json);
 
@@ -70,11 +70,11 @@ const struct tr2_json_token *tr2_json_parse(struct tr2_json *json,
 					    const char *text, size_t len);
 
 #define tr2_json_for_each(item, array) \
- for ((item) = (array) + 1; (item) < (array) + (array)->size; (item) += (item)->size)
+	for ((item) = (array) + 1; (item) < (array) + (array)->size; (item) += (item)->size)
 
 /* The value of `key` is key + 1. */
 #define tr2_json_for_each_key(key, object) \
- for ((key) = (object) + 1; (key) < (object) + (object)->size; (key) += 1 + (key)[1].size)
+	for ((key) = (object) + 1; (key) < (object) + (object)->size; (key) += 1 + (key)[1].size)
 
 /* Whether `token` is the string `text`. */
 bool tr2_json_is(const struct tr2_json_token *token, const char *text);
@@ -103,11 +103,11 @@ struct tr2_json_words {
 	const struct tr2_json_token *missing[TR2_JSON_MAX_WORDS];
 };
 
-#define TR2_JSON_WORDS_INIT(list)                                                        \
- {                                                                                       \
-  .words = (list),                                                                       \
-  .nr = ARRAY_SIZE(list) + BUILD_ASSERT_OR_ZERO(ARRAY_SIZE(list) <= TR2_JSON_MAX_WORDS), \
- }
+#define TR2_JSON_WORDS_INIT(list)                                                                      \
+	{                                                                                              \
+		.words = (list),                                                                       \
+		.nr = ARRAY_SIZE(list) + BUILD_ASSERT_OR_ZERO(ARRAY_SIZE(list) <= TR2_JSON_MAX_WORDS), \
+	}
 
 /* The index of the string `token` in the list, or 0. */
 unsigned tr2_json_word(struct tr2_json_words *words,

@@ -31,9 +31,9 @@ struct tr2_perf_event {
 	bool clock_known;
 };
 
-#define TR2_PERF_ADVICE                                                         \
- N_("take the samples with 'perf record -k CLOCK_MONOTONIC -e cpu-clock -g',\n" \
-    "and print them with 'perf script --header --show-task-events -F +pid'")
+#define TR2_PERF_ADVICE                                                                \
+	N_("take the samples with 'perf record -k CLOCK_MONOTONIC -e cpu-clock -g',\n" \
+	   "and print them with 'perf script --header --show-task-events -F +pid'")
 
 typedef void tr2_perf_event_fn(const struct tr2_perf_event *event, void *data);
 

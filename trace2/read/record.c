@@ -236,13 +236,13 @@ static bool parse_node(struct parser *p)
 	return node->name;
 }
 
-#define APPEND(type, list, item) \
- do {                            \
-  struct type **tail = &(list);  \
-  while (*tail)                  \
-   tail = &(*tail)->next;        \
-  *tail = (item);                \
- } while (0)
+#define APPEND(type, list, item)               \
+	do {                                   \
+		struct type **tail = &(list);  \
+		while (*tail)                  \
+			tail = &(*tail)->next; \
+		*tail = (item);                \
+	} while (0)
 
 static bool parse_datum(struct parser *p, struct tr2_node *node)
 {
