@@ -57,16 +57,6 @@ struct tr2_tree_thread {
 	struct tr2_tree_repeat open[TR2_TREE_MAX_DEPTH];
 };
 
-enum tr2_tree_dropped {
-	TR2_DROPPED_REGIONS,
-	TR2_DROPPED_CHILDREN,
-	TR2_DROPPED_THREADS,
-	TR2_DROPPED_DATA,
-	TR2_DROPPED_ERRORS,
-	TR2_DROPPED_PARAMS,
-	TR2_DROPPED_NR
-};
-
 #define TR2_TREE_BUCKETS 512
 
 struct tr2_tree {

@@ -34,6 +34,17 @@ enum tr2_tree_usage {
 	TR2_TREE_USAGE_NR
 };
 
+/* The members of "dropped". */
+enum tr2_dropped {
+	TR2_DROPPED_REGIONS,
+	TR2_DROPPED_CHILDREN,
+	TR2_DROPPED_THREADS,
+	TR2_DROPPED_DATA,
+	TR2_DROPPED_ERRORS,
+	TR2_DROPPED_PARAMS,
+	TR2_DROPPED_NR
+};
+
 enum tr2_tree_limit {
 	TR2_TREE_MAX_NODES = 2048,
 	TR2_TREE_MAX_DEPTH = 64,

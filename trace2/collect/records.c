@@ -2,6 +2,7 @@
 #include "json-writer.h"
 #include "string-list.h"
 #include "trace2/collect/records.h"
+#include "trace2/export/text.h"
 
 enum list {
 	NODES,
@@ -99,15 +100,6 @@ static void add_text(struct json_writer *jw, const char *key, const char *text)
 {
 	if (text)
 		jw_object_string(jw, key, text);
-}
-
-static void add_argv(struct json_writer *jw, const char *key, const char **argv)
-{
-	if (!argv)
-		return;
-	jw_object_inline_begin_array(jw, key);
-	jw_array_argv(jw, argv);
-	jw_end(jw);
 }
 
 static void add_numbers(struct json_writer *jw, const char *key, const int64_t *numbers, size_t nr)
@@ -209,7 +201,7 @@ static void add_end(struct json_writer *jw, const struct tr2_process *process)
 		jw_object_intmax(jw, "signal", process->code);
 		break;
 	case TR2_END_EXEC:
-		add_argv(jw, "exec", process->exec_argv ? process->exec_argv : process->argv);
+		tr2_jw_argv(jw, "exec", process->exec_argv ? process->exec_argv : process->argv);
 		break;
 	case TR2_END_DETACH:
 		jw_object_intmax(jw, "detach", process->background_pid);
@@ -232,10 +224,10 @@ static void add_process(struct json_writer *jw, const struct tr2_process *proces
 	jw_object_string(jw, "sid", process->sid);
 	jw_object_intmax(jw, "pid", process->pid);
 	add_text(jw, "ver", process->version);
-	add_argv(jw, "argv", process->argv);
+	tr2_jw_argv(jw, "argv", process->argv);
 	add_text(jw, "cmd", process->cmd_name);
 	add_text(jw, "mode", process->mode);
-	add_argv(jw, "alias", process->alias);
+	tr2_jw_argv(jw, "alias", process->alias);
 	add_text(jw, "repo", process->repo);
 	if (process->from_id != TR2_UNKNOWN)
 		add_numbers(jw, "from", &process->from_id, 1);

@@ -27,15 +27,6 @@ static void add_flag(struct json_writer *jw, const char *key, bool value)
 		jw_object_true(jw, key);
 }
 
-static void add_argv(struct json_writer *jw, const char *key, const char **argv)
-{
-	if (!argv)
-		return;
-	jw_object_inline_begin_array(jw, key);
-	jw_array_argv(jw, argv);
-	jw_end(jw);
-}
-
 static void add_table(struct json_writer *jw, const char *key,
 		      const char *const *names, const int64_t *values, size_t nr)
 {
@@ -54,16 +45,16 @@ static void add_process(struct json_writer *jw, const struct tr2_process *proces
 
 	add_string(jw, "sid", process->sid);
 	jw_object_intmax(jw, "pid", process->pid);
-	add_argv(jw, "argv", process->argv);
+	tr2_jw_argv(jw, "argv", process->argv);
 	add_string(jw, "end", ends[process->end]);
 	if (process->end == TR2_END_EXIT || process->end == TR2_END_SIGNAL)
 		jw_object_intmax(jw, process->end == TR2_END_EXIT ? "exit_code" : "signal",
 				 process->code);
-	add_argv(jw, "exec", process->exec_argv);
+	tr2_jw_argv(jw, "exec", process->exec_argv);
 	add_nonzero(jw, "background_pid", process->background_pid);
 	add_string(jw, "cmd_name", process->cmd_name);
 	add_string(jw, "mode", process->mode);
-	add_argv(jw, "alias", process->alias);
+	tr2_jw_argv(jw, "alias", process->alias);
 	add_string(jw, "repo", process->repo);
 	add_string(jw, "version", process->version);
 	if (process->traceparent) {
@@ -97,7 +88,7 @@ static void add_spawn(struct json_writer *jw, const struct tr2_node *node)
 	const struct tr2_spawn *spawn = node->spawn;
 
 	add_string(jw, "class", spawn->class);
-	add_argv(jw, "argv", spawn->argv);
+	tr2_jw_argv(jw, "argv", spawn->argv);
 	jw_object_intmax(jw, "child_id", spawn->id);
 	add_nonzero(jw, "pid", spawn->pid);
 	if (node->unfinished < node->count && !spawn->ready)

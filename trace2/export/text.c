@@ -57,6 +57,15 @@ void tr2_add_xml(struct strbuf *out, const char *text)
 	strbuf_release(&printable);
 }
 
+void tr2_jw_argv(struct json_writer *jw, const char *key, const char **argv)
+{
+	if (!argv)
+		return;
+	jw_object_inline_begin_array(jw, key);
+	jw_array_argv(jw, argv);
+	jw_end(jw);
+}
+
 void tr2_add_json_line(struct strbuf *out, struct json_writer *jw)
 {
 	add_escaped(out, jw->json.buf, true);

@@ -12,6 +12,9 @@ void tr2_add_printable(struct strbuf *out, const char *text);
 /* The same, and fit for XML text and attributes. */
 void tr2_add_xml(struct strbuf *out, const char *text);
 
+/* A member with the arguments as an array, unless `argv` is NULL. */
+void tr2_jw_argv(struct json_writer *jw, const char *key, const char **argv);
+
 /*
  * Move a finished value to `out` as a line, escaping the control characters
  * that JSON allows, and release the writer.

@@ -156,16 +156,6 @@ enum tr2_link {
 	TR2_LINK_AMBIGUOUS, /* none or several do; it hangs under the process */
 };
 
-enum tr2_dropped {
-	TR2_DROPPED_REGIONS,
-	TR2_DROPPED_CHILDREN,
-	TR2_DROPPED_THREADS,
-	TR2_DROPPED_DATA,
-	TR2_DROPPED_ERRORS,
-	TR2_DROPPED_PARAMS,
-	TR2_DROPPED_NR
-};
-
 /* All parts of a process, added up. */
 struct tr2_process {
 	struct tr2_node node;
