@@ -31,6 +31,18 @@ test_expect_success 'a Git child is one frame, and waiting is not counted twice'
 	test_cmp expect actual
 '
 
+test_expect_success 'a child does not count while it only waits to be reaped' '
+	{
+		tree_record a/b upload-pack 0 300 "\"from\":[0]" &&
+		tree_record a clone 0 1000 "\"nodes\":[
+			[\"c\",0,0,1000,null,\"?\",[\"git\",\"upload-pack\"],0,9,0],
+			[\"r\",0,200,790,null,0,\"index\"]]"
+	} >late &&
+	git trace2 export --format=folded late >actual &&
+	test_write_lines "clone;a/index 790" "clone;upload-pack 310" >expect &&
+	test_cmp expect actual
+'
+
 test_expect_success 'by CPU, the stacks add up to all that was used' '
 	git trace2 export --format=folded --by=cpu trace >actual &&
 	cat >expect <<-\EOF &&

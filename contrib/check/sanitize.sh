@@ -21,7 +21,7 @@ do
 		;;
 	*) die "there is no sanitizer '$kind'" ;;
 	esac
-	contrib/build/compile.sh "$source" '' '' "SANITIZE = $sanitizers" 'CFLAGS = -g1 -O1'
+	contrib/build/compile.sh "$source" '' '' "SANITIZE = $sanitizers" 'CFLAGS = -g1 -O0'
 
 	# A test that expects a failure would not notice a report, so collect them.
 	rm -rf "$source/reports"
