@@ -18,17 +18,17 @@ test_expect_success 'a tree across processes' '
 			\"timers\":[[0,0,\"fsync\",2,1500,1,1]],\"dropped\":{\"data\":4}"
 	} >trace &&
 	git trace2 show trace >actual &&
-	cat >expect <<-\EOF &&
+	sed "s/^_/ /" >expect <<-\EOF &&
 	sid a
 	2026-12-25 04:00:00 +0000 in /srv/a.git
 	      wall       cpu  share
 	   2.00 s          - 100.0%  gc [data dropped: 4]  git gc '\''a b'\''
-	                               timer a/fsync x2 = 1.50 ms
-	                               error: no \x1b[2J
+	_                              timer a/fsync x2 = 1.50 ms
+	_                              error: no \x1b[2J
 	    400 ms   7.00 ms  20.0%    repack (5.5 MiB) [killed by signal 15]
 	    400 ms  0.050 ms  20.0%      a/write (x) [unfinished]
 	   3.00 ms  0.020 ms   0.1%    a/read x3
-	                                 a/objects = 12 (last of 3, sum 36)
+	_                                a/objects = 12 (last of 3, sum 36)
 	   1.00 ms         -   0.1%    hook:pre-auto-gc [exit 1]  h
 	EOF
 	test_cmp expect actual

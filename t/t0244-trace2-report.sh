@@ -16,14 +16,14 @@ test_expect_success 'setup' '
 
 test_expect_success 'the table' '
 	git trace2 report --slowest=2 trace >actual &&
-	cat >expect <<-\EOF &&
+	sed "s/^_/ /" >expect <<-\EOF &&
 	Commands: 102, of which failed: 2
 
 	     count     total      self       cpu       p50       p95       p99       max failed killed
 	       100   5.05 s    4.54 s   0.300 ms   50.0 ms   95.0 ms   99.0 ms    100 ms      0      0  fetch
 	       100    505 ms    505 ms  0.100 ms   5.00 ms   9.50 ms   9.90 ms   10.0 ms      0      0    a/b
-	         2    900 ms    899 ms         -  0.100 ms    900 ms    900 ms    900 ms      1      1  gc
-	        10   1.00 ms   1.00 ms         -  0.050 ms  0.580 ms  0.580 ms  0.580 ms      1      0    a/b
+	_        2    900 ms    899 ms         -  0.100 ms    900 ms    900 ms    900 ms      1      1  gc
+	_       10   1.00 ms   1.00 ms         -  0.050 ms  0.580 ms  0.580 ms  0.580 ms      1      0    a/b
 
 	Data, and the median share of its process'\''s time at which each first appears:
 	       100     10.0%  fetch: a/c

@@ -20,7 +20,7 @@ test_expect_success 'setup' '
 test_expect_success 'times are compared per call' '
 	git trace2 diff before after >out &&
 	sed -e "/calls$/d" -e "/^$/d" out >actual &&
-	cat >expect <<-\EOF &&
+	sed "s/^_/ /" >expect <<-\EOF &&
 	Slower per call:
 	   1.00 ms   2.00 ms   +100.0%        1 > 2       gc: a/up
 	Faster per call:
@@ -28,7 +28,7 @@ test_expect_success 'times are compared per call' '
 	Unchanged:
 	   10.0 ms   10.0 ms     +0.0%        1 > 2       gc
 	Only after:
-	         -  0.500 ms         -        0 > 2       gc: a/new
+	_        -  0.500 ms         -        0 > 2       gc: a/new
 	Only before:
 	  0.500 ms         -         -        1 > 0       gc: a/old
 	EOF
