@@ -32,14 +32,13 @@ test_expect_success 'die() leaves regions unfinished' '
 '
 
 test_expect_success PERL_TEST_HELPERS,PTHREADS 'die() in a thread' '
-	{ traced_steps count 2 enter a/x threads 1 worker enter a/y die oops end || test $? = 128; } &&
+	{ traced_steps count 2 enter a/x threads 1 worker die oops end || test $? = 128; } &&
 	expect_tree <<-\EOF
 	process trace2-tree exit=128
 	  counters: test/test2 2
 	  region a/x open=1
 	    thread worker open=1
-	      region a/y open=1
-	        errors: "oops"
+	      errors: "oops"
 	EOF
 '
 

@@ -151,8 +151,8 @@ test_expect_success 'folded repeats get what is likely theirs, with a warning' '
 
 test_expect_success 'other fields, other events, and no stacks' '
 	join_samples <<-\EOF &&
-	             git   100 [001]   100.500000123:     77777 cycles:ppp:      7f98bb618801 one+0x1 (/usr/bin/git)
-	             git   100 [001]   100.600000123:     250000 cpu-clock:u:      7f98bb618801 two+0x1 (/usr/bin/git)
+	       git   100 [001]   100.500000123:     77777 cycles:ppp:      7f98bb618801 one+0x1 (/usr/bin/git)
+	       git   100 [001]   100.600000123:     250000 cpu-clock:u:      7f98bb618801 two+0x1 (/usr/bin/git)
 	EOF
 	cat >expect <<-\EOF &&
 	repack;(broken stack);one 2000
