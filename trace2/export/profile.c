@@ -101,40 +101,13 @@ struct cursor {
 	size_t flat; /* open nodes that did not lead to a new frame */
 };
 
-/*
- * A parent that is busy with something else reaps a child late, as clone does
- * upload-pack. Return that time, in which the child's frame did nothing.
- */
-static int64_t unreaped_us(const struct tr2_node *child)
-{
-	int64_t from, busy = 0;
-
-	if (!child->spawn || !child->spawn->transparent || child->count != 1 ||
-	    child->children->next)
-		return 0;
-
-	from = child->children->end_us;
-	for (const struct tr2_node *other = child->parent->children;
-	     other && other->start_us < child->end_us; other = other->next) {
-		int64_t to = tr2_min(other->end_us, child->end_us);
-
-		if (other == child || other->count != 1 || to <= from)
-			continue;
-		busy += to - tr2_max(from, other->start_us);
-		from = to;
-	}
-	return tr2_min(busy, child->self_us);
-}
-
 static void enter(const struct tr2_node *node, void *data)
 {
 	struct cursor *cursor = data;
 	struct tr2_frame *frame = step(cursor->profile, cursor->frame, node);
 
-	if (cursor->profile->by_cpu)
-		frame->self = tr2_sum(frame->self, node->self_cpu_us);
-	else
-		frame->self = tr2_sum(frame->self, node->self_us - unreaped_us(node));
+	frame->self = tr2_sum(frame->self,
+			      cursor->profile->by_cpu ? node->self_cpu_us : node->self_us);
 	if (frame == cursor->frame) {
 		cursor->flat += !is_merged(node);
 		return;

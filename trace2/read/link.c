@@ -247,6 +247,31 @@ static int64_t inclusive_cpu(const struct tr2_process *process)
 	return next ? tr2_sum(cpu, inclusive_cpu(next)) : cpu;
 }
 
+/*
+ * A parent that is busy with something else reaps a child late, as clone does
+ * upload-pack. Return that time, which is nobody's own.
+ */
+static int64_t unreaped_us(const struct tr2_node *child)
+{
+	int64_t from, busy = 0;
+
+	if (!child->spawn || !child->spawn->transparent || child->count != 1 ||
+	    child->children->next)
+		return 0;
+
+	from = child->children->end_us;
+	for (const struct tr2_node *other = child->parent->children;
+	     other && other->start_us < child->end_us; other = other->next) {
+		int64_t to = tr2_min(other->end_us, child->end_us);
+
+		if (other == child || other->count != 1 || to <= from)
+			continue;
+		busy += to - tr2_max(from, other->start_us);
+		from = to;
+	}
+	return tr2_min(busy, child->self_us);
+}
+
 static void leave_node(const struct tr2_node *visited, void *command)
 {
 	struct tr2_node *parent = (struct tr2_node *)visited;
@@ -260,7 +285,8 @@ static void leave_node(const struct tr2_node *visited, void *command)
 
 	if (parent->spawn)
 		parent->spawn->transparent = parent->children && !parent->spawn->is_hook;
-	for (const struct tr2_node *node = parent->children; node; node = node->next) {
+	for (struct tr2_node *node = parent->children; node; node = node->next) {
+		node->self_us -= unreaped_us(node);
 		if (parent->spawn) {
 			if (node->kind != TR2_NODE_PROCESS ||
 			    strcmp(without_git(parent->name), node->name))
