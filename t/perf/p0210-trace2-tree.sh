@@ -10,6 +10,9 @@ Rows about the tree target show nothing added for a Git that has none.
 test_perf_default_repo
 
 test_lazy_prereq CALLGRIND 'valgrind --tool=callgrind --callgrind-out-file=/dev/null true'
+test_lazy_prereq COMPARE '
+	GIT_TRACE2_TREE="$PWD/probe" git version && test -s probe && bash -c :
+'
 test_lazy_prereq STRACE 'strace -o /dev/null true'
 
 test_expect_success 'setup' '
@@ -144,23 +147,23 @@ do
 	'
 done
 
-test_size 'log, added CPU us, tree' '
+test_size 'log, added CPU us, tree' --prereq COMPARE '
 	. ./helpers &&
-	compare cpu 15 "$off" "$tree" "$event" -- \
-		"exec \"$real_git\" -C server.git log --raw -1000 >/dev/null" >cpu &&
+	compare cpu 101 "$off" "$tree" "$event" -- \
+		"\"$real_git\" -C server.git log --raw -1000 >/dev/null" >cpu &&
 	read -r by_tree by_event whole <cpu &&
 	echo $((by_tree > 0 ? by_tree : 0))
 '
 
-test_size 'log, added CPU us, event' '
+test_size 'log, added CPU us, event' --prereq COMPARE '
 	read -r by_tree by_event whole <cpu &&
 	echo $by_event
 '
 
-test_size 'repack, time with tree per 1000 off' '
+test_size 'repack, time with tree per 1000 off' --prereq COMPARE '
 	. ./helpers &&
 	prepare repack &&
-	compare wall 21 "$off" "$tree" -- "git -C work.git repack -adFq --threads=1" >wall &&
+	compare wall 11 "$off" "$tree" -- "git -C work.git repack -adFq --threads=1" >wall &&
 	read -r added whole <wall &&
 	per_thousand $((whole + added)) $whole
 '

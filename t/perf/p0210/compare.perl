@@ -8,28 +8,24 @@
 
 use strict;
 use warnings;
-use Time::HiRes qw(time);
 
 my ($clock, $rounds, @settings) = @ARGV;
 my $command = pop @settings;
 pop @settings;
 
-# times() counts in hundredths of a second, so repeat until that is fine enough.
-my $repeats = $clock eq 'cpu' ? 40 : 1;
-
-sub now {
-	return time if $clock eq 'wall';
-	my (undef, undef, $user, $system) = times;
-	return $user + $system;
-}
+# Perl's own times() counts only in hundredths of a second.
+my $format = $clock eq 'cpu' ? '%3U %3S' : '%3R';
 
 sub measure {
 	my ($name, $value) = split(/=/, shift, 2);
 	local $ENV{$name} = $value;
+	local $ENV{TIMEFORMAT} = $format;
 	unlink($value) if $value =~ m{^/};
-	my $start = now();
-	system('sh', '-c', $command) == 0 or die "'$command' failed\n" for 1 .. $repeats;
-	return (now() - $start) * 1e6 / $repeats;
+	open(my $bash, '-|', 'bash', '-c', "{ time $command; } 2>&1") or die "no bash: $!\n";
+	my $seconds = 0;
+	$seconds += $_ for split(' ', <$bash>);
+	close($bash) or die "'$command' failed\n";
+	return $seconds * 1e6;
 }
 
 sub median {
