@@ -13,6 +13,7 @@
 #include "run-command.h"
 #include "sigchain.h"
 #include "tempfile.h"
+#include "strbuf.h"
 #include "trace2.h"
 #include "trace2/export/export.h"
 #include "trace2/export/perf_join.h"
