@@ -110,7 +110,9 @@ stage_files () {
 		if grep -q "^[^ ]* $path " "$scratch/to-come"
 		then
 			sed -n "s|^[^ ]* $path \(.*\)|\1d|p" "$scratch/to-come" >"$scratch/omit"
-			sed -f "$scratch/omit" "$path" >"$scratch/part" &&
+			# The substitution drops blank lines that are left at the end.
+			kept=$(sed -f "$scratch/omit" "$path") &&
+			printf '%s\n' "$kept" >"$scratch/part" &&
 			stage "$path" <"$scratch/part"
 		else
 			stage "$path" <"$path"
