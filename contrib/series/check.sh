@@ -75,6 +75,8 @@ pages="git.1 git-config.1 $(work_git diff-tree -r --name-only --diff-filter=A "$
 	do
 		sed -n '1s/(\(.\))$/.\1/p' "$work/Documentation/$page.adoc"
 	done)"
+# Debian's asciidoc runs the first python3 in PATH, and needs Debian's.
+PATH=/usr/bin:$PATH
 for page in $pages
 do
 	step "rendering $page" work_make Documentation "$page"
