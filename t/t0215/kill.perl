@@ -11,7 +11,9 @@ use POSIX qw(:sys_wait_h SIGHUP SIGINT SIGQUIT SIGABRT SIGPIPE SIGTERM);
 use Time::HiRes qw(sleep time);
 
 my ($seed, $runs, $records, $input, @command) = @ARGV;
-my @signals = (SIGHUP, SIGINT, SIGQUIT, SIGABRT, SIGPIPE, SIGTERM);
+my @signals = (SIGHUP, SIGINT, SIGQUIT, SIGTERM);
+# TSan takes these two for synchronous, and handles them inside its own runtime.
+push(@signals, SIGABRT, SIGPIPE) unless $ENV{TSAN_OPTIONS};
 my $live = getcwd() . '/live';
 my $patience = 60;
 my $killed = 0;
@@ -60,7 +62,8 @@ for my $run (1 .. $runs) {
 
 	seek($log, 0, 1);
 	my @lines = <$log>;
-	die "run $run: ${\ scalar @lines} records\n" if @lines != 1;
+	die "run $run: ${\ scalar @lines} records after signal $signal, wait status $status\n"
+		if @lines != 1;
 	die "run $run: a status file is left\n" if status_files();
 	die "run $run: wait status $status after signal $signal\n"
 		if $status && ($status & 127) != $signal;
