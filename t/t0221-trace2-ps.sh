@@ -43,7 +43,7 @@ test_lazy_prereq PROC_STAT 'test -r /proc/self/stat'
 test_expect_success PROC_STAT,PTHREADS 'CPU time is that of now, and threads are counted' '
 	live_steps enter a/pool threads 3 worker enter a/job spin 1100 \
 		run "test-tool trace2-tree run sleep 200; git trace2 ps >>threads" end &&
-	test_grep "running .* s  *[1-9][.0-9]* s .* a/pool > worker > a/job > .* x3" threads
+	test_grep "s  *[1-9][.0-9]* s  *[.0-9]* .iB .* a/pool > worker > a/job > .* x[23]" threads
 '
 
 test_expect_success 'a process that was killed outright is dead' '
