@@ -23,6 +23,8 @@
 /* How much longer than a write a signal waits for another thread's update. */
 #define LOCK_PATIENCE_MS 2000
 
+#define CPU_READING_LASTS_US 5
+
 static struct tr2_process process;
 static struct tr2_sink sink;
 static struct tr2_live live;
@@ -136,8 +138,18 @@ static int64_t cpu_of(const struct tr2_tree_thread *thread)
 struct tr2_tree_time tr2_process_time(const struct tr2_tree_thread *thread,
 				      uint64_t wall)
 {
-	struct tr2_tree_time time = { .wall = wall, .cpu = cpu_of(thread) };
+	static struct tr2_tree_time last_of_main;
+	struct tr2_tree_time time = { .wall = wall };
 
+	/* A reading is a system call, and often one region follows another. */
+	if (thread == &process.tree.main && last_of_main.wall &&
+	    wall - last_of_main.wall <= CPU_READING_LASTS_US) {
+		time.cpu = last_of_main.cpu;
+		return time;
+	}
+	time.cpu = cpu_of(thread);
+	if (thread == &process.tree.main)
+		last_of_main = time;
 	return time;
 }
 
