@@ -71,6 +71,10 @@ shell_check () {
 	xargs -r shellcheck -s sh -e SC1090,SC1091,SC2015,SC2016,SC2034,SC2154
 }
 
+includes () {
+	matching '^(builtin/|trace2).*\.[ch]$' | xargs -r awk -f contrib/check/includes.awk
+}
+
 # Compiles nothing but our files and those that our patches touch.
 warnings () {
 	read -r _ base <"$BUILD/release"
@@ -88,6 +92,7 @@ git_test_lint () {
 unset MAKEFLAGS MAKELEVEL
 check clang-format clang_format
 check shellcheck shell_check
+check includes includes
 check clang-tidy clang_tidy
 if test -n "$everything"
 then
