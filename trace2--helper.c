@@ -9,33 +9,20 @@
 #include "trace2-collect.h"
 #include "trace2-sender.h"
 #include "trace2.h"
+#include "trace2/cmd/cmd.h"
+#include "trace2/cmd/input.h"
 #include "trace2/collect/endpoint.h"
 #include "trace2/collect/records.h"
-#include "trace2/read/filter.h"
-#include "trace2/read/reader.h"
 
 #define MAX_QUEUE (16 * 1024 * 1024)
 
 static const char internal_usage[] = N_("git trace2--helper is run by 'git trace2'");
 
-static const char *const send_usage[] = {
-	N_("git trace2 send [<options>] [<input>...]"),
-	NULL
-};
-
-static const char *const collect_usage[] = {
-	N_("git trace2 collect <options>"),
-	NULL
-};
-
-static int parse_duration(const struct option *opt, const char *arg, int unset UNUSED)
+static int parse_duration_ms(const struct option *opt, const char *arg, int unset)
 {
-	int64_t us = tr2_parse_duration(arg);
-
-	if (us < 0)
-		return error(_("option `%s' expects a time like 250ms or 1.5s, not '%s'"),
-			     opt->long_name, arg);
-	*(int64_t *)opt->value = us / 1000;
+	if (tr2_parse_duration_option(opt, arg, unset))
+		return -1;
+	*(int64_t *)opt->value /= 1000;
 	return 0;
 }
 
@@ -47,7 +34,7 @@ struct sending {
 
 /* clang-format off */
 #define OPT_DURATION(name, value, help) \
-	OPT_CALLBACK_F(0, (name), (value), N_("time"), (help), PARSE_OPT_NONEG, parse_duration)
+	OPT_CALLBACK_F(0, (name), (value), N_("time"), (help), PARSE_OPT_NONEG, parse_duration_ms)
 
 #define SENDING_OPTIONS(s) \
 	OPT_STRING(0, "otlp", &(s).otlp_url, N_("url"), N_("send spans by OTLP/HTTP")), \
@@ -84,35 +71,6 @@ static void send_command(const struct tr2_command *command, void *sender)
 	tr2_sender_poll(sender, NULL, 0, 0);
 }
 
-static void report_problem(const char *source, uint64_t line, const char *message,
-			   void *data UNUSED)
-{
-	if (line)
-		warning("%s:%" PRIu64 ": %s", source, line, message);
-	else
-		warning("%s: %s", source, message);
-}
-
-static int send_inputs(struct tr2_sender *sender, int argc, const char **argv)
-{
-	struct tr2_reader_options options = {
-		.command_fn = send_command,
-		.problem_fn = report_problem,
-		.data = sender,
-	};
-	struct tr2_reader *reader = tr2_reader_new(&options);
-	int ret = argc ? 0 : tr2_reader_read_path(reader, "-");
-
-	for (int i = 0; i < argc; i++)
-		ret |= tr2_reader_read_path(reader, argv[i]);
-	tr2_reader_flush(reader);
-	if (!tr2_reader_stats(reader)->commands)
-		ret = error(_("there is no command in the input"));
-	tr2_reader_free(reader);
-	tr2_sender_finish(sender, -1);
-	return ret | check_delivery(sender);
-}
-
 static int cmd_send(int argc, const char **argv)
 {
 	struct sending s = {
@@ -121,16 +79,21 @@ static int cmd_send(int argc, const char **argv)
 	};
 	struct option options[] = { SENDING_OPTIONS(s), OPT_END() };
 	struct tr2_sender *sender = NULL;
+	struct tr2_input input = TR2_INPUT_INIT;
 	int ret;
 
-	argc = parse_options(argc, argv, NULL, options, send_usage, 0);
-	if (!argc && isatty(0))
-		usage_msg_opt(_("name a trace, or pipe one in"), send_usage, options);
+	argc = tr2_input_parse_options(argc, argv, options, TR2_SEND_USAGE, &input);
 	ret = start_sending(&s, &sender);
 	if (!ret && !sender)
 		ret = error(_("no endpoint: give --otlp or --zipkin, or set OTEL_EXPORTER_OTLP_ENDPOINT"));
-	if (!ret)
-		ret = send_inputs(sender, argc, argv);
+	if (!ret) {
+		input.fn = send_command;
+		input.data = sender;
+		ret = tr2_input_read(&input, argc, argv);
+		tr2_sender_finish(sender, -1);
+		ret |= check_delivery(sender);
+	}
+	tr2_input_release(&input);
 	tr2_sender_free(sender);
 	tr2_endpoint_release(&s.endpoint);
 	return !!ret;
@@ -191,6 +154,7 @@ static const char *check_collect_options(const struct tr2_collect_options *o)
 
 static int cmd_collect(int argc, const char **argv)
 {
+	const char *const collect_usage[] = { TR2_COLLECT_USAGE, NULL };
 	struct sending s = {
 		.options = { .retry_ms = 5 * 60 * 1000 },
 		.endpoint = TR2_ENDPOINT_INIT,

@@ -1,5 +1,6 @@
 #include "git-compat-util.h"
 #include "tempfile.h"
+#include "trace2/export/diff.h"
 #include "trace2/export/export.h"
 #include "trace2/export/report.h"
 #include "trace2/read/json.h"

@@ -158,4 +158,12 @@ test_expect_success 'neither a password nor an escape sequence is shown' '
 	test_grep ! secret err
 '
 
+test_expect_success 'only the commands that pass the filters are sent' '
+	start_endpoint &&
+	git trace2 send --otlp="$url" --command=no-such "$push" 2>err &&
+	test_grep "no command matches" err &&
+	git trace2 send --otlp="$url" --command=receive-pack "$push" &&
+	test_request_count 1
+'
+
 test_done

@@ -96,12 +96,6 @@ static void add_values(struct record *r, const struct tr2_node *node, int64_t nu
 	}
 }
 
-static void add_text(struct json_writer *jw, const char *key, const char *text)
-{
-	if (text)
-		jw_object_string(jw, key, text);
-}
-
 static void add_numbers(struct json_writer *jw, const char *key, const int64_t *numbers, size_t nr)
 {
 	jw_object_inline_begin_array(jw, key);
@@ -125,8 +119,8 @@ static void add_extra(struct record *r, struct json_writer *jw, const struct tr2
 	}
 	if (node->unfinished)
 		jw_object_intmax(&extra, "open", node->unfinished);
-	add_text(&extra, "ready", node->spawn ? node->spawn->ready : NULL);
-	add_text(&extra, "msg", node->message);
+	tr2_jw_string(&extra, "ready", node->spawn ? node->spawn->ready : NULL);
+	tr2_jw_string(&extra, "msg", node->message);
 	jw_end(&extra);
 	if (strcmp(extra.json.buf, "{}"))
 		jw_array_sub_jw(jw, &extra);
@@ -218,27 +212,21 @@ static void add_process(struct json_writer *jw, const struct tr2_process *proces
 {
 	const struct tr2_node *node = &process->node;
 	const int64_t times[] = { node->start_us, process->monotonic_us, node->wall_us };
-	static const int64_t none_dropped[TR2_DROPPED_NR];
 
 	jw_object_intmax(jw, "tree", TR2_TREE_VERSION);
 	jw_object_string(jw, "sid", process->sid);
 	jw_object_intmax(jw, "pid", process->pid);
-	add_text(jw, "ver", process->version);
+	tr2_jw_string(jw, "ver", process->version);
 	tr2_jw_argv(jw, "argv", process->argv);
-	add_text(jw, "cmd", process->cmd_name);
-	add_text(jw, "mode", process->mode);
+	tr2_jw_string(jw, "cmd", process->cmd_name);
+	tr2_jw_string(jw, "mode", process->mode);
 	tr2_jw_argv(jw, "alias", process->alias);
-	add_text(jw, "repo", process->repo);
+	tr2_jw_string(jw, "repo", process->repo);
 	if (process->from_id != TR2_UNKNOWN)
 		add_numbers(jw, "from", &process->from_id, 1);
 	else if (node->parent && node->parent->spawn)
 		add_numbers(jw, "from", &node->parent->spawn->id, 1);
-	if (process->traceparent) {
-		char text[TR2_TRACEPARENT_LEN + 1];
-
-		tr2_traceparent_format(text, process->traceparent);
-		jw_object_string(jw, "tp", text);
-	}
+	tr2_jw_traceparent(jw, "tp", process->traceparent);
 	add_numbers(jw, "t", times, ARRAY_SIZE(times));
 	add_end(jw, process);
 	if (process->has_usage)
@@ -258,12 +246,7 @@ static void add_process(struct json_writer *jw, const struct tr2_process *proces
 		}
 		jw_end(jw);
 	}
-	if (memcmp(process->dropped, none_dropped, sizeof(none_dropped))) {
-		jw_object_inline_begin_object(jw, "dropped");
-		for (size_t i = 0; i < TR2_DROPPED_NR; i++)
-			jw_object_intmax(jw, tr2_dropped_names[i], process->dropped[i]);
-		jw_end(jw);
-	}
+	tr2_jw_dropped(jw, process);
 }
 
 static void write_record(const struct tr2_node *node, void *data)

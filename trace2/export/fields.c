@@ -2,7 +2,7 @@
 #include "json-writer.h"
 #include "mem-pool.h"
 #include "strmap.h"
-#include "trace2/export/pack-stats.h"
+#include "trace2/export/pack_stats.h"
 #include "trace2/export/spans.h"
 #include "trace2/export/text.h"
 

@@ -9,12 +9,6 @@ struct writer {
 	int64_t origin;
 };
 
-static void add_string(struct json_writer *jw, const char *key, const char *value)
-{
-	if (value)
-		jw_object_string(jw, key, value);
-}
-
 static void add_nonzero(struct json_writer *jw, const char *key, int64_t value)
 {
 	if (value)
@@ -27,57 +21,42 @@ static void add_flag(struct json_writer *jw, const char *key, bool value)
 		jw_object_true(jw, key);
 }
 
-static void add_table(struct json_writer *jw, const char *key,
-		      const char *const *names, const int64_t *values, size_t nr)
-{
-	jw_object_inline_begin_object(jw, key);
-	for (size_t i = 0; i < nr; i++)
-		jw_object_intmax(jw, names[i], values[i]);
-	jw_end(jw);
-}
-
 static void add_process(struct json_writer *jw, const struct tr2_process *process)
 {
 	static const char ends[][8] = {
 		"unknown", "exit", "signal", "exec", "detach", "running", "dead"
 	};
-	static const int64_t none[TR2_DROPPED_NR];
 
-	add_string(jw, "sid", process->sid);
+	tr2_jw_string(jw, "sid", process->sid);
 	jw_object_intmax(jw, "pid", process->pid);
 	tr2_jw_argv(jw, "argv", process->argv);
-	add_string(jw, "end", ends[process->end]);
+	tr2_jw_string(jw, "end", ends[process->end]);
 	if (process->end == TR2_END_EXIT || process->end == TR2_END_SIGNAL)
 		jw_object_intmax(jw, process->end == TR2_END_EXIT ? "exit_code" : "signal",
 				 process->code);
 	tr2_jw_argv(jw, "exec", process->exec_argv);
 	add_nonzero(jw, "background_pid", process->background_pid);
-	add_string(jw, "cmd_name", process->cmd_name);
-	add_string(jw, "mode", process->mode);
+	tr2_jw_string(jw, "cmd_name", process->cmd_name);
+	tr2_jw_string(jw, "mode", process->mode);
 	tr2_jw_argv(jw, "alias", process->alias);
-	add_string(jw, "repo", process->repo);
-	add_string(jw, "version", process->version);
-	if (process->traceparent) {
-		char text[TR2_TRACEPARENT_LEN + 1];
-
-		tr2_traceparent_format(text, process->traceparent);
-		add_string(jw, "traceparent", text);
-	}
+	tr2_jw_string(jw, "repo", process->repo);
+	tr2_jw_string(jw, "version", process->version);
+	tr2_jw_traceparent(jw, "traceparent", process->traceparent);
 	if (process->link)
-		add_string(jw, "link", process->link == TR2_LINK_INFERRED ? "inferred" : "ambiguous");
+		tr2_jw_string(jw, "link",
+			      process->link == TR2_LINK_INFERRED ? "inferred" : "ambiguous");
 	add_flag(jw, "estimated", process->estimated);
 	if (process->has_usage)
-		add_table(jw, "usage", tr2_usage_names, process->usage, TR2_TREE_USAGE_NR);
-	if (memcmp(process->dropped, none, sizeof(none)))
-		add_table(jw, "dropped", tr2_dropped_names, process->dropped, TR2_DROPPED_NR);
+		tr2_jw_table(jw, "usage", tr2_usage_names, process->usage, TR2_TREE_USAGE_NR);
+	tr2_jw_dropped(jw, process);
 	if (!process->params)
 		return;
 	jw_object_inline_begin_array(jw, "params");
 	for (const struct tr2_param *param = process->params; param; param = param->next) {
 		jw_array_inline_begin_object(jw);
-		add_string(jw, "scope", param->scope);
-		add_string(jw, "key", param->key);
-		add_string(jw, "value", param->value);
+		tr2_jw_string(jw, "scope", param->scope);
+		tr2_jw_string(jw, "key", param->key);
+		tr2_jw_string(jw, "value", param->value);
 		jw_end(jw);
 	}
 	jw_end(jw);
@@ -87,14 +66,14 @@ static void add_spawn(struct json_writer *jw, const struct tr2_node *node)
 {
 	const struct tr2_spawn *spawn = node->spawn;
 
-	add_string(jw, "class", spawn->class);
+	tr2_jw_string(jw, "class", spawn->class);
 	tr2_jw_argv(jw, "argv", spawn->argv);
 	jw_object_intmax(jw, "child_id", spawn->id);
 	add_nonzero(jw, "pid", spawn->pid);
 	if (node->unfinished < node->count && !spawn->ready)
 		jw_object_intmax(jw, "exit_code", spawn->code);
 	add_nonzero(jw, "failed", spawn->failed);
-	add_string(jw, "ready", spawn->ready);
+	tr2_jw_string(jw, "ready", spawn->ready);
 }
 
 static void add_data(struct json_writer *jw, const struct tr2_datum *data, int64_t origin)
@@ -102,7 +81,7 @@ static void add_data(struct json_writer *jw, const struct tr2_datum *data, int64
 	jw_object_inline_begin_object(jw, "data");
 	for (const struct tr2_datum *datum = data; datum; datum = datum->next) {
 		if (datum->text)
-			add_string(jw, datum->name, datum->text);
+			tr2_jw_string(jw, datum->name, datum->text);
 		else
 			jw_object_intmax(jw, datum->name, datum->number);
 	}
@@ -134,7 +113,7 @@ static void add_values(struct json_writer *jw, const struct tr2_node *node, int6
 				meter->count, meter->total_us, meter->min_us, meter->max_us
 			};
 
-			add_table(jw, meter->name, timer_keys, values, ARRAY_SIZE(values));
+			tr2_jw_table(jw, meter->name, timer_keys, values, ARRAY_SIZE(values));
 		}
 		jw_end(jw);
 	}
@@ -159,8 +138,8 @@ static void enter(const struct tr2_node *node, void *data)
 
 	if (node->parent)
 		jw_array_inline_begin_object(jw);
-	add_string(jw, "kind", tr2_node_kind_name(node->kind));
-	add_string(jw, "name", node->name);
+	tr2_jw_string(jw, "kind", tr2_node_kind_name(node->kind));
+	tr2_jw_string(jw, "name", node->name);
 	jw_object_intmax(jw, "count", node->count);
 	jw_object_intmax(jw, "start_us", node->start_us - writer->origin);
 	jw_object_intmax(jw, "wall_us", node->wall_us);
@@ -173,12 +152,12 @@ static void enter(const struct tr2_node *node, void *data)
 		jw_object_intmax(jw, "end_us", node->end_us - writer->origin);
 	}
 	add_flag(jw, "unfinished", node->unfinished);
-	add_string(jw, "message", node->message);
+	tr2_jw_string(jw, "message", node->message);
 	add_nonzero(jw, "tid", node->tid);
 
 	if (!node->parent) {
 		jw_object_intmax(jw, "unix_us", writer->origin);
-		add_string(jw, "correlation_id", writer->command->correlation_id);
+		tr2_jw_string(jw, "correlation_id", writer->command->correlation_id);
 		add_flag(jw, "orphan", writer->command->orphan);
 	}
 	if (node->kind == TR2_NODE_PROCESS)

@@ -1,7 +1,7 @@
 #include "git-compat-util.h"
 #include "trace2/export/export.h"
 #include "trace2/export/metrics.h"
-#include "trace2/export/pack-stats.h"
+#include "trace2/export/pack_stats.h"
 #include "trace2/export/prometheus.h"
 
 #define MS	INT64_C(1000)

@@ -1,9 +1,11 @@
 #ifndef TR2_EXPORT_REPORT_H
 #define TR2_EXPORT_REPORT_H
 
-/* Tables of one finished summary, and of the difference between two. */
+/* The table of a finished summary. */
 
+struct json_writer;
 struct strbuf;
+struct tr2_row;
 struct tr2_summary;
 
 /* What a report can be sorted by: a column, or the name. -1 if unknown. */
@@ -13,7 +15,10 @@ int tr2_report_sort_key(const char *name);
 void tr2_report_write(struct strbuf *out, struct tr2_summary *summary,
 		      int sort_key, bool json);
 
-void tr2_diff_write(struct strbuf *out, const struct tr2_summary *before,
-		    const struct tr2_summary *after, bool json);
+/* End a line of text with the name of `row`. */
+void tr2_report_add_name(struct strbuf *out, const struct tr2_row *row, bool with_command);
+
+/* Begin the object for `row` in an array, with the members that name it. */
+void tr2_report_begin_row(struct json_writer *jw, const struct tr2_row *row);
 
 #endif /* TR2_EXPORT_REPORT_H */

@@ -5,6 +5,8 @@
 
 struct json_writer;
 struct strbuf;
+struct tr2_process;
+struct tr2_traceparent;
 
 /* Spell out control characters, and those that reorder or break a line. */
 void tr2_add_printable(struct strbuf *out, const char *text);
@@ -12,8 +14,18 @@ void tr2_add_printable(struct strbuf *out, const char *text);
 /* The same, and fit for XML text and attributes. */
 void tr2_add_xml(struct strbuf *out, const char *text);
 
-/* A member with the arguments as an array, unless `argv` is NULL. */
+/* Each of these adds a member to an object, unless its value is NULL. */
+void tr2_jw_string(struct json_writer *jw, const char *key, const char *value);
 void tr2_jw_argv(struct json_writer *jw, const char *key, const char **argv);
+void tr2_jw_traceparent(struct json_writer *jw, const char *key,
+			const struct tr2_traceparent *value);
+
+/* A member that is an object of numbers. */
+void tr2_jw_table(struct json_writer *jw, const char *key,
+		  const char *const *names, const int64_t *values, size_t nr);
+
+/* The member "dropped", if the process had to leave anything out. */
+void tr2_jw_dropped(struct json_writer *jw, const struct tr2_process *process);
 
 /*
  * Move a finished value to `out` as a line, escaping the control characters

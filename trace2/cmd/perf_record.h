@@ -1,5 +1,5 @@
-#ifndef TR2_READ_PERF_RECORD_H
-#define TR2_READ_PERF_RECORD_H
+#ifndef TR2_CMD_PERF_RECORD_H
+#define TR2_CMD_PERF_RECORD_H
 
 #include "run-command.h"
 
@@ -22,4 +22,4 @@ int tr2_perf_record_start(struct tr2_perf_record *record, const char *path);
 /* Write the samples to that `path`, as tr2_perf_script_read() takes them. */
 int tr2_perf_record_finish(struct tr2_perf_record *record);
 
-#endif /* TR2_READ_PERF_RECORD_H */
+#endif /* TR2_CMD_PERF_RECORD_H */

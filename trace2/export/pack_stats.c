@@ -1,6 +1,6 @@
 #include "git-compat-util.h"
 #include "strbuf.h"
-#include "trace2/export/pack-stats.h"
+#include "trace2/export/pack_stats.h"
 
 #define WRITTEN 0
 

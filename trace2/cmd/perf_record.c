@@ -2,7 +2,7 @@
 #include "gettext.h"
 #include "sigchain.h"
 #include "tempfile.h"
-#include "trace2/read/perf_record.h"
+#include "trace2/cmd/perf_record.h"
 
 /* A prime, so as not to keep in step with anything periodic. */
 #define FREQUENCY "997"

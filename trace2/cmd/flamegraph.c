@@ -1,0 +1,22 @@
+#include "git-compat-util.h"
+#include "gettext.h"
+#include "parse-options.h"
+#include "trace2/cmd/cmd.h"
+#include "trace2/cmd/input.h"
+#include "trace2/cmd/output.h"
+
+int cmd_trace2_flamegraph(int argc, const char **argv, const char *prefix UNUSED,
+			  struct repository *repo UNUSED)
+{
+	struct tr2_input input = TR2_INPUT_INIT;
+	struct tr2_output output = TR2_OUTPUT_INIT;
+	struct option options[] = {
+		OPT_TR2_OUTPUT(&output),
+		OPT_TR2_BY(&output),
+		OPT_TR2_PERF(&output),
+		OPT_END()
+	};
+
+	argc = tr2_input_parse_options(argc, argv, options, TR2_FLAMEGRAPH_USAGE, &input);
+	return tr2_output_export(&tr2_format_flamegraph, &input, &output, argc, argv);
+}
