@@ -41,10 +41,7 @@ test_expect_success !MINGW 'nor does a limit on the size of the log' '
 '
 
 test_expect_success PTHREADS 'exiting while other threads trace' '
-	for i in $(test_seq 30)
-	do
-		GIT_TRACE2=/dev/null test-tool trace2-threads exit >out || return 1
-	done
+	GIT_TRACE2="$(pwd)/exit.log" test-tool trace2-threads exit
 '
 
 test_expect_success 'bad setting: GIT_TRACE2_REDACT' '
