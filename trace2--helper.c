@@ -90,7 +90,7 @@ static int cmd_send(int argc, const char **argv)
 		input.fn = send_command;
 		input.data = sender;
 		ret = tr2_input_read(&input, argc, argv);
-		tr2_sender_finish(sender, -1);
+		tr2_sender_finish(sender);
 		ret |= check_delivery(sender);
 	}
 	tr2_input_release(&input);

@@ -20,7 +20,6 @@
 #define POLL_MS	      100
 #define SCAN_MS	      500
 #define SETTLE_MS     1000
-#define SHUTDOWN_MS   10000
 #define WARN_EVERY_MS 60000
 
 /*
@@ -351,6 +350,8 @@ int tr2_collect(struct tr2_collect_options *options)
 #ifdef SIGXFSZ
 	sigchain_push(SIGXFSZ, SIG_IGN);
 #endif
+	if (options->sender)
+		tr2_sender_stop_on(options->sender, &stop_requested);
 	c.reader = tr2_reader_new(&reader_options);
 	tr2_export_begin(&c.metrics, &tr2_format_prometheus, &options->export);
 
@@ -366,7 +367,7 @@ int tr2_collect(struct tr2_collect_options *options)
 	if (!ret && options->sender) {
 		/* Once before as well, in case we are not given the time. */
 		write_metrics(&c);
-		tr2_sender_finish(options->sender, options->once ? -1 : SHUTDOWN_MS);
+		tr2_sender_finish(options->sender);
 	}
 	if (!ret)
 		ret = write_metrics(&c);

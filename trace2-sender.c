@@ -14,6 +14,7 @@
 #define BATCH_DELAY_MS	 1000
 #define FIRST_BACKOFF_MS 250
 #define MAX_BACKOFF_MS	 30000
+#define SHUTDOWN_MS 10000
 #define WARN_EVERY_MS	 60000
 
 struct batch {
@@ -34,8 +35,14 @@ struct tr2_sender {
 	struct batch *filling, *queue, *current;
 
 	bool posting, gave_up;
-	int64_t backoff_ms, not_before, quiet_until;
+	int64_t backoff_ms, not_before, asked_until, quiet_until;
+	const volatile sig_atomic_t *stop;
 };
+
+static bool must_stop(const struct tr2_sender *sender)
+{
+	return sender->stop && *sender->stop;
+}
 
 static void free_batch(struct tr2_sender *sender, struct batch *batch, uint64_t *counter)
 {
@@ -95,7 +102,7 @@ static void enqueue_filling(struct tr2_sender *sender)
 
 	while (sender->stats.queued_bytes > sender->options.max_queue &&
 	       sender->queue && sender->queue->next) {
-		if (sender->options.blocking)
+		if (sender->options.blocking && !must_stop(sender))
 			tr2_sender_poll(sender, NULL, 0, BATCH_DELAY_MS);
 		else
 			free_batch(sender, dequeue(sender), &sender->stats.overflowed);
@@ -173,8 +180,10 @@ static void retry_later(struct tr2_sender *sender, int64_t asked_ms)
 	int64_t half = sender->backoff_ms / 2;
 	/* The jitter keeps a fleet from coming back all at once. */
 	int64_t delay = half + git_rand(CSPRNG_BYTES_INSECURE) % (half + 1);
+	int64_t now = tr2_now_ms();
 
-	sender->not_before = tr2_now_ms() + (asked_ms > delay ? asked_ms : delay);
+	sender->asked_until = now + asked_ms;
+	sender->not_before = now + (asked_ms > delay ? asked_ms : delay);
 	sender->backoff_ms *= 2;
 	if (sender->backoff_ms > MAX_BACKOFF_MS)
 		sender->backoff_ms = MAX_BACKOFF_MS;
@@ -280,18 +289,35 @@ void tr2_sender_add(struct tr2_sender *sender, const struct tr2_command *command
 	tr2_spans_write(&sender->writer, command);
 }
 
-void tr2_sender_finish(struct tr2_sender *sender, int64_t timeout_ms)
+void tr2_sender_stop_on(struct tr2_sender *sender, const volatile sig_atomic_t *stop)
 {
-	int64_t deadline = timeout_ms < 0 ? INT64_MAX : tr2_now_ms() + timeout_ms;
+	sender->stop = stop;
+}
 
-	enqueue_filling(sender);
-	while (sender->stats.queued_bytes && tr2_now_ms() < deadline &&
-	       sender->not_before < deadline)
-		tr2_sender_poll(sender, NULL, 0, 100);
+static void hang_up(struct tr2_sender *sender)
+{
 	/* libcurl must let go of the body before it is freed. */
 	tr2_http_free(sender->http);
 	sender->http = NULL;
 	give_up(sender);
+}
+
+void tr2_sender_finish(struct tr2_sender *sender)
+{
+	int64_t deadline;
+
+	enqueue_filling(sender);
+	while (sender->stats.queued_bytes && !must_stop(sender))
+		tr2_sender_poll(sender, NULL, 0, 100);
+
+	/* The endpoint may be back, and our own pause outlast the time we have. */
+	sender->not_before = sender->asked_until;
+	sender->backoff_ms = FIRST_BACKOFF_MS;
+	deadline = tr2_now_ms() + SHUTDOWN_MS;
+	while (sender->stats.queued_bytes && tr2_now_ms() < deadline &&
+	       sender->not_before < deadline)
+		tr2_sender_poll(sender, NULL, 0, 100);
+	hang_up(sender);
 }
 
 const struct tr2_sender_stats *tr2_sender_stats(const struct tr2_sender *sender)
@@ -326,7 +352,10 @@ void tr2_sender_free(struct tr2_sender *sender)
 {
 	if (!sender)
 		return;
-	tr2_sender_finish(sender, 0);
+	if (sender->filling)
+		strbuf_release(&sender->filling->body);
+	free(sender->filling);
+	hang_up(sender);
 	string_list_clear(&sender->writer.resource, 1);
 	free(sender);
 }

@@ -39,8 +39,11 @@ void tr2_sender_add(struct tr2_sender *sender, const struct tr2_command *command
 void tr2_sender_poll(struct tr2_sender *sender, struct pollfd *fds, size_t nr,
 		     int timeout_ms);
 
-/* Send all that is queued, or give up on it after `timeout_ms`, if not -1. */
-void tr2_sender_finish(struct tr2_sender *sender, int64_t timeout_ms);
+/* Once `*stop` is set, adding never waits, and finishing takes 10 s at most. */
+void tr2_sender_stop_on(struct tr2_sender *sender, const volatile sig_atomic_t *stop);
+
+/* Send all that is queued. */
+void tr2_sender_finish(struct tr2_sender *sender);
 
 const struct tr2_sender_stats *tr2_sender_stats(const struct tr2_sender *sender);
 

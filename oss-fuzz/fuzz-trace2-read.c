@@ -10,7 +10,15 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const struct tr2_format *const formats[] = {
-	&tr2_format_json, &tr2_format_folded, &tr2_format_show, &tr2_format_flamegraph
+	&tr2_format_json,
+	&tr2_format_folded,
+	&tr2_format_show,
+	&tr2_format_flamegraph,
+	&tr2_format_prometheus,
+	&tr2_format_otlp,
+	&tr2_format_zipkin,
+	&tr2_format_fields,
+	&tr2_format_chrome,
 };
 
 struct consumers {
@@ -34,9 +42,12 @@ static void check_text(struct strbuf *text)
 	tr2_add_utf8(&valid, text->buf, text->len);
 	if (strbuf_cmp(text, &valid))
 		BUG("the output is not UTF-8");
-	for (size_t i = 0; i < text->len; i++)
-		if (iscntrl(text->buf[i]) && text->buf[i] != '\n')
+	for (size_t i = 0; i < text->len; i++) {
+		const unsigned char *p = (const unsigned char *)text->buf + i;
+
+		if ((iscntrl(*p) && *p != '\n') || (*p == 0xc2 && p[1] < 0xa0))
 			BUG("the output has a control character");
+	}
 	strbuf_release(&valid);
 	strbuf_release(text);
 }
@@ -74,7 +85,10 @@ static void read_as_stream(struct tr2_reader *reader, const uint8_t *data, size_
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	const struct tr2_export_options export_options = { 0 };
+	const struct tr2_export_options export_options = {
+		.by_cpu = size % 5 == 0,
+		.with_args = 1,
+	};
 	struct consumers consumers;
 	struct tr2_reader_options options = {
 		.command_fn = take_command,

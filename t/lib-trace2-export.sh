@@ -45,6 +45,14 @@ test_jq () {
 	fi
 }
 
+# test_escapes_controls <format>: of those that JSON allows, but terminals obey.
+test_escapes_controls () {
+	fake_record "$(fake_sid 1)" 'a\u009bb\u202ec' 1 >controls &&
+	git trace2 export --format="$1" controls >escaped &&
+	test_grep -F 'a\u009bb\u202ec' escaped &&
+	test_grep ! "$(printf '\302\233')" escaped
+}
+
 # wait_until <command>...: try for a minute or more.
 wait_until () {
 	for attempt in $(test_seq 600)

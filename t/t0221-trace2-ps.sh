@@ -67,6 +67,14 @@ test_expect_success 'the other commands show where it died' '
 	test_grep "a/x .unfinished" out
 '
 
+test_expect_success '--prune leaves a file that is not named after the process' '
+	mkdir logs &&
+	cat live/* >logs/all &&
+	git trace2 ps --prune logs >out &&
+	test_grep " dead " out &&
+	test_path_is_file logs/all
+'
+
 test_expect_success '--prune removes the dead and nothing else' '
 	echo notes >live/README &&
 	traced git version &&

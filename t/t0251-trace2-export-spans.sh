@@ -164,4 +164,9 @@ test_expect_success 'any number of commands make one document' '
 	test_jq zipkin length 3
 '
 
+test_expect_success 'control characters are escaped' '
+	test_escapes_controls otlp &&
+	test_escapes_controls zipkin
+'
+
 test_done

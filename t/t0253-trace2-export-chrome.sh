@@ -60,4 +60,8 @@ test_expect_success 'the repeats of a real command nest' '
 	done
 '
 
+test_expect_success 'control characters are escaped' '
+	test_escapes_controls chrome
+'
+
 test_done

@@ -228,6 +228,92 @@ test_expect_success DEV_FULL 'a file stays if its command could not be stored' '
 	test_dir_is_empty spool
 '
 
+test_expect_success DEV_FULL 'even if the command is handed over before the end of its file' '
+	fake_records 2000 | sed "s|\"sid\":\"|&$(fake_sid 0)/|" >in &&
+	fake_record $(fake_sid 0) root 1000 >>in &&
+	spool_up in &&
+	test_must_fail git trace2 collect --once --spool=spool --output=/dev/full &&
+	test_stdout_line_count = 2001 ls spool &&
+	collect --metrics=metrics &&
+	test_metric metrics ${own}_commands_total 1 &&
+	test_dir_is_empty spool
+'
+
+test_expect_success DEV_FULL 'files that stay do not keep others from being read' '
+	fake_records 21000 >in &&
+	spool_up in &&
+	test_must_fail git trace2 collect --once --spool=spool --metrics=metrics --output=/dev/full &&
+	test_metric metrics ${own}_commands_total 21000
+'
+
+test_expect_success 'a file in a newer format stays' '
+	fake_records 2 | sed "1s/\"tree\":1/\"tree\":2/" >in &&
+	spool_up in &&
+	collect --metrics=metrics 2>err &&
+	test_grep "newer version" err &&
+	fake_sid 1 >expect &&
+	ls spool >actual &&
+	test_cmp expect actual
+'
+
+test_expect_success 'the parts of a process add up, even if they are kept apart' '
+	spool_up /dev/null &&
+	region="\"cats\":[\"c\"],\"nodes\":[[\"r\",0,0,10,null,0,\"x\"" &&
+	fake_record $(fake_sid 1) gc 10 "\"detach\":2,$region,{\"open\":1}]]" >part0 &&
+	fake_record $(fake_sid 1) gc 10 "\"part\":1,\"exit\":3,$region,{\"n\":0,\"carried\":1}]]" >part1 &&
+	for part in part0 part1
+	do
+		cp $part spool/$(fake_sid 1) &&
+		collect --output=kept || return 1
+	done &&
+	cat part0 part1 >in &&
+	same_json in kept
+'
+
+test_expect_success PERL_TEST_HELPERS,!MINGW 'a file that is of no command goes without disturbing one' '
+	head -n 2 "$export_lib/push.trace" >in &&
+	spool_up in &&
+	start_collector --spool=spool &&
+	wait_until test_metric metrics ${own}_records_total 2 &&
+	echo "{\"tree\":1,\"sid" >damaged &&
+	mv damaged spool/$(fake_sid 99) &&
+	>spool/git-trace2-discard &&
+	test-tool chmtime -3600 spool/git-trace2-discard &&
+	wait_until test ! -e spool/$(fake_sid 99) &&
+	wait_until test ! -e spool/git-trace2-discard &&
+	tail -n 1 "$export_lib/push.trace" >spool/$(fake_sid 1) &&
+	wait_until test_dir_is_empty spool &&
+	stop_collector &&
+	test_metric metrics ${own}_commands_total 1
+'
+
+test_expect_success LIBCURL,PERL_TEST_HELPERS,!MINGW 'SIGTERM ends the retries of --once' '
+	spool_up "$export_lib/push.trace" &&
+	start_endpoint "503;Retry-After: 30" 200 &&
+	start_collector --once --spool=spool --otlp="$url" &&
+	wait_until test -f requests/1.body &&
+	! stop_collector &&
+	test_grep "not delivered: [1-9]" collector.err &&
+	test_request_count 1
+'
+
+test_expect_success EXPENSIVE,LIBCURL,PERL_TEST_HELPERS,!MINGW 'SIGTERM cuts a long backoff short' '
+	spool_up "$export_lib/push.trace" &&
+	start_endpoint 503 503 503 503 503 503 503 503 200 &&
+	start_collector --spool=spool --otlp="$url" &&
+	wait_until test_metric metrics ${own}_retries_total 8 &&
+	stop_collector &&
+	test_request_count 9
+'
+
+test_expect_success EXPENSIVE 'the commands of a huge backlog stay whole' '
+	fake_records 55000 >parents &&
+	sed "s|\(2026[^\"]*\)Z-H0\([^\"]*\)|&/\1Z-H1\2|" parents >children &&
+	spool_up parents children &&
+	collect --metrics=metrics &&
+	test_metric metrics ${own}_commands_total 55000
+'
+
 test_expect_success PERL_TEST_HELPERS,!MINGW 'a running collector holds a file until its command is whole' '
 	head -n 2 "$export_lib/push.trace" >in &&
 	spool_up in &&

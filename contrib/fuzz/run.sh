@@ -28,9 +28,7 @@ sed 's/.*/"\\&"/; s/""$/\\""/' >"$out/words"
 		-I. -DSHA1_DC -DNO_OPENSSL -DNO_GETTEXT -DNO_STRLCPY \
 		-o "$out/fuzz-trace2-read" oss-fuzz/fuzz-trace2-read.c \
 		trace2/read/*.c trace2/tr2_secret.c mem-pool.c \
-		trace2/export/diff.c trace2/export/flamegraph.c trace2/export/json.c \
-		trace2/export/profile.c trace2/export/report.c trace2/export/show.c \
-		trace2/export/text.c \
+		trace2/export/*.c \
 		libgit.a -lz -lpcre2-8 -lpthread
 )
 cd "$out"

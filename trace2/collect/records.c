@@ -119,6 +119,8 @@ static void add_extra(struct record *r, struct json_writer *jw, const struct tr2
 	}
 	if (node->unfinished)
 		jw_object_intmax(&extra, "open", node->unfinished);
+	if (node->carried)
+		jw_object_intmax(&extra, "carried", 1);
 	tr2_jw_string(&extra, "ready", node->spawn ? node->spawn->ready : NULL);
 	tr2_jw_string(&extra, "msg", node->message);
 	jw_end(&extra);
@@ -215,6 +217,8 @@ static void add_process(struct json_writer *jw, const struct tr2_process *proces
 
 	jw_object_intmax(jw, "tree", TR2_TREE_VERSION);
 	jw_object_string(jw, "sid", process->sid);
+	if (process->first_part)
+		jw_object_intmax(jw, "part", process->first_part);
 	jw_object_intmax(jw, "pid", process->pid);
 	tr2_jw_string(jw, "ver", process->version);
 	tr2_jw_argv(jw, "argv", process->argv);
@@ -277,9 +281,8 @@ static void write_record(const struct tr2_node *node, void *data)
 		jw_release(&r.lists[i]);
 	}
 	jw_end(&jw);
-	strbuf_addf(out, "%s\n", jw.json.buf);
+	tr2_add_json_line(out, &jw);
 
-	jw_release(&jw);
 	string_list_clear(&r.categories, 0);
 	free(r.path);
 }

@@ -6,17 +6,17 @@
 #include "trace2/collect/spool.h"
 #include "trace2/read/reader.h"
 
+#define NAMES_PER_STEP 20000
 #define FILES_PER_STEP 256
 #define BYTES_PER_STEP (1024 * 1024)
 #define MAX_HELD       20000
-#define MAX_LISTED     100000
 #define TAIL_SIZE      8192
 
 /* While it exists, trace2.maxFiles makes Git discard all traces. */
 #define DISCARD_NAME "git-trace2-discard"
 
-/* The files of one process that have been read. */
-struct held {
+/* The files of one process that have been read, or are being read. */
+struct tr2_spool_held {
 	struct string_list names;
 	int64_t since;
 	bool left_for_next_run;
@@ -53,19 +53,34 @@ static void count_error(struct tr2_spool *spool, const char *path)
 		error_errno(_("unable to collect '%s'"), path);
 }
 
+static void leave_for_next_run(struct tr2_spool *spool, struct tr2_spool_held *held)
+{
+	spool->nr_left += !held->left_for_next_run;
+	held->left_for_next_run = true;
+}
+
+static size_t nr_waiting(struct tr2_spool *spool)
+{
+	return strmap_get_size(&spool->held) - spool->nr_left;
+}
+
 static void release(struct tr2_spool *spool, const char *process)
 {
-	struct held *held = strmap_get(&spool->held, process);
+	struct tr2_spool_held *held = strmap_get(&spool->held, process);
 
 	if (!held || held->left_for_next_run)
 		return;
+	if (held == spool->file.held) {
+		spool->file.handled = true;
+		return;
+	}
 	for (size_t i = 0; i < held->names.nr; i++) {
 		char *path = xstrfmt("%s/%s", spool->path, held->names.items[i].string);
 
 		/* Remember a file that stays, or it would be counted again. */
 		if (unlink(path) && errno != ENOENT) {
 			count_error(spool, path);
-			held->left_for_next_run = true;
+			leave_for_next_run(spool, held);
 		}
 		free(path);
 	}
@@ -89,10 +104,10 @@ static void release_all(struct tr2_spool *spool)
 	string_list_clear(&processes, 0);
 }
 
-static struct held *hold(struct tr2_spool *spool, const char *name)
+static struct tr2_spool_held *hold(struct tr2_spool *spool, const char *name)
 {
 	char *process = process_of(name);
-	struct held *held = strmap_get(&spool->held, process);
+	struct tr2_spool_held *held = strmap_get(&spool->held, process);
 
 	if (!held) {
 		CALLOC_ARRAY(held, 1);
@@ -108,14 +123,13 @@ static struct held *hold(struct tr2_spool *spool, const char *name)
 static bool is_held(struct tr2_spool *spool, const char *name)
 {
 	char *process = process_of(name);
-	struct held *held = strmap_get(&spool->held, process);
+	struct tr2_spool_held *held = strmap_get(&spool->held, process);
 	bool found = held && unsorted_string_list_has_string(&held->names, name);
 
-	/* No command will claim a file that is damaged or not named after it. */
-	if (found && !held->left_for_next_run &&
-	    (!strcmp(name, DISCARD_NAME) ||
-	     tr2_now_ms() - held->since > 2 * spool->patience_ms + 10000))
-		release_all(spool);
+	/* No command will claim a file that is not named after it. */
+	if (found && (!strcmp(name, DISCARD_NAME) ||
+		      tr2_now_ms() - held->since > 2 * spool->patience_ms + 10000))
+		release(spool, process);
 	free(process);
 	return found;
 }
@@ -181,7 +195,7 @@ static void begin_file(struct tr2_spool *spool, const char *name)
 		return;
 	if (is_held(spool, name))
 		return;
-	if (strmap_get_size(&spool->held) >= MAX_HELD)
+	if (nr_waiting(spool) >= MAX_HELD)
 		return;
 
 	/* Others can write here, so expect links and FIFOs. */
@@ -191,9 +205,13 @@ static void begin_file(struct tr2_spool *spool, const char *name)
 		if (errno != ENOENT)
 			count_error(spool, path);
 	} else if (!fstat(fd, &st) && S_ISREG(st.st_mode) && writer_is_done(spool, fd, &st, pid)) {
-		spool->fd = fd;
-		spool->name = xstrdup(name);
-		spool->source = tr2_source_open(spool->reader, path);
+		/* Its command may be handed over before we get to its end. */
+		spool->file = (struct tr2_spool_file){
+			.fd = fd,
+			.name = xstrdup(name),
+			.held = hold(spool, name),
+			.source = tr2_source_open(spool->reader, path),
+		};
 	} else {
 		close(fd);
 	}
@@ -202,65 +220,80 @@ static void begin_file(struct tr2_spool *spool, const char *name)
 
 static void end_file(struct tr2_spool *spool)
 {
-	tr2_source_close(spool->source);
-	spool->source = NULL;
-	close(spool->fd);
-	FREE_AND_NULL(spool->name);
+	struct tr2_spool_file file = spool->file;
+	char *process = process_of(file.name);
+
+	memset(&spool->file, 0, sizeof(spool->file));
+	close(file.fd);
+	if (file.handled || (!file.understood && file.held->names.nr == 1))
+		release(spool, process);
+	free(process);
+	free(file.name);
 }
 
 static size_t read_some(struct tr2_spool *spool)
 {
+	struct tr2_spool_file *file = &spool->file;
+	const struct tr2_reader_stats *now = tr2_reader_stats(spool->reader), before = *now;
 	char buf[64 * 1024];
-	ssize_t len = xread(spool->fd, buf, sizeof(buf));
+	ssize_t len = xread(file->fd, buf, sizeof(buf));
 
-	if (len > 0) {
-		tr2_source_feed(spool->source, buf, len);
-		return len;
-	}
-	hold(spool, spool->name)->left_for_next_run |= len < 0;
 	if (len < 0)
-		count_error(spool, spool->name);
+		count_error(spool, file->name);
+	if (len > 0)
+		tr2_source_feed(file->source, buf, len);
+	else
+		tr2_source_close(file->source);
+
+	file->understood |= now->records + now->events > before.records + before.events;
+	if (len < 0 || now->newer_lines > before.newer_lines)
+		leave_for_next_run(spool, file->held);
+	if (len > 0)
+		return len;
 	end_file(spool);
 	return 0;
 }
 
 /*
  * Names begin with the time at which the process started. Taken from the end,
- * a command's processes are near each other and its root is the last.
+ * a command's processes are near each other and its root is the last. That
+ * takes all of them: readdir() would give a part of each command.
  */
 static void list_files(struct tr2_spool *spool)
 {
-	while (spool->unread.nr < MAX_LISTED) {
+	for (size_t i = 0; i < NAMES_PER_STEP; i++) {
 		struct dirent *entry = readdir(spool->dir);
 
 		if (!entry) {
 			closedir(spool->dir);
 			spool->dir = NULL;
-			break;
+			string_list_sort(&spool->unread);
+			return;
 		}
 		string_list_append(&spool->unread, entry->d_name);
 	}
-	string_list_sort(&spool->unread);
 }
 
 bool tr2_spool_step(struct tr2_spool *spool)
 {
 	size_t files = 0, bytes = 0;
 
-	if (!spool->unread.nr && !spool->source) {
-		if (!spool->dir && !(spool->dir = opendir(spool->path))) {
-			count_error(spool, spool->path);
-			return false;
-		}
-		list_files(spool);
+	if (!spool->dir && !spool->unread.nr && !spool->file.source &&
+	    !(spool->dir = opendir(spool->path))) {
+		count_error(spool, spool->path);
+		return false;
 	}
-	if (strmap_get_size(&spool->held) >= MAX_HELD - FILES_PER_STEP)
+	if (spool->dir)
+		list_files(spool);
+	if (spool->dir)
+		return true;
+	if (!spool->file.source && nr_waiting(spool) >= MAX_HELD - FILES_PER_STEP)
 		release_all(spool);
 
 	while (files < FILES_PER_STEP && bytes < BYTES_PER_STEP) {
 		char *name;
 
-		if (spool->source) {
+		if (spool->file.source) {
 			bytes += read_some(spool);
 			continue;
 		}
@@ -271,7 +304,7 @@ bool tr2_spool_step(struct tr2_spool *spool)
 		free(name);
 		files++;
 	}
-	return spool->source || spool->unread.nr || spool->dir;
+	return spool->file.source || spool->unread.nr;
 }
 
 void tr2_spool_handled(struct tr2_spool *spool, const struct tr2_command *command,
@@ -283,7 +316,7 @@ void tr2_spool_handled(struct tr2_spool *spool, const struct tr2_command *comman
 		return;
 	for (const struct tr2_node *node = root; node; node = tr2_node_next(node, root)) {
 		const char *process;
-		struct held *held;
+		struct tr2_spool_held *held;
 
 		if (node->kind != TR2_NODE_PROCESS)
 			continue;
@@ -291,7 +324,7 @@ void tr2_spool_handled(struct tr2_spool *spool, const struct tr2_command *comman
 		if (stored)
 			release(spool, process);
 		else if ((held = strmap_get(&spool->held, process)))
-			held->left_for_next_run = true;
+			leave_for_next_run(spool, held);
 	}
 }
 
@@ -310,7 +343,7 @@ void tr2_spool_close(struct tr2_spool *spool)
 	struct hashmap_iter iter;
 	struct strmap_entry *entry;
 
-	while (spool->source)
+	while (spool->file.source)
 		read_some(spool);
 	if (spool->dir)
 		closedir(spool->dir);
@@ -319,6 +352,6 @@ void tr2_spool_close(struct tr2_spool *spool)
 
 	release_all(spool);
 	strmap_for_each_entry(&spool->held, &iter, entry)
-		string_list_clear(&((struct held *)entry->value)->names, 0);
+		string_list_clear(&((struct tr2_spool_held *)entry->value)->names, 0);
 	strmap_clear(&spool->held, 1);
 }

@@ -16,6 +16,7 @@
 struct tr2_command;
 struct tr2_reader;
 struct tr2_source;
+struct tr2_spool_held;
 
 struct tr2_spool {
 	const char *path;
@@ -35,11 +36,16 @@ struct tr2_spool {
 
 	/* private */
 	struct strmap held;
+	size_t nr_left; /* of those held, for the next run */
 	DIR *dir;
 	struct string_list unread;
-	struct tr2_source *source;
-	char *name;
-	int fd;
+	struct tr2_spool_file {
+		struct tr2_source *source; /* NULL between files */
+		struct tr2_spool_held *held;
+		char *name;
+		int fd;
+		bool understood, handled;
+	} file;
 };
 
 /* Report an error and return -1, or 0. */

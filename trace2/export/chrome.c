@@ -1,6 +1,7 @@
 #include "git-compat-util.h"
 #include "json-writer.h"
 #include "trace2/export/export.h"
+#include "trace2/export/text.h"
 
 /*
  * The Trace Event format wants the events of one track to nest perfectly.
@@ -51,7 +52,8 @@ static void end_event(struct timeline *t)
 {
 	while (!jw_is_terminated(&t->jw))
 		jw_end(&t->jw);
-	strbuf_addf(t->out, "%s\n%s", t->events++ ? "," : "", t->jw.json.buf);
+	strbuf_addstr(t->out, t->events++ ? ",\n" : "\n");
+	tr2_add_json(t->out, t->jw.json.buf);
 	jw_release(&t->jw);
 }
 

@@ -137,6 +137,15 @@ static void add_heading(struct tr2_ps *ps)
 		strbuf_addstr(&row->cells[i], names[i]);
 }
 
+/* What a collector keeps has such records too, among many others. */
+static bool has_own_file(const struct tr2_process *process)
+{
+	const char *slash = find_last_dir_sep(process->status_path);
+
+	return starts_with(slash ? slash + 1 : process->status_path,
+			   tr2_sid_last_part(process->sid));
+}
+
 static void add_process(struct tr2_ps *ps, const struct tr2_process *process)
 {
 	struct tr2_ps_row *row = new_row(ps);
@@ -145,9 +154,9 @@ static void add_process(struct tr2_ps *ps, const struct tr2_process *process)
 	int64_t cpu_us = process->node.cpu_us, rss_kb = process->usage[TR2_TREE_MAX_RSS_KB];
 	int64_t now_us = getnanotime() / 1000;
 
-	if (dead)
+	if (dead && has_own_file(process))
 		row->dead_file = xstrdup(process->status_path);
-	else if (holds_status_file(process))
+	if (!dead && holds_status_file(process))
 		read_usage_now(process, &cpu_us, &rss_kb);
 
 	strbuf_addf(&cells[PID], "%" PRId64,

@@ -5,6 +5,7 @@
 #include "mem-pool.h"
 #include "trace2/export/otel.h"
 #include "trace2/export/spans.h"
+#include "trace2/export/text.h"
 
 struct open_span {
 	char id[TR2_SPAN_ID_HEXSZ + 1];
@@ -298,7 +299,7 @@ static void append_span(const struct strbuf *span, void *data)
 
 	if (state->spans++)
 		strbuf_addch(&export->out, ',');
-	strbuf_addbuf(&export->out, span);
+	tr2_add_json(&export->out, span->buf);
 }
 
 void tr2_spans_export_begin(struct tr2_export *export,

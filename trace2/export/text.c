@@ -101,9 +101,14 @@ void tr2_jw_argv(struct json_writer *jw, const char *key, const char **argv)
 	jw_end(jw);
 }
 
+void tr2_add_json(struct strbuf *out, const char *json)
+{
+	add_escaped(out, json, true);
+}
+
 void tr2_add_json_line(struct strbuf *out, struct json_writer *jw)
 {
-	add_escaped(out, jw->json.buf, true);
+	tr2_add_json(out, jw->json.buf);
 	strbuf_add(out, "\n", 1);
 	jw_release(jw);
 }

@@ -27,10 +27,10 @@ void tr2_jw_table(struct json_writer *jw, const char *key,
 /* The member "dropped", if the process had to leave anything out. */
 void tr2_jw_dropped(struct json_writer *jw, const struct tr2_process *process);
 
-/*
- * Move a finished value to `out` as a line, escaping the control characters
- * that JSON allows, and release the writer.
- */
+/* Add compact JSON, escaping the control characters that it allows. */
+void tr2_add_json(struct strbuf *out, const char *json);
+
+/* The same for a finished value, as a line. Release the writer. */
 void tr2_add_json_line(struct strbuf *out, struct json_writer *jw);
 
 /* Like "12.3 ms", padded on the left to `width`; "-" if negative. */

@@ -117,9 +117,11 @@ struct tr2_node {
 	struct tr2_meter *timers, *counters;
 	struct tr2_error *errors;
 
+	/* It was open when an earlier record of its process ended. */
+	bool carried;
+
 	/* Private to the reader. */
 	int64_t reach_us;
-	bool carried;
 };
 
 struct tr2_spawn {
@@ -172,6 +174,7 @@ struct tr2_process {
 	const struct tr2_traceparent *traceparent;
 
 	int64_t pid;
+	int64_t first_part; /* not 0 if its earlier records are not here */
 	int64_t background_pid; /* what it went on as after detaching, or 0 */
 	int64_t monotonic_us; /* `node.start_us` on CLOCK_MONOTONIC, or 0 */
 

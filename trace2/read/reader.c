@@ -132,6 +132,7 @@ static bool take_object(struct tr2_source *source, const struct tr2_json_token *
 	} else if (version->number == TR2_TREE_VERSION) {
 		take_record(source, object);
 	} else {
+		reader->stitcher.stats.newer_lines++;
 		bad_line(source, _("the record is in a newer version of the tree format; "
 				   "read it with a newer Git"));
 	}

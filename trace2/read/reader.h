@@ -51,6 +51,7 @@ struct tr2_reader_stats {
 	uint64_t bytes;
 	uint64_t records, events; /* that were understood */
 	uint64_t bad_lines; /* damaged, too long, or of a newer format */
+	uint64_t newer_lines; /* just the last of those */
 	uint64_t bad_sources; /* cut short, or not a trace at all */
 	uint64_t other_lines; /* text between the lines of a trace */
 	uint64_t duplicates; /* processes that were reported twice */

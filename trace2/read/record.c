@@ -372,7 +372,7 @@ static void parse_process(struct parser *p, const struct tr2_json_token **value)
 	const char *traceparent = tr2_part_string(part, value[KEY_TP]);
 	size_t nr;
 
-	part->number = tr2_amount(value[KEY_PART], 0);
+	process->first_part = part->number = tr2_amount(value[KEY_PART], 0);
 	process->pid = tr2_amount(value[KEY_PID], 0);
 	process->argv = parse_argv(part, value[KEY_ARGV]);
 	process->version = tr2_part_string(part, value[KEY_VER]);
