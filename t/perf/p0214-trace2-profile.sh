@@ -20,14 +20,14 @@ test_expect_success 'setup' '
 	cp .git/objects/pack/pack-*.pack all.pack
 '
 
-# share <what>: of the time in the folded stacks, in percent, rounded down.
+# share <what>: of the time in the folded stacks, in thousandths, rounded down.
 share () {
 	awk -v what="$1" '
 		what == "whole" && /_\[k\] [0-9]+$/ { next }
 		{ all += $NF }
 		what == "whole" && !/;\(broken stack\)/ { good += $NF }
 		what == "placed" && !/^\(untraced\)/ { good += $NF }
-		END { printf "%d\n", 100 * good / all }
+		END { printf "%d\n", 1000 * good / all }
 	' stacks
 }
 
@@ -49,11 +49,11 @@ do
 		git trace2 export --format=folded --perf=samples trace >stacks
 	'
 
-	test_size "$name: whole user-space stacks, percent" --prereq PERF_JOIN '
+	test_size "$name: whole user-space stacks, per 1000" --prereq PERF_JOIN '
 		share whole
 	'
 
-	test_size "$name: samples with a command, percent" --prereq PERF_JOIN '
+	test_size "$name: samples with a command, per 1000" --prereq PERF_JOIN '
 		share placed
 	'
 done <<-\EOF
