@@ -25,9 +25,6 @@ do
 		;;
 	esac
 done
-# The unit tests have no test-lib.sh to keep them out of a built-in destination.
-GIT_TEST_TRACE2_DEFAULTS=false
-export GIT_TEST_TRACE2_DEFAULTS
 # shellcheck disable=SC2086
 exec meson test -C "$meson_output" --no-rebuild --print-errorlogs \
 	--num-processes "${JOBS:-$(nproc)}" $tests </dev/null
