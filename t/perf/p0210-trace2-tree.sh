@@ -88,10 +88,6 @@ test_expect_success 'write the helpers' '
 	compare () {
 		"$PERL_PATH" "$TEST_DIRECTORY"/perf/p0210/compare.perl "$@"
 	}
-
-	per_thousand () {
-		awk -v part="$1" -v whole="$2" "BEGIN { print (part > 0 ? int(1000 * part / whole + 0.5) : 0) }"
-	}
 	EOF
 '
 
@@ -160,12 +156,12 @@ test_size 'log, added CPU us, event' --prereq COMPARE '
 	echo $by_event
 '
 
-test_size 'repack, time with tree per 1000 off' --prereq COMPARE '
+test_size 'repack, time with tree, in % of off' --prereq COMPARE '
 	. ./helpers &&
 	prepare repack &&
 	compare wall 11 "$off" "$tree" -- "git -C work.git repack -adFq --threads=1" >wall &&
 	read -r added whole <wall &&
-	per_thousand $((whole + added)) $whole
+	echo $(((100 * (whole + added) + whole / 2) / whole))
 '
 
 test_size 'pack-objects, all, 2 threads, bytes' '

@@ -69,6 +69,7 @@ test_expect_success READER 'make the traces' '
 			git -C server.git rev-parse HEAD >/dev/null || return 1
 		done
 	) &&
+	test-tool trace2-tree validate seed.tree &&
 	copies=$((megabytes * 100000 / $(test_file_size seed.event) + 1)) &&
 	copy_trace seed.event $copies >tenth.event &&
 	copy_trace seed.event $((10 * copies)) >all.event &&

@@ -27,6 +27,7 @@ test_expect_success COLLECT 'record a fetch' '
 	git -C client.git fetch --depth=1 \
 		--upload-pack="GIT_TRACE2_PARENT_SID= GIT_TRACE2_TREE=\"$PWD/fetch.trace\" git upload-pack" \
 		"file://$PWD" HEAD &&
+	test-tool trace2-tree validate fetch.trace &&
 	test_line_count = 2 fetch.trace
 '
 
@@ -79,7 +80,8 @@ test_expect_success COLLECT 'keep and send 1%, to an endpoint that hangs' '
 report 'endpoint hangs'
 
 test_expect_success COLLECT 'write all to a file' '
-	measure --output=kept --max-files=2
+	measure --output=kept --max-files=2 &&
+	test-tool trace2-tree validate kept
 '
 report 'write all'
 

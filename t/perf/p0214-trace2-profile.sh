@@ -20,14 +20,14 @@ test_expect_success 'setup' '
 	cp .git/objects/pack/pack-*.pack all.pack
 '
 
-# share <what>: of the time in the folded stacks, in thousandths, rounded down.
+# share <what> <out of>: of the time in the folded stacks, rounded down.
 share () {
-	awk -v what="$1" '
+	awk -v what="$1" -v scale="$2" '
 		what == "whole" && /_\[k\] [0-9]+$/ { next }
 		{ all += $NF }
 		what == "whole" && !/;\(broken stack\)/ { good += $NF }
 		what == "placed" && !/^\(untraced\)/ { good += $NF }
-		END { printf "%d\n", 1000 * good / all }
+		END { printf "%d\n", scale * good / all }
 	' stacks
 }
 
@@ -46,15 +46,20 @@ do
 		rm -f trace &&
 		git trace2 record --perf=samples -o trace -- \
 			git $command </dev/null >/dev/null &&
+		test-tool trace2-tree validate trace &&
 		git trace2 export --format=folded --perf=samples trace >stacks
 	'
 
-	test_size "$name: whole user-space stacks, per 1000" --prereq PERF_JOIN '
-		share whole
+	test_size "$name: whole user-space stacks, percent" --prereq PERF_JOIN '
+		share whole 100
 	'
 
-	test_size "$name: samples with a command, per 1000" --prereq PERF_JOIN '
-		share placed
+	test_size "$name: broken user-space stacks, per 1000" --prereq PERF_JOIN '
+		echo $((1000 - $(share whole 1000)))
+	'
+
+	test_size "$name: samples with a command, percent" --prereq PERF_JOIN '
+		share placed 100
 	'
 done <<-\EOF
 index-pack index-pack -o all.idx all.pack
