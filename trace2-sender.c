@@ -14,7 +14,7 @@
 #define BATCH_DELAY_MS	 1000
 #define FIRST_BACKOFF_MS 250
 #define MAX_BACKOFF_MS	 30000
-#define SHUTDOWN_MS 10000
+#define SHUTDOWN_MS	 10000
 #define WARN_EVERY_MS	 60000
 
 struct batch {

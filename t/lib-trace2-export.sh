@@ -116,6 +116,6 @@ stop_collector () {
 test_metric () {
 	grep -qxF "$2 $3" "$1" && return
 	echo "'$2' is not $3 in '$1':"
-	grep -F "${2%%\{*}" "$1"
+	grep -F "$(echo "$2" | sed 's/{.*//')" "$1"
 	return 1
 }

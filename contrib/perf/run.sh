@@ -8,7 +8,11 @@
 set -eu
 . contrib/lib.sh
 
-GIT_PERF_REPO=$(cd "${GIT_PERF_REPO:-$BUILD/demo/sample.git}" && pwd)
+# Some of Git's scripts take their input from the index.
+sample=$BUILD/demo/sample.git
+test -f "$sample/index" || (isolate_git && git -C "$sample" read-tree HEAD)
+
+GIT_PERF_REPO=$(cd "${GIT_PERF_REPO:-$sample}" && pwd)
 : "${GIT_PERF_LARGE_REPO:=$GIT_PERF_REPO}"
 export GIT_PERF_REPO GIT_PERF_LARGE_REPO BUILD
 

@@ -24,7 +24,8 @@ void test_trace2_model__nodes_and_data_find_their_parents(void)
 					     "\"data\":[[2,21,0,\"k\",5]]"));
 	const struct tr2_node *outer, *inner;
 
-	cl_assert(part);
+	if (!part)
+		BUG("the record was refused");
 	cl_assert(tr2_process_failed(&part->process));
 	cl_assert(!tr2_process_killed(&part->process));
 	outer = part->process.node.children;
