@@ -27,6 +27,8 @@ columns=
 for column in ${PERF_BUILDS:-stock=$BUILD/stock/git patched=$BUILD/git}
 do
 	rm -rf "build/${column%%=*}"
+	# A test that is skipped now would show the figure of an earlier run.
+	rm -f test-results/*_build_"${column%%=*}".*
 	mkdir "build/${column%%=*}"
 	ln -s "${column#*=}/bin-wrappers" "build/${column%%=*}"
 	columns="$columns build/${column%%=*}"
