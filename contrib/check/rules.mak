@@ -7,7 +7,7 @@ test: all stock
 
 ## test-upstream: run all of Git's tests with the tree target off and on, or only TARGET=on
 test-upstream: all stock
-	@contrib/source/packages.sh test
+	@contrib/source/packages.sh test test-upstream
 	@contrib/check/upstream.sh $(or $(TARGET),off on)
 
 ## test-sanitizers: run our tests under ASan, UBSan and TSan, or only SANITIZER=address

@@ -55,8 +55,9 @@ check_records () {
 	"$git" trace2 flamegraph -o "$out/suite.svg" "$out/records" &&
 	say "Wrote $out/suite.svg"
 
+	"$git" trace2 export --format=json "$out/records" >"$out/commands.json"
 	# The test helpers leave regions open on purpose.
-	"$git" trace2 export --format=json "$out/records" | jq -r '
+	jq -r '
 		def own: .children[]? | select(.kind != "process") | ., own;
 		recurse(.children[]?)
 		| select(.kind == "process" and .exit_code == 0)
@@ -64,10 +65,11 @@ check_records () {
 		| .name as $command
 		| own | select(.kind == "region" and .unfinished)
 		| "\($command): \(.name)"
-	' | sort | uniq -c >"$out/left-open"
+	' "$out/commands.json" >"$out/left-open"
+	rm "$out/commands.json"
 	if test -s "$out/left-open"
 	then
-		say "Regions that successful commands left open:" "$(cat "$out/left-open")"
+		say "Regions that successful commands left open:" "$(sort "$out/left-open" | uniq -c)"
 		status=1
 	fi
 }
@@ -84,6 +86,7 @@ do
 		run_scripts "$BUILD/git" "$out/off.log"
 	fi
 	grep '^Files=' "$out/$mode.log" || die "the tests did not run to their end"
+	sed -n 's/.* skipped: /skipped: /p' "$out/$mode.log" | sort | uniq -c | sort -rn
 	compare_with_stock "$mode" || status=1
 	test "$mode" != on || check_records
 done
