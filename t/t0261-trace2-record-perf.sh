@@ -63,4 +63,21 @@ test_expect_success PERF 'real samples land on their region' '
 	test_grep "^repack;.*pack-objects;.*write-pack-file;" stacks
 '
 
+test_expect_success PERF 'a user who may not see the kernel gets the rest of the stack' '
+	mkdir unprivileged &&
+	write_script unprivileged/perf <<-\EOF &&
+	case "$*" in
+	*--user-callchains* | script*) PATH=${PATH#*unprivileged:} exec perf "$@" ;;
+	esac
+	echo >&2 "perf_event_open: Permission denied"
+	exit 255
+	EOF
+	PATH="$(pwd)/unprivileged:$PATH" \
+		git trace2 record --perf=samples -o user.json -- git repack -adF 2>err &&
+	test_grep ! "Permission denied" err &&
+	git trace2 export --format=folded --perf=samples user.json >stacks &&
+	test_grep "^repack;.*pack-objects;.*write-pack-file;" stacks &&
+	test_dir_is_empty tmp
+'
+
 test_done

@@ -7,6 +7,22 @@
 /* A prime, so as not to keep in step with anything periodic. */
 #define FREQUENCY "997"
 
+#define PERF_RECORD "perf record -e cpu-clock -g -q -B -N --no-bpf-event"
+
+/*
+ * Where it may not sample the kernel, perf makes do with user space. But it
+ * still asks for the kernel's part of each stack, which some kernels refuse.
+ */
+static bool may_ask_for_kernel_stacks(void)
+{
+	struct child_process probe = CHILD_PROCESS_INIT;
+
+	strvec_split(&probe.args, PERF_RECORD " -o /dev/null true");
+	probe.no_stdin = probe.no_stdout = probe.no_stderr = 1;
+	probe.silent_exec_failure = 1;
+	return !run_command(&probe);
+}
+
 static void stop_perf(struct tr2_perf_record *record)
 {
 	kill(record->perf.pid, SIGINT);
@@ -26,11 +42,12 @@ int tr2_perf_record_start(struct tr2_perf_record *record, const char *path)
 		return error_errno(_("unable to create temporary file"));
 
 	child_process_init(perf);
-	strvec_split(&perf->args,
-		     "perf record -e cpu-clock -k CLOCK_MONOTONIC -g -F " FREQUENCY
-		     " -q -B -N --no-bpf-event -D -1 --control fd:0,1 -o");
+	strvec_split(&perf->args, PERF_RECORD " -k CLOCK_MONOTONIC -F " FREQUENCY
+					      " -D -1 --control fd:0,1 -o");
 	strvec_push(&perf->args, get_tempfile_path(record->data));
 	strvec_pushf(&perf->args, "--pid=%" PRIuMAX, (uintmax_t)getpid());
+	if (!may_ask_for_kernel_stacks())
+		strvec_push(&perf->args, "--user-callchains");
 	perf->in = perf->out = -1;
 	perf->silent_exec_failure = 1;
 	if (start_command(perf)) {
