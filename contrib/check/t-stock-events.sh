@@ -25,10 +25,15 @@ list_events () {
 	sort events
 }
 
+# index-pack reports "total_bytes" only if it reads again after the header.
+# For a pack that fits its buffer that is a race, so the tip, which every
+# workload sends, gets a message that does not fit.
 test_expect_success 'setup' '
 	git init source &&
 	test_commit_bulk -C source --filename=file \
 		--contents="$(test_seq -f "line %d, " 30 | tr -d "\n") %s" 30 &&
+	test-tool genrandom message 262144 | od -A n -t x4 >message &&
+	git -C source commit --amend --quiet -F ../message &&
 	setup_workloads source 20 &&
 	version=$("$stock"/git version)
 '
