@@ -256,7 +256,8 @@ for setting in TREE=relative TREE=af_unix:relative TREE_LIVE=relative \
 	TREE_TIMEOUT=soon TREE_TIMEOUT=-1 TREE_UNFOLD=maybe REDACT=maybe
 do
 	test_expect_success "GIT_TRACE2_$setting only warns" '
-		traced GIT_TRACE2_$setting git version 2>err &&
+		rm -f tree &&
+		env GIT_TRACE2_TREE="$(pwd)/tree" GIT_TRACE2_$setting git version 2>err &&
 		test_line_count = 1 err &&
 		test_grep "^warning: trace2: .*${setting#*=}" err &&
 		case $setting in

@@ -36,8 +36,8 @@ test_expect_success !MINGW 'nor does a limit on the size of the log' '
 	test-tool genzeros 2048 >full &&
 	(
 		ulimit -f 1 &&
-		GIT_TRACE2_EVENT="$(pwd)/full" git version >/dev/null 2>&1
-	)
+		GIT_TRACE2_EVENT="$(pwd)/full" git version
+	) >/dev/null 2>&1
 '
 
 test_expect_success PTHREADS 'exiting while other threads trace' '

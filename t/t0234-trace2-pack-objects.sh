@@ -5,7 +5,8 @@ test_description='trace2 regions and data of pack-objects'
 . ./test-lib.sh
 . "$TEST_DIRECTORY"/lib-trace2-regions.sh
 
-sane_unset GIT_TEST_PACK_PATH_WALK GIT_TEST_MULTI_PACK_INDEX
+sane_unset GIT_TEST_PACK_PATH_WALK GIT_TEST_MULTI_PACK_INDEX \
+	GIT_TEST_PACK_USE_BITMAP_BOUNDARY_TRAVERSAL
 
 # pack_head [<option>...]
 pack_head () {

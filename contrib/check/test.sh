@@ -3,7 +3,8 @@
 #
 # Run test scripts of the patched tree, named by number (t0214), "unit" for
 # the unit tests, or by path for the project's own in contrib/*/t-*.sh.
-# TEST_TREE names another build to test, TEST_OPTS options for test-lib.sh.
+# TEST_TREE names another build to test, TEST_OPTS options for test-lib.sh;
+# by default those of Git's own CI.
 
 set -eu
 . contrib/lib.sh
@@ -34,9 +35,21 @@ done
 PROJECT_DIR=$top
 TEST_DIRECTORY=$source/t
 TEST_SHELL_PATH=/bin/sh
-TEST_OPTIONS=${TEST_OPTS-}
+TEST_OPTIONS=${TEST_OPTS:---verbose-log -x}
 export BUILD PROJECT_DIR TEST_DIRECTORY TEST_SHELL_PATH TEST_OPTIONS
 unset MAKEFLAGS MAKELEVEL
 cd "$source/t"
+rm -f test-results/*.out
 # shellcheck disable=SC2086
-exec prove --exec ./run-test.sh --timer -j"${JOBS:-$(nproc)}" $scripts </dev/null
+prove --exec ./run-test.sh --timer -j"${JOBS:-$(nproc)}" $scripts </dev/null && exit
+
+# A failure may not come again, so show how the first of each script ended.
+for log in test-results/*.out
+do
+	grep -sn '^not ok' "$log" | grep -v '# TODO' | sed 1q | cut -d: -f1 | while read -r line
+	do
+		say "--- $source/t/$log"
+		head -n "$line" "$log" | tail -n 25 | cut -c1-200 >&2
+	done
+done
+exit 1

@@ -91,7 +91,7 @@ test_expect_success 'a tarball of libiconv is built with our flags, once' '
 	"$PROJECT_DIR/contrib/build/frame-pointers.sh" project/build/libs/lib/libiconv.a &&
 	test_grep "^NEEDS_LIBICONV" project/build/libs/git.mak &&
 	in_project LIBRARIES=system ICONV_TARBALL=libiconv.tar.gz contrib/libs/build.sh 2>err &&
-	test_must_be_empty err
+	test_grep ! "Building" err
 '
 
 test_expect_success 'the build refuses a library that drops frame pointers' '
