@@ -1,4 +1,4 @@
-.PHONY: test test-upstream test-sanitizers lint
+.PHONY: test test-upstream test-sanitizers check-platforms lint
 
 ## test: run our tests and Git's tests of the code that we touch, or only T="t0214 ..."
 test: all stock
@@ -14,6 +14,11 @@ test-upstream: all stock
 test-sanitizers: tree
 	@contrib/source/packages.sh test
 	@contrib/check/sanitize.sh $(or $(SANITIZER),address thread)
+
+## check-platforms: compile what the series touches for Windows, musl, 32 bits and no threads
+check-platforms: tree
+	@contrib/source/packages.sh platforms
+	@contrib/check/platforms.sh $(PLATFORM)
 
 ## lint: check style and warnings of our files, or only of F="<file> ..."
 lint: tree

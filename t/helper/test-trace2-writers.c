@@ -10,11 +10,11 @@
  * as the tree target does: each over a connection of its own.
  */
 
-#ifdef NO_UNIX_SOCKETS
+#if defined(NO_UNIX_SOCKETS) || defined(NO_POSIX_GOODIES)
 
 int cmd__trace2_writers(int argc UNUSED, const char **argv UNUSED)
 {
-	die("there are no Unix sockets");
+	die("this needs Unix sockets and fork()");
 }
 
 #else
@@ -76,4 +76,4 @@ int cmd__trace2_writers(int argc, const char **argv)
 	return ret;
 }
 
-#endif /* NO_UNIX_SOCKETS */
+#endif

@@ -2,11 +2,11 @@
 #include "gettext.h"
 #include "trace2/collect/socket.h"
 
-#ifdef NO_UNIX_SOCKETS
+#if defined(NO_UNIX_SOCKETS) || defined(NO_POSIX_GOODIES)
 
 int tr2_socket_open(struct tr2_socket *sock UNUSED, mode_t mode UNUSED)
 {
-	return error(_("this Git was built without Unix sockets"));
+	return error(_("this build of Git cannot collect from a socket"));
 }
 
 void tr2_socket_read(struct tr2_socket *sock UNUSED)
@@ -251,4 +251,4 @@ void tr2_socket_close(struct tr2_socket *sock)
 	FREE_AND_NULL(sock->buf);
 }
 
-#endif /* NO_UNIX_SOCKETS */
+#endif

@@ -12,6 +12,11 @@
 #define MAX_HELD       20000
 #define TAIL_SIZE      8192
 
+/* Windows has neither this nor FIFOs. */
+#ifndef O_NONBLOCK
+#define O_NONBLOCK 0
+#endif
+
 /* While it exists, trace2.maxFiles makes Git discard all traces. */
 #define DISCARD_NAME "git-trace2-discard"
 
@@ -134,19 +139,22 @@ static bool is_held(struct tr2_spool *spool, const char *name)
 	return found;
 }
 
+#ifdef F_GETLK
 static bool status_is_dead(int fd, const struct stat *st)
 {
-#ifdef F_GETLK
 	struct flock lock = { .l_type = F_RDLCK, .l_whence = SEEK_SET };
 	struct stat now;
 
 	/* A process that ends well removes its file before it unlocks it. */
 	return st->st_size && !fcntl(fd, F_GETLK, &lock) && lock.l_type == F_UNLCK &&
 	       !fstat(fd, &now) && now.st_nlink;
-#else
-	return false;
-#endif
 }
+#else
+static bool status_is_dead(int fd UNUSED, const struct stat *st UNUSED)
+{
+	return false;
+}
+#endif
 
 static bool log_has_ended(const char *tail, size_t len)
 {

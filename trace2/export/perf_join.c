@@ -36,7 +36,7 @@ struct join {
 	struct task *tasks[TASK_BUCKETS];
 
 	/* Counts of samples. */
-	int64_t near, far; /* of a traced thread, by distance from its record */
+	int64_t nearby, distant; /* of a traced thread, by distance from its record */
 	int64_t placed; /* that have a command */
 	int64_t guessed; /* among the folded repeats of a region */
 	int64_t lost_threads; /* of Git, with no record and no pid */
@@ -213,9 +213,9 @@ static void add_event(const struct tr2_perf_event *event, void *data)
 		join->guessed += guessed;
 		if (task->traced && is_git) {
 			if (distance(task->span, event->time_us) > NEAR_US)
-				join->far++;
+				join->distant++;
 			else
-				join->near++;
+				join->nearby++;
 		}
 	} else {
 		frame = tr2_profile_frame(profile, &profile->root, "(untraced)",
@@ -236,7 +236,7 @@ static void add_event(const struct tr2_perf_event *event, void *data)
 
 static int judge(const struct join *join, const char *path)
 {
-	if (!join->placed || (!join->clock_known && join->far > join->near))
+	if (!join->placed || (!join->clock_known && join->distant > join->nearby))
 		return error(_("the samples in '%s' do not fit these tree records:\n"
 			       "there are none, or they are of another run or on another clock;\n%s"),
 			     path, _(TR2_PERF_ADVICE));

@@ -6,7 +6,7 @@
 
 /* The keys of frequent events, used or not; others are looked up when needed. */
 static const char key_names[KEY_NR][16] = {
-	[KEY_EVENT] = "event",
+	[KEY_TYPE] = "event",
 	[KEY_SID] = "sid",
 	[KEY_THREAD] = "thread",
 	[KEY_TIME] = "time",
@@ -86,10 +86,10 @@ int tr2_event_parse(struct tr2_event *event, const struct tr2_json_token *object
 
 	event->object = object;
 	event->sid = event->value[KEY_SID];
-	event->type = tr2_json_word(&types, event->value[KEY_EVENT]);
+	event->type = tr2_json_word(&types, event->value[KEY_TYPE]);
 	event->is_first = event->type == VERSION;
 	if (event->sid->type != TR2_JSON_STRING ||
-	    event->value[KEY_EVENT]->type != TR2_JSON_STRING)
+	    event->value[KEY_TYPE]->type != TR2_JSON_STRING)
 		return 0;
 	if (event->type && !(is_number_or_missing(event->value[KEY_T_ABS]) &&
 			     is_number_or_missing(event->value[KEY_T_REL]) &&

@@ -7,7 +7,7 @@
 /* Private to event.c and the two files that fold its events. */
 
 enum key {
-	KEY_EVENT = 1,
+	KEY_TYPE = 1,
 	KEY_SID,
 	KEY_THREAD,
 	KEY_TIME,
