@@ -53,7 +53,7 @@ bool tr2_sink_size_allowed(uintmax_t size)
 	struct rlimit limit;
 
 	return getrlimit(RLIMIT_FSIZE, &limit) || limit.rlim_cur == RLIM_INFINITY ||
-	       size <= limit.rlim_cur;
+	       size <= (uintmax_t)limit.rlim_cur;
 }
 
 /* The rest of a short write might not land next to it, so do not try. */

@@ -2,13 +2,13 @@
 
 test_description='reading traces with git trace2
 
-The traces are of real fetches, pushes and local commands, copied with new
-sids up to GIT_PERF_0212_MB (default 100) megabytes of events. Ratios are of
-user plus system time, the least of three runs.'
+The traces are of real fetches, pushes and local commands on the test
+repository, copied with new sids up to GIT_PERF_0212_MB (default 100) megabytes
+of events. Ratios are of user plus system time, the least of three runs.'
 
 . ./perf-lib.sh
 
-test_perf_fresh_repo
+test_perf_default_repo
 
 test_lazy_prereq READER 'git trace2 verify </dev/null'
 test_lazy_prereq JQ 'jq --version'
@@ -46,8 +46,10 @@ peak_kb () {
 }
 
 test_expect_success READER 'make the traces' '
-	test_commit_bulk 50 &&
 	git clone -q --bare . server.git &&
+	git -C server.git update-ref refs/heads/p0212 HEAD &&
+	git -C server.git symbolic-ref HEAD refs/heads/p0212 &&
+	git -C server.git config gc.auto 0 &&
 	write_script server.git/hooks/pre-receive <<-\EOF &&
 	git rev-parse --git-dir >/dev/null
 	EOF
@@ -58,9 +60,9 @@ test_expect_success READER 'make the traces' '
 		export GIT_TRACE2_EVENT GIT_TRACE2_EVENT_NESTING GIT_TRACE2_TREE &&
 		for i in $(test_seq 10)
 		do
-			git clone -q "file://$PWD/server.git" client$i &&
+			git clone -q --depth=20 "file://$PWD/server.git" client$i &&
 			echo $i >client$i/file$i &&
-			git -C client$i add . &&
+			git -C client$i add -f file$i &&
 			git -C client$i status >/dev/null &&
 			git -C client$i commit -qm $i &&
 			git -C client$i push -q &&

@@ -1,48 +1,52 @@
 #include "unit-test.h"
-#include "trace2/read/part.h"
-#include "trace2/read/record.h"
+#include "strbuf.h"
+#include "trace2/read/model.h"
 
-#define RECORD(members) \
-	"{\"tree\":1,\"sid\":\"a\",\"cmd\":\"gc\",\"t\":[1000,0,50],\"cats\":[\"c\"]," members "}"
+/* a(b(c d) e) */
+static struct tr2_node nodes[] = {
+	{ .name = "a", .children = &nodes[1] },
+	{ .name = "b", .parent = &nodes[0], .children = &nodes[2], .next = &nodes[4] },
+	{ .name = "c", .parent = &nodes[1], .next = &nodes[3] },
+	{ .name = "d", .parent = &nodes[1] },
+	{ .name = "e", .parent = &nodes[0] },
+};
 
-static struct tr2_part *parse(const char *line)
+static void enter(const struct tr2_node *node, void *seen)
 {
-	struct tr2_json json = TR2_JSON_INIT;
-	const struct tr2_json_token *object = tr2_json_parse(&json, line, strlen(line));
-	struct tr2_part *part;
-
-	cl_assert(object);
-	part = tr2_record_parse(object);
-	tr2_json_release(&json);
-	return part;
+	strbuf_addf(seen, "(%s", node->name);
 }
 
-void test_trace2_model__nodes_and_data_find_their_parents(void)
+static void leave(const struct tr2_node *node UNUSED, void *seen)
 {
-	struct tr2_part *part = parse(RECORD("\"exit\":3,\"nodes\":[[\"r\",0,10,30,7,0,\"outer\"],"
-					     "[\"r\",1,20,5,null,0,\"inner\",{\"open\":1}]],"
-					     "\"data\":[[2,21,0,\"k\",5]]"));
-	const struct tr2_node *outer, *inner;
-
-	if (!part)
-		BUG("the record was refused");
-	cl_assert(tr2_process_failed(&part->process));
-	cl_assert(!tr2_process_killed(&part->process));
-	outer = part->process.node.children;
-	cl_assert_equal_s(outer->name, "c/outer");
-	cl_assert_equal_i(outer->start_us, 1010);
-	cl_assert_equal_i(outer->cpu_us, 7);
-	inner = outer->children;
-	cl_assert_equal_i(inner->cpu_us, TR2_UNKNOWN);
-	cl_assert_equal_i(inner->unfinished, 1);
-	cl_assert_equal_i(tr2_datum_find(inner->data, "c/k")->number, 5);
-	cl_assert_equal_p(tr2_node_next(inner, &part->process.node), NULL);
-	tr2_part_free(part);
+	strbuf_addch(seen, ')');
 }
 
-void test_trace2_model__index_out_of_range_is_refused(void)
+static void check_walk(const struct tr2_node *root, const char *expect)
 {
-	cl_assert(!parse(RECORD("\"exit\":0,\"nodes\":[[\"r\",1,0,0,0,0,\"own parent\"]]")));
-	cl_assert(!parse(RECORD("\"exit\":0,\"nodes\":[[\"r\",0,0,0,0,1,\"no such category\"]]")));
-	cl_assert(!parse(RECORD("\"exit\":0,\"data\":[[1,0,0,\"no such node\",5]]")));
+	struct strbuf seen = STRBUF_INIT;
+
+	tr2_walk(root, enter, leave, &seen);
+	strbuf_addch(&seen, ' ');
+	for (const struct tr2_node *node = root; node; node = tr2_node_next(node, root))
+		strbuf_addstr(&seen, node->name);
+	cl_assert_equal_s(seen.buf, expect);
+	strbuf_release(&seen);
+}
+
+void test_trace2_model__walk_is_depth_first(void)
+{
+	check_walk(&nodes[0], "(a(b(c)(d))(e)) abcde");
+}
+
+void test_trace2_model__walk_stays_below_its_root(void)
+{
+	check_walk(&nodes[1], "(b(c)(d)) bcd");
+	check_walk(&nodes[2], "(c) c");
+}
+
+void test_trace2_model__sums_saturate(void)
+{
+	cl_assert(tr2_sum(TR2_MAX_SUM, TR2_MAX_SUM) == TR2_MAX_SUM);
+	cl_assert(tr2_sum(-TR2_MAX_SUM, -TR2_MAX_SUM) == -TR2_MAX_SUM);
+	cl_assert_equal_i(tr2_sum(5, -7), -2);
 }

@@ -22,11 +22,26 @@ static size_t unprintable(const unsigned char *p, unsigned *c)
 	return 0;
 }
 
+/* Nearly all text is printable ASCII, so pass over that a word at a time. */
+static const char *skip_ascii(const char *p, const char *limit)
+{
+	for (const uint64_t ones = 0x0101010101010101; limit - p >= 8; p += 8) {
+		uint64_t word;
+
+		memcpy(&word, p, sizeof(word));
+		if (((word - ones * ' ') | (word + ones) | word) & ones * 0x80)
+			break;
+	}
+	while (*p >= ' ' && *p <= '~')
+		p++;
+	return p;
+}
+
 static void add_escaped(struct strbuf *out, const char *text, bool json)
 {
-	const char *p = text;
+	const char *p = text, *limit = text + strlen(text);
 
-	while (*p) {
+	while ((p = skip_ascii(p, limit)) < limit) {
 		unsigned c;
 		size_t len = unprintable((const unsigned char *)p, &c);
 
