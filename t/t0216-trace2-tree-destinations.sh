@@ -127,7 +127,7 @@ test_expect_success 'concurrent writers stay whole on a pipe' '
 
 test_expect_success PIPE 'a FIFO with no reader' '
 	mkfifo fifo &&
-	GIT_TRACE2_TREE="$(pwd)/fifo" GIT_TRACE2_DST_DEBUG=1 git version 2>err &&
+	GIT_TRACE2_TREE="$PWD/fifo" GIT_TRACE2_DST_DEBUG=1 git version 2>err &&
 	test_grep "dropped the record" err
 '
 
@@ -257,7 +257,7 @@ for setting in TREE=relative TREE=af_unix:relative TREE_LIVE=relative \
 do
 	test_expect_success "GIT_TRACE2_$setting only warns" '
 		rm -f tree &&
-		env GIT_TRACE2_TREE="$(pwd)/tree" GIT_TRACE2_$setting git version 2>err &&
+		env GIT_TRACE2_TREE="$PWD/tree" GIT_TRACE2_$setting git version 2>err &&
 		test_line_count = 1 err &&
 		test_grep "^warning: trace2: .*${setting#*=}" err &&
 		case $setting in
@@ -268,9 +268,9 @@ do
 done
 
 test_expect_success 'a path that cannot be opened is passed over, as by other targets' '
-	GIT_TRACE2_TREE="$(pwd)/no/where" git version 2>err &&
+	GIT_TRACE2_TREE="$PWD/no/where" git version 2>err &&
 	test_must_be_empty err &&
-	GIT_TRACE2_TREE="$(pwd)/no/where" GIT_TRACE2_DST_DEBUG=1 git version 2>err &&
+	GIT_TRACE2_TREE="$PWD/no/where" GIT_TRACE2_DST_DEBUG=1 git version 2>err &&
 	test_grep "could not open .*no/where" err
 '
 

@@ -66,7 +66,7 @@ test_expect_success 'it stays valid when much is open' '
 
 test_expect_success 'a directory that is missing or removed does no harm' '
 	rm -f tree &&
-	GIT_TRACE2_TREE="$(pwd)/tree" GIT_TRACE2_TREE_LIVE="$(pwd)/missing" git version 2>err &&
+	GIT_TRACE2_TREE="$PWD/tree" GIT_TRACE2_TREE_LIVE="$PWD/missing" git version 2>err &&
 	test_must_be_empty err &&
 	test-tool trace2-tree validate tree &&
 	live_steps run "rm -r live" enter a/x leave a/x

@@ -1,7 +1,7 @@
 #!/bin/sh
-# usage: sanitize.sh (address | thread)...
+# usage: sanitize.sh (address | leak | thread)...
 #
-# Run our tests under ASan and UBSan, or those with threads under TSan.
+# Run our tests under ASan and UBSan or under LSan, or those with threads under TSan.
 
 set -eu
 . contrib/lib.sh
@@ -10,11 +10,10 @@ for kind
 do
 	source=$BUILD/sanitize-$kind
 	contrib/stack/checkout.sh "$source" patched
+	tests="unit $(cd t && printf '%s\n' t[0-9]*.sh | cut -d- -f1)"
 	case $kind in
-	address)
-		sanitizers=address,undefined
-		tests="unit $(cd t && printf '%s\n' t[0-9]*.sh | cut -d- -f1)"
-		;;
+	address) sanitizers=address,undefined ;;
+	leak) sanitizers=leak ;;
 	thread)
 		sanitizers=thread
 		tests=$(cd t && grep -l PTHREADS t[0-9]*.sh | cut -d- -f1)
