@@ -68,9 +68,12 @@ static int exit_meanwhile(void)
 		die("cannot create a thread");
 	xread(ready[0], buffer, 1);
 
-	/* Flushing this keeps the process alive after the atexit handlers. */
+	/*
+	 * Flushing this keeps the process alive after the atexit handlers.
+	 * Leave room: stdio need not use all of a buffer before it flushes.
+	 */
 	setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
-	printf("%*s", (int)sizeof(buffer) - 1, "");
+	printf("%*s", (int)sizeof(buffer) / 2, "");
 	return 0;
 }
 
