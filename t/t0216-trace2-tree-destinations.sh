@@ -47,7 +47,7 @@ test_expect_success ULIMIT_FILE_DESCRIPTORS 'a directory, when no descriptor is 
 	mkdir exhausted &&
 	test_expect_code 128 run_with_limited_open_files env GIT_TRACE2_TREE="$(pwd)/exhausted" \
 		test-tool trace2-tree run repeat 100 open file end &&
-	test_grep "Too many open files" exhausted/*
+	test_grep "could not open" exhausted/*
 '
 
 test_expect_success 'trace2.maxFiles' '

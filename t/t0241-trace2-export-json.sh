@@ -227,14 +227,14 @@ both_agree () {
 	test_cmp run.tree.shape run.event.shape
 }
 
-test_expect_success 'random programs give the same tree through both targets' '
+test_expect_success !MINGW 'random programs give the same tree through both targets' '
 	for seed in $(test_seq ${GIT_TEST_TRACE2_SEEDS:-20})
 	do
 		both_agree test-tool trace2-tree random $seed 120 || return 1
 	done
 '
 
-test_expect_success 'so do leaks, errors and the limits of the format' '
+test_expect_success !MINGW 'so do leaks, errors and the limits of the format' '
 	both_agree test-tool trace2-tree run \
 		enter a/outer enter a/leaked leave a/outer \
 		repeat 40 run "test-tool trace2-tree run data a/b 007" end \
@@ -245,7 +245,7 @@ test_expect_success 'so do leaks, errors and the limits of the format' '
 		die stop
 '
 
-test_expect_success 'so does a clone, with the same times' '
+test_expect_success !MINGW 'so does a clone, with the same times' '
 	test_commit one &&
 	both_agree git clone -q "file://$PWD" clone &&
 	jq -e "[recurse(.children[]?).name] | index(\"pack-objects/write-pack-file\")" run.tree.json &&

@@ -60,7 +60,7 @@ test_expect_success TTY 'a terminal gets the pager, unless pager.trace2 is off' 
 	test_path_is_missing paged
 '
 
-test_expect_success 'a status file that is locked is running' '
+test_expect_success !MINGW 'a status file that is locked is running' '
 	mkdir live &&
 	GIT_TRACE2_TREE="$PWD/final" GIT_TRACE2_TREE_LIVE="$PWD/live" \
 	test-tool trace2-tree run enter a/now \

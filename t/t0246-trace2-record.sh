@@ -5,6 +5,12 @@ test_description='git trace2 record'
 . ./test-lib.sh
 . "$TEST_DIRECTORY"/lib-trace2-read.sh
 
+if test_have_prereq MINGW
+then
+	skip_all='there is no tree target on Windows'
+	test_done
+fi
+
 test_expect_success 'record replaces the file, and leaves the output alone' '
 	mkdir sub &&
 	echo old >sub/rec &&
@@ -23,7 +29,7 @@ test_expect_success 'record passes on the exit code' '
 	test_expect_code 127 git trace2 record -o rec ./no-such-program
 '
 
-test_expect_success !MINGW 'record passes on a signal, and still shows the trace' '
+test_expect_success 'record passes on a signal, and still shows the trace' '
 	test_expect_code 143 git trace2 record test-tool trace2-tree run raise 15 2>err &&
 	test_grep "killed by signal 15" err
 '

@@ -116,7 +116,7 @@ test_expect_success 'a process without its parent still names the span that star
 	test_jq spans .parentSpanId $hook
 '
 
-test_expect_success 'a hook and its Git commands are in the trace that it was told of' '
+test_expect_success !MINGW 'a hook and its Git commands are in the trace that it was told of' '
 	test_commit one &&
 	git init --bare server.git &&
 	test_hook -C server.git pre-receive <<-\EOF &&

@@ -48,7 +48,7 @@ test_expect_success 'names, data and errors' '
 	test_jq out ".traceEvents[] | select(.ph == \"i\") | [.pid, .name]" "[3,\"bad \\\"revision\\\"\\n\"]"
 '
 
-test_expect_success 'the repeats of a real command nest' '
+test_expect_success !MINGW 'the repeats of a real command nest' '
 	test_commit_bulk 10 &&
 	git reset --hard &&
 	GIT_TRACE2_TREE="$(pwd)/tree" GIT_TRACE2_EVENT="$(pwd)/events" git rebase -f HEAD~9 &&

@@ -77,7 +77,7 @@ test_expect_success 'what is kept reads like what came in' '
 	same_json in kept
 '
 
-test_expect_success 'so does a real command' '
+test_expect_success !MINGW 'so does a real command' '
 	test_commit one &&
 	spool_up /dev/null &&
 	GIT_TRACE2_TREE="$(pwd)/spool" git repack -ad &&
