@@ -8,8 +8,11 @@ static struct tr2_process root, child = {
 	.repo = "/srv/group/one.git",
 };
 static struct tr2_process root = {
-	.node = { .name = "upload-pack", .children = &child.node, .process = &root,
-		  .start_us = 100, .end_us = 150, .wall_us = 50 },
+	.node.name = "upload-pack",
+	.node.children = &child.node,
+	.node.process = &root,
+	.node.start_us = 100,
+	.node.end_us = 150,
 	.sid = "request/a",
 	.repo = "/srv/group/one.git",
 };
