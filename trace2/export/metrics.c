@@ -2,6 +2,9 @@
 #include "string-list.h"
 #include "trace2/export/metrics.h"
 
+/* The key of a series is the value of each label, with its closing quote. */
+#define KEY_SIZE (2 * (TR2_METRIC_MAX_LABEL + 1) + 1)
+
 struct series {
 	uint64_t sum;
 	/* Not cumulative. The one after the last bound is for "+Inf". */
@@ -14,60 +17,54 @@ void tr2_metric_init(struct tr2_metric *metric, const struct tr2_metric_def *def
 	metric->def = def;
 	metric->buckets = buckets;
 	strmap_init(&metric->series);
-	strbuf_init(&metric->key, 0);
 }
 
 void tr2_metric_release(struct tr2_metric *metric)
 {
 	strmap_clear(&metric->series, 1);
-	strbuf_release(&metric->key);
 }
 
 /*
  * Labels are cut down to printable ASCII that needs no escape, which every
  * parser of the format takes: one bad byte makes node_exporter drop the file.
  */
-static void add_label(struct strbuf *out, const char *name, const char *value)
+static char *add_to_key(char *key, const char *value)
 {
-	size_t len;
+	for (size_t i = 0; i < TR2_METRIC_MAX_LABEL && value[i]; i++) {
+		char c = value[i];
 
-	if (!*name)
-		return;
-	if (out->len)
-		strbuf_addch(out, ',');
-	strbuf_addstr(out, name);
-	strbuf_addstr(out, "=\"");
-	len = strlen(value);
-	if (len > TR2_METRIC_MAX_LABEL)
-		len = TR2_METRIC_MAX_LABEL;
-	strbuf_add(out, value, len);
-	for (char *p = out->buf + out->len - len; *p; p++)
-		if (!isprint(*p) || *p == '"' || *p == '\\')
-			*p = '_';
-	strbuf_addch(out, '"');
+		*key++ = c < ' ' || c > '~' || c == '"' || c == '\\' ? '_' : c;
+	}
+	*key++ = '"';
+	return key;
 }
 
-static struct series *find_series(struct tr2_metric *metric, const char *label1,
-				  const char *label2)
+static struct series *find_series(struct tr2_metric *metric, char key[KEY_SIZE],
+				  const char *label1, const char *label2)
 {
-	strbuf_reset(&metric->key);
-	add_label(&metric->key, metric->def->labels[0], label1);
-	add_label(&metric->key, metric->def->labels[1], label2);
-	return strmap_get(&metric->series, metric->key.buf);
+	char *end = key;
+
+	if (*metric->def->labels[0])
+		end = add_to_key(end, label1);
+	if (*metric->def->labels[1])
+		end = add_to_key(end, label2);
+	*end = '\0';
+	return strmap_get(&metric->series, key);
 }
 
 void tr2_metric_add(struct tr2_metric *metric, const char *label1,
 		    const char *label2, int64_t value)
 {
 	const int64_t *buckets = metric->buckets;
-	struct series *series = find_series(metric, label1, label2);
+	char key[KEY_SIZE];
+	struct series *series = find_series(metric, key, label1, label2);
 	size_t i = 0;
 
 	if (!series && strmap_get_size(&metric->series) >= TR2_METRIC_MAX_SERIES - 1)
-		series = find_series(metric, TR2_METRIC_OTHER, TR2_METRIC_OTHER);
+		series = find_series(metric, key, TR2_METRIC_OTHER, TR2_METRIC_OTHER);
 	if (!series) {
 		CALLOC_ARRAY(series, 1);
-		strmap_put(&metric->series, metric->key.buf, series);
+		strmap_put(&metric->series, key, series);
 	}
 
 	if (value < 0)
@@ -101,6 +98,17 @@ static void add_sample(struct strbuf *out, const char *name, const char *suffix,
 	strbuf_addch(out, '\n');
 }
 
+static void set_labels(struct strbuf *labels, const struct tr2_metric_def *def, const char *key)
+{
+	strbuf_reset(labels);
+	for (size_t i = 0; *key; i++) {
+		int len = strcspn(key, "\"") + 1;
+
+		strbuf_addf(labels, "%s%s=\"%.*s", i ? "," : "", def->labels[i], len, key);
+		key += len;
+	}
+}
+
 static void write_series(const struct tr2_metric *metric, const char *labels,
 			 const struct series *series, struct strbuf *out)
 {
@@ -130,6 +138,7 @@ void tr2_metric_write(struct tr2_metric *metric, struct strbuf *out)
 	const struct tr2_metric_def *def = metric->def;
 	struct string_list sorted = STRING_LIST_INIT_NODUP;
 	const char *type = ends_with(def->name, "_total") ? "counter" : "gauge";
+	struct strbuf labels = STRBUF_INIT;
 	struct hashmap_iter iter;
 	struct strmap_entry *entry;
 
@@ -141,7 +150,10 @@ void tr2_metric_write(struct tr2_metric *metric, struct strbuf *out)
 	strmap_for_each_entry(&metric->series, &iter, entry)
 		string_list_append(&sorted, entry->key)->util = entry->value;
 	string_list_sort(&sorted);
-	for (size_t i = 0; i < sorted.nr; i++)
-		write_series(metric, sorted.items[i].string, sorted.items[i].util, out);
+	for (size_t i = 0; i < sorted.nr; i++) {
+		set_labels(&labels, def, sorted.items[i].string);
+		write_series(metric, labels.buf, sorted.items[i].util, out);
+	}
+	strbuf_release(&labels);
 	string_list_clear(&sorted, 0);
 }

@@ -29,7 +29,6 @@ struct tr2_metric {
 	const struct tr2_metric_def *def;
 	const int64_t *buckets;
 	struct strmap series;
-	struct strbuf key;
 };
 
 /* `buckets` is NULL or, for a histogram, its upper bounds and then 0. */
