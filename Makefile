@@ -44,7 +44,7 @@ amend:
 	@contrib/stack/save.sh
 	@contrib/stack/apply.sh
 
-## resolved: write back the patch that did not apply, from build/conflict
+## resolved: write back the patches that did not apply, from build/conflict
 resolved:
 	@contrib/stack/resolved.sh
 

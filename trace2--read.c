@@ -9,7 +9,8 @@
 #include "trace2.h"
 #include "trace2/cmd/cmd.h"
 
-static int cmd_trace2_helper(int argc UNUSED, const char **argv, const char *prefix UNUSED,
+static int cmd_trace2_helper(int argc UNUSED, const char **argv,
+			     const char *prefix UNUSED,
 			     struct repository *repo UNUSED)
 {
 	struct strvec args = STRVEC_INIT;
@@ -26,38 +27,29 @@ static int cmd_trace2_helper(int argc UNUSED, const char **argv, const char *pre
 	return 1;
 }
 
+#define USAGE(name, usage)     tr2_cmd_##name##_usage,
+#define HERE(name, usage)      OPT_SUBCOMMAND(#name, &fn, cmd_trace2_##name),
+#define IN_HELPER(name, usage) OPT_SUBCOMMAND(#name, &fn, cmd_trace2_helper),
+
 int cmd_main(int argc, const char **argv)
 {
+	parse_opt_subcommand_fn *fn = NULL;
+	/* clang-format off */
 	const char *const usage[] = {
-		TR2_RECORD_USAGE,
-		TR2_SHOW_USAGE,
-		TR2_REPORT_USAGE,
-		TR2_DIFF_USAGE,
-		TR2_FLAMEGRAPH_USAGE,
-		TR2_EXPORT_USAGE,
-		TR2_VERIFY_USAGE,
-		TR2_PS_USAGE,
-		TR2_SEND_USAGE,
-		TR2_COLLECT_USAGE,
+		TR2_CMDS(USAGE)
+		TR2_HELPER_CMDS(USAGE)
 		NULL
 	};
-	parse_opt_subcommand_fn *fn = NULL;
 	struct option options[] = {
-		OPT_SUBCOMMAND("record", &fn, cmd_trace2_record),
-		OPT_SUBCOMMAND("show", &fn, cmd_trace2_show),
-		OPT_SUBCOMMAND("report", &fn, cmd_trace2_report),
-		OPT_SUBCOMMAND("diff", &fn, cmd_trace2_diff),
-		OPT_SUBCOMMAND("flamegraph", &fn, cmd_trace2_flamegraph),
-		OPT_SUBCOMMAND("export", &fn, cmd_trace2_export),
-		OPT_SUBCOMMAND("verify", &fn, cmd_trace2_verify),
-		OPT_SUBCOMMAND("ps", &fn, cmd_trace2_ps),
-		OPT_SUBCOMMAND("send", &fn, cmd_trace2_helper),
-		OPT_SUBCOMMAND("collect", &fn, cmd_trace2_helper),
+		TR2_CMDS(HERE)
+		TR2_HELPER_CMDS(IN_HELPER)
 		OPT_END()
 	};
+	/* clang-format on */
 
 	if (ends_with(argv[0], "--read"))
-		show_usage_if_asked(argc, argv, _("git trace2--read is run by 'git trace2'"));
+		show_usage_if_asked(argc, argv,
+				    _("git trace2--read is run by 'git trace2'"));
 	argc = parse_options(argc, argv, NULL, options, usage, 0);
 	return fn(argc, argv, NULL, the_repository);
 }

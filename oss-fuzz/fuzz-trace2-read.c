@@ -1,25 +1,25 @@
 #include "git-compat-util.h"
 #include "tempfile.h"
-#include "trace2/export/diff.h"
-#include "trace2/export/export.h"
-#include "trace2/export/report.h"
+#include "trace2/view/diff.h"
+#include "trace2/view/report.h"
 #include "trace2/read/json.h"
 #include "trace2/read/reader.h"
-#include "trace2/read/summary.h"
+#include "trace2/analyze/summary.h"
+#include "trace2/export/formats.h"
+#include "trace2/view/flamegraph.h"
+#include "trace2/view/show.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+#define ADDRESS(name) &tr2_format_##name,
+
+/* clang-format off */
 static const struct tr2_format *const formats[] = {
-	&tr2_format_json,
-	&tr2_format_folded,
+	TR2_FORMATS(ADDRESS)
 	&tr2_format_show,
 	&tr2_format_flamegraph,
-	&tr2_format_prometheus,
-	&tr2_format_otlp,
-	&tr2_format_zipkin,
-	&tr2_format_fields,
-	&tr2_format_chrome,
 };
+/* clang-format on */
 
 struct consumers {
 	struct tr2_export exports[ARRAY_SIZE(formats)];
@@ -34,18 +34,25 @@ static void check_node(const struct tr2_node *node, void *data UNUSED)
 		BUG("a node breaks the promises of model.h");
 }
 
+/* The script and the style of a flame graph are indented with tabs. */
+static bool is_indent(const struct strbuf *text, size_t at)
+{
+	return at && text->buf[at] == '\t' && strchr("\n\t", text->buf[at - 1]);
+}
+
 /* Whatever came in, what goes out is UTF-8 without control characters. */
 static void check_text(struct strbuf *text)
 {
 	struct strbuf valid = STRBUF_INIT;
 
-	tr2_add_utf8(&valid, text->buf, text->len);
+	tr2_json_add_utf8(&valid, text->buf, text->len);
 	if (strbuf_cmp(text, &valid))
 		BUG("the output is not UTF-8");
 	for (size_t i = 0; i < text->len; i++) {
 		const unsigned char *p = (const unsigned char *)text->buf + i;
 
-		if ((iscntrl(*p) && *p != '\n') || (*p == 0xc2 && p[1] < 0xa0))
+		if ((iscntrl(*p) && *p != '\n' && !is_indent(text, i)) ||
+		    (*p == 0xc2 && p[1] < 0xa0))
 			BUG("the output has a control character");
 	}
 	strbuf_release(&valid);
@@ -63,7 +70,8 @@ static void take_command(const struct tr2_command *command, void *data)
 }
 
 /* Only files can be compressed or in UTF-16. */
-static void read_as_file(struct tr2_reader *reader, const uint8_t *data, size_t size)
+static void read_as_file(struct tr2_reader *reader, const uint8_t *data,
+			 size_t size)
 {
 	struct tempfile *file = mks_tempfile_t("fuzz-trace2-XXXXXX");
 
@@ -72,7 +80,8 @@ static void read_as_file(struct tr2_reader *reader, const uint8_t *data, size_t 
 	delete_tempfile(&file);
 }
 
-static void read_as_stream(struct tr2_reader *reader, const uint8_t *data, size_t size)
+static void read_as_stream(struct tr2_reader *reader, const uint8_t *data,
+			   size_t size)
 {
 	struct tr2_source *source = tr2_source_open(reader, "fuzz");
 	size_t half = size / 2;
@@ -100,7 +109,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct strbuf report = STRBUF_INIT;
 
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		tr2_export_begin(&consumers.exports[i], formats[i], &export_options);
+		tr2_export_begin(&consumers.exports[i], formats[i],
+				 &export_options);
 	tr2_summary_init(&consumers.summary, 2);
 
 	if (size && (data[0] == 0x1f || data[0] >= 0xfe))
@@ -117,8 +127,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		check_text(&consumers.exports[i].out);
 	}
 	tr2_summary_finish(&consumers.summary);
-	tr2_report_write(&report, &consumers.summary, size % TR2_COLUMN_NR, size % 2);
-	tr2_diff_write(&report, &consumers.summary, &consumers.summary, size % 2);
+	tr2_report_write(&report, &consumers.summary, size % TR2_COLUMN_NR,
+			 size % 2);
+	tr2_diff_write(&report, &consumers.summary, &consumers.summary,
+		       size % 2);
 	check_text(&report);
 	tr2_summary_release(&consumers.summary);
 	return 0;

@@ -108,8 +108,8 @@ test_expect_success 'the other targets still hear of SIGPIPE' '
 '
 
 test_expect_success 'a write that fails with EPIPE' '
-	dies_of 13 traced test-tool trace2-threads check-pipe &&
-	echo "process trace2-threads signal=13" | expect_tree
+	dies_of 13 traced test-tool trace2-epipe &&
+	echo "process trace2-epipe signal=13" | expect_tree
 '
 
 test_expect_success 'locks are still removed on a signal' '

@@ -10,7 +10,7 @@ test_expect_success PTHREADS,!MINGW 'threads that trace leave SIGPIPE alone' '
 	for i in $(test_seq 30)
 	do
 		code=0 &&
-		{ GIT_TRACE2_EVENT=/dev/null test-tool trace2-threads sigpipe || code=$?; } &&
+		{ GIT_TRACE2_EVENT=/dev/null test-tool trace2-threads || code=$?; } &&
 		test_match_signal 13 $code || return 1
 	done
 '
@@ -41,7 +41,7 @@ test_expect_success !MINGW 'nor does a limit on the size of the log' '
 '
 
 test_expect_success PTHREADS 'exiting while other threads trace' '
-	GIT_TRACE2="$(pwd)/exit.log" test-tool trace2-threads exit
+	GIT_TRACE2="$(pwd)/exit.log" test-tool trace2-exit
 '
 
 test_expect_success 'bad setting: GIT_TRACE2_REDACT' '
@@ -59,7 +59,7 @@ test_expect_success 'bad setting: a key with no value' '
 
 test_expect_success !MINGW 'a broken pipe is reported' '
 	code=0 &&
-	{ GIT_TRACE2="$(pwd)/pipe.log" test-tool trace2-threads check-pipe || code=$?; } &&
+	{ GIT_TRACE2="$(pwd)/pipe.log" test-tool trace2-epipe || code=$?; } &&
 	test_match_signal 13 $code &&
 	test_grep "signal .* code:13" pipe.log
 '

@@ -43,6 +43,7 @@ void tr2_span_id(char out[TR2_SPAN_ID_HEXSZ + 1], const char *sid,
 		 const char *node);
 
 /* The span id of the child node with this spawn id. */
-void tr2_child_span_id(char out[TR2_SPAN_ID_HEXSZ + 1], const char *sid, int id);
+void tr2_child_span_id(char out[TR2_SPAN_ID_HEXSZ + 1], const char *sid,
+		       int id);
 
 #endif /* TR2_CONTEXT_H */

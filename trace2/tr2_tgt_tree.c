@@ -10,10 +10,10 @@
 #include "trace2/tr2_sid.h"
 #include "trace2/tr2_tgt.h"
 #include "trace2/tr2_tls.h"
-#include "trace2/tr2_tree_lock.h"
-#include "trace2/tr2_tree_process.h"
-#include "trace2/tr2_tree_spawn.h"
-#include "trace2/tr2_usage.h"
+#include "trace2/tree/lock.h"
+#include "trace2/tree/self.h"
+#include "trace2/tree/spawn.h"
+#include "trace2/tree/usage.h"
 
 /*
  * The tree target keeps what happens in memory, and writes one record when the
@@ -32,7 +32,10 @@ static struct tr2_dst tr2dst_tree = {
 
 static void fn_term(void)
 {
-	/* Other threads may still look at tr2dst_tree; their events are ignored. */
+	/*
+	 * Other threads may still look at tr2dst_tree; their events are
+	 * ignored.
+	 */
 }
 
 #ifdef NO_POSIX_GOODIES
@@ -56,7 +59,7 @@ static const struct repository *main_repository;
 
 static int fn_init(void)
 {
-	if (!tr2_process_start())
+	if (!tr2_self_start())
 		return 0;
 	tr2dst_tree.fd = -1;
 	return 1;
@@ -69,35 +72,35 @@ static uint64_t elapsed_now(void)
 
 static void set_string(enum tr2_record_member member, const char *value)
 {
-	struct tr2_process *process = tr2_process_begin();
+	struct tr2_self *self = tr2_self_begin();
 
-	if (!process)
+	if (!self)
 		return;
-	tr2_record_set_string(&process->record, member, value);
-	tr2_process_end(true);
+	tr2_record_set_string(&self->record, member, value);
+	tr2_self_end(true);
 }
 
 static void set_argv(enum tr2_record_member member, const char *first,
 		     const char **argv)
 {
-	struct tr2_process *process = tr2_process_begin();
+	struct tr2_self *self = tr2_self_begin();
 
-	if (!process)
+	if (!self)
 		return;
-	tr2_record_set_argv(&process->record, member, first, argv);
-	tr2_process_end(true);
+	tr2_record_set_argv(&self->record, member, first, argv);
+	tr2_self_end(true);
 }
 
 static void fn_version_fl(const char *file UNUSED, int line UNUSED)
 {
 	const char *sid = tr2_sid_get();
-	struct tr2_process *process = tr2_process_begin();
+	struct tr2_self *self = tr2_self_begin();
 
-	if (!process)
+	if (!self)
 		return;
-	tr2_spawn_receive(&process->record, sid);
-	tr2_process_end(false);
-	tr2_process_ready();
+	tr2_spawn_receive(&self->record, sid);
+	tr2_self_end(false);
+	tr2_self_ready();
 }
 
 static void fn_start_fl(const char *file UNUSED, int line UNUSED,
@@ -129,8 +132,9 @@ static bool is_main_repository(const struct repository *repo)
 {
 	const struct repository *first = NULL;
 
-	return __atomic_compare_exchange_n(&main_repository, &first, repo, false,
-					   __ATOMIC_RELAXED, __ATOMIC_RELAXED) ||
+	return __atomic_compare_exchange_n(&main_repository, &first, repo,
+					   false, __ATOMIC_RELAXED,
+					   __ATOMIC_RELAXED) ||
 	       first == repo;
 }
 
@@ -161,16 +165,17 @@ static void fn_gitdir(const struct repository *repo)
 	free(path);
 }
 
-static void fn_param_fl(const char *file UNUSED, int line UNUSED, const char *key,
-			const char *value, const struct key_value_info *kvi)
+static void fn_param_fl(const char *file UNUSED, int line UNUSED,
+			const char *key, const char *value,
+			const struct key_value_info *kvi)
 {
 	const char *scope = config_scope_name(kvi->scope);
-	struct tr2_process *process = tr2_process_begin();
+	struct tr2_self *self = tr2_self_begin();
 
-	if (!process)
+	if (!self)
 		return;
-	tr2_tree_add_param(&process->tree, &process->values, scope, key, value);
-	tr2_process_end(false);
+	tr2_values_add_param(&self->tree, &self->values, scope, key, value);
+	tr2_self_end(false);
 }
 
 static void fn_error_va_fl(const char *file UNUSED, int line UNUSED,
@@ -179,59 +184,64 @@ static void fn_error_va_fl(const char *file UNUSED, int line UNUSED,
 	char buf[MESSAGE_SIZE];
 	const char *message = tr2_text_format(buf, sizeof(buf), fmt, ap);
 	uint64_t now = elapsed_now();
-	struct tr2_tree_thread *thread = tr2_process_thread(now);
-	struct tr2_process *process;
+	struct tr2_tree_thread *thread = tr2_self_thread(now);
+	struct tr2_self *self;
 
-	if (!message || !(process = tr2_process_begin()))
+	self = message ? tr2_self_begin() : NULL;
+	if (!self)
 		return;
-	tr2_tree_add_error(&process->tree, &process->values,
-			   tr2_tree_current(thread), now, message);
-	tr2_process_end(false);
+	tr2_values_add_error(&self->tree, &self->values,
+			     tr2_tree_current(thread), now, message);
+	tr2_self_end(false);
 }
 
-static void fn_region_enter(const char *file UNUSED, int line UNUSED, uint64_t now,
-			    const char *category, const char *label,
+static void fn_region_enter(const char *file UNUSED, int line UNUSED,
+			    uint64_t now, const char *category,
+			    const char *label,
 			    const struct repository *repo UNUSED,
 			    const char *fmt, va_list ap)
 {
 	char buf[MESSAGE_SIZE];
-	const char *message = fmt ? tr2_text_format(buf, sizeof(buf), fmt, ap) : NULL;
-	struct tr2_tree_thread *thread = tr2_process_thread(now);
-	struct tr2_tree_time start = tr2_process_time(thread, now);
-	struct tr2_process *process = tr2_process_begin();
+	const char *message = fmt ? tr2_text_format(buf, sizeof(buf), fmt, ap) :
+				    NULL;
+	struct tr2_tree_thread *thread = tr2_self_thread(now);
+	struct tr2_tree_time start = tr2_self_time(thread, now);
+	struct tr2_self *self = tr2_self_begin();
 
-	if (!process)
+	if (!self)
 		return;
-	tr2_tree_enter(&process->tree, thread, category, label, message, start);
-	tr2_process_end(true);
+	tr2_tree_enter(&self->tree, thread, category, label, message, start);
+	tr2_self_end(true);
 }
 
-static void fn_region_leave(const char *file UNUSED, int line UNUSED, uint64_t now,
-			    uint64_t duration UNUSED, const char *category,
-			    const char *label, const struct repository *repo UNUSED,
+static void fn_region_leave(const char *file UNUSED, int line UNUSED,
+			    uint64_t now, uint64_t duration UNUSED,
+			    const char *category, const char *label,
+			    const struct repository *repo UNUSED,
 			    const char *fmt UNUSED, va_list ap UNUSED)
 {
-	struct tr2_tree_thread *thread = tr2_process_thread(now);
-	struct tr2_tree_time end = tr2_process_time(thread, now);
-	struct tr2_process *process = tr2_process_begin();
+	struct tr2_tree_thread *thread = tr2_self_thread(now);
+	struct tr2_tree_time end = tr2_self_time(thread, now);
+	struct tr2_self *self = tr2_self_begin();
 
-	if (!process)
+	if (!self)
 		return;
-	tr2_tree_leave(&process->tree, thread, category, label, end);
-	tr2_process_end(true);
+	tr2_tree_leave(&self->tree, thread, category, label, end);
+	tr2_self_end(true);
 }
 
 static void add_datum(uint64_t now, const char *category, const char *key,
 		      const char *value)
 {
-	struct tr2_tree_thread *thread = tr2_process_thread(now);
-	struct tr2_process *process = tr2_process_begin();
+	struct tr2_tree_thread *thread = tr2_self_thread(now);
+	struct tr2_self *self = tr2_self_begin();
 
-	if (!process)
+	if (!self)
 		return;
-	tr2_tree_add_datum(&process->tree, &process->values, tr2_tree_current(thread),
-			   now, category, key, value);
-	tr2_process_end(false);
+	tr2_values_add_datum(&self->tree, &self->values,
+			     tr2_tree_current(thread), now, category, key,
+			     value);
+	tr2_self_end(false);
 }
 
 static void fn_data_fl(const char *file UNUSED, int line UNUSED, uint64_t now,
@@ -242,110 +252,120 @@ static void fn_data_fl(const char *file UNUSED, int line UNUSED, uint64_t now,
 	add_datum(now, category, key, value);
 }
 
-static void fn_data_json_fl(const char *file UNUSED, int line UNUSED, uint64_t now,
-			    uint64_t in_region UNUSED, const char *category,
-			    const struct repository *repo UNUSED, const char *key,
-			    const struct json_writer *value)
+static void fn_data_json_fl(const char *file UNUSED, int line UNUSED,
+			    uint64_t now, uint64_t in_region UNUSED,
+			    const char *category,
+			    const struct repository *repo UNUSED,
+			    const char *key, const struct json_writer *value)
 {
 	add_datum(now, category, key, value->json.buf);
 }
 
-static void fn_printf_va_fl(const char *file UNUSED, int line UNUSED, uint64_t now,
-			    const char *fmt, va_list ap)
+static void fn_printf_va_fl(const char *file UNUSED, int line UNUSED,
+			    uint64_t now, const char *fmt, va_list ap)
 {
 	char buf[MESSAGE_SIZE];
 
-	add_datum(now, "printf", "msg", tr2_text_format(buf, sizeof(buf), fmt, ap));
+	add_datum(now, "printf", "msg",
+		  tr2_text_format(buf, sizeof(buf), fmt, ap));
 }
 
-static void fn_child_start_fl(const char *file UNUSED, int line UNUSED, uint64_t now,
-			      const struct child_process *cmd)
+static void fn_child_start_fl(const char *file UNUSED, int line UNUSED,
+			      uint64_t now, const struct child_process *cmd)
 {
-	const char *class = cmd->trace2_child_class ? cmd->trace2_child_class : "?";
-	struct tr2_tree_thread *thread = tr2_process_thread(now);
-	struct tr2_process *process;
+	const char *class = cmd->trace2_child_class ? cmd->trace2_child_class :
+						      "?";
+	struct tr2_tree_thread *thread = tr2_self_thread(now);
+	struct tr2_self *self;
 	char *hook = NULL;
 
 	if (cmd->trace2_hook_name)
 		class = hook = xstrfmt("hook:%s", cmd->trace2_hook_name);
-	if ((process = tr2_process_begin())) {
-		tr2_tree_child_start(&process->tree, tr2_tree_current(thread),
+	self = tr2_self_begin();
+	if (self) {
+		tr2_tree_child_start(&self->tree, tr2_tree_current(thread),
 				     cmd->trace2_child_id, class,
-				     cmd->git_cmd ? "git" : NULL, cmd->args.v, now);
-		tr2_process_end(true);
+				     cmd->git_cmd ? "git" : NULL, cmd->args.v,
+				     now);
+		tr2_self_end(true);
 	}
 	free(hook);
 }
 
 static void fn_child_env(struct child_process *cmd)
 {
-	struct tr2_process *process = tr2_process_begin();
+	struct tr2_self *self = tr2_self_begin();
 	int node_id;
 
-	if (!process)
+	if (!self)
 		return;
-	node_id = tr2_tree_child_node_id(&process->tree, cmd->trace2_child_id);
-	tr2_process_end(false);
-	tr2_spawn_pass_on(&cmd->env, tr2_sid_get(), cmd->trace2_child_id, node_id);
+	node_id = tr2_tree_child_node_id(&self->tree, cmd->trace2_child_id);
+	tr2_self_end(false);
+	tr2_spawn_pass_on(&cmd->env, tr2_sid_get(), cmd->trace2_child_id,
+			  node_id);
 }
 
 /* May run in a signal handler. */
-static void end_child(uint64_t now, int id, int pid, int code, const char *ready)
+static void end_child(uint64_t now, int id, int pid, int code,
+		      const char *ready)
 {
 	struct tr2_tree_time end = { .wall = now, .cpu = TR2_CPU_UNKNOWN };
-	struct tr2_process *process = tr2_process_begin();
+	struct tr2_self *self = tr2_self_begin();
 
-	if (!process)
+	if (!self)
 		return;
 	if (!ready && pid > 0)
 		end.cpu = tr2_usage_reaped_cpu();
-	tr2_tree_child_end(&process->tree, id, pid, code, ready, end);
-	tr2_process_end(true);
+	tr2_tree_child_end(&self->tree, id, pid, code, ready, end);
+	tr2_self_end(true);
 }
 
-static void fn_child_exit_fl(const char *file UNUSED, int line UNUSED, uint64_t now,
-			     int id, int pid, int code, uint64_t duration UNUSED)
+static void fn_child_exit_fl(const char *file UNUSED, int line UNUSED,
+			     uint64_t now, int id, int pid, int code,
+			     uint64_t duration UNUSED)
 {
 	end_child(now, id, pid, code, NULL);
 }
 
-static void fn_child_ready_fl(const char *file UNUSED, int line UNUSED, uint64_t now,
-			      int id, int pid, const char *ready,
+static void fn_child_ready_fl(const char *file UNUSED, int line UNUSED,
+			      uint64_t now, int id, int pid, const char *ready,
 			      uint64_t duration UNUSED)
 {
 	end_child(now, id, pid, 0, ready);
 }
 
-static void fn_thread_start_fl(const char *file UNUSED, int line UNUSED, uint64_t now)
+static void fn_thread_start_fl(const char *file UNUSED, int line UNUSED,
+			       uint64_t now)
 {
-	tr2_process_thread(now);
+	tr2_self_thread(now);
 }
 
-static void fn_thread_exit_fl(const char *file UNUSED, int line UNUSED, uint64_t now,
-			      uint64_t duration UNUSED)
+static void fn_thread_exit_fl(const char *file UNUSED, int line UNUSED,
+			      uint64_t now, uint64_t duration UNUSED)
 {
-	tr2_process_thread_exit(now);
+	tr2_self_thread_exit(now);
 }
 
 /* Totals are read when the record is written, since a signal sends us none. */
-static void add_meter(struct tr2_tree_meter *meter, bool is_total)
+static void add_meter(struct tr2_values_meter *meter, bool is_total)
 {
-	struct tr2_tree_thread *thread = tr2_process_thread(elapsed_now());
-	struct tr2_process *process = tr2_process_begin();
+	struct tr2_tree_thread *thread = tr2_self_thread(elapsed_now());
+	struct tr2_self *self = tr2_self_begin();
 
-	if (!process)
+	if (!self)
 		return;
-	if (is_total && thread == &process->tree.main)
-		process->main_thread_totalled = true;
-	if (!is_total && thread && (meter->node = thread->self.node))
-		tr2_tree_add_meter(&process->tree, &process->values, meter);
-	tr2_process_end(false);
+	if (is_total && thread == &self->tree.main)
+		self->main_thread_totalled = true;
+	meter->node = thread ? thread->self.node : 0;
+	if (!is_total && meter->node)
+		tr2_values_add_meter(&self->tree, &self->values, meter);
+	tr2_self_end(false);
 }
 
 static void fn_timer(const struct tr2_timer_metadata *meta,
 		     const struct tr2_timer *timer, int is_final_data)
 {
-	struct tr2_tree_meter meter = tr2_tree_timer_meter(meta, timer);
+	struct tr2_values_meter meter = tr2_values_timer(meta, timer);
 
 	add_meter(&meter, is_final_data);
 }
@@ -353,44 +373,46 @@ static void fn_timer(const struct tr2_timer_metadata *meta,
 static void fn_counter(const struct tr2_counter_metadata *meta,
 		       const struct tr2_counter *counter, int is_final_data)
 {
-	struct tr2_tree_meter meter = tr2_tree_counter_meter(meta, counter);
+	struct tr2_values_meter meter = tr2_values_counter(meta, counter);
 
 	add_meter(&meter, is_final_data);
 }
 
-static void fn_exec_fl(const char *file UNUSED, int line UNUSED, uint64_t now UNUSED,
-		       int id UNUSED, const char *exe UNUSED, const char **argv)
+static void fn_exec_fl(const char *file UNUSED, int line UNUSED,
+		       uint64_t now UNUSED, int id UNUSED,
+		       const char *exe UNUSED, const char **argv)
 {
-	tr2_process_exec(argv);
+	tr2_self_exec(argv);
 }
 
 static void fn_exec_result_fl(const char *file UNUSED, int line UNUSED,
-			      uint64_t now UNUSED, int id UNUSED, int code UNUSED)
+			      uint64_t now UNUSED, int id UNUSED,
+			      int code UNUSED)
 {
-	tr2_process_exec_failed();
+	tr2_self_exec_failed();
 }
 
 static void fn_signal(uint64_t now UNUSED, int signo)
 {
-	tr2_tree_dying(signo);
+	tr2_lock_dying(signo);
 }
 
 /*
  * Of two threads that call exit(), one gets our atexit handler to run. The
  * other may find no handler left, and end the process before that is done.
  */
-static void fn_exit_fl(const char *file UNUSED, int line UNUSED, uint64_t now UNUSED,
-		       int code)
+static void fn_exit_fl(const char *file UNUSED, int line UNUSED,
+		       uint64_t now UNUSED, int code)
 {
 	static int exiting;
 
 	if (__atomic_exchange_n(&exiting, 1, __ATOMIC_RELAXED))
-		tr2_process_exit(code);
+		tr2_self_exit(code);
 }
 
 static void fn_atexit(uint64_t now UNUSED, int code)
 {
-	tr2_process_exit(code);
+	tr2_self_exit(code);
 }
 
 struct tr2_tgt tr2_tgt_tree = {
@@ -427,8 +449,8 @@ struct tr2_tgt tr2_tgt_tree = {
 	.pfn_counter = fn_counter,
 	.pfn_child_env = fn_child_env,
 	.pfn_gitdir = fn_gitdir,
-	.pfn_detach = tr2_process_detach,
-	.pfn_release_stderr = tr2_process_release_stderr,
+	.pfn_detach = tr2_self_detach,
+	.pfn_release_stderr = tr2_self_release_stderr,
 };
 
 #endif /* NO_POSIX_GOODIES */

@@ -20,6 +20,7 @@ list_patches | while read -r patch
 do
 	echo "patch: $(patch_message "$patch" | sed -n 1p)"
 	# shellcheck disable=SC2046
-	sha256sum "$patch" $(patch_field File "$patch") | sed 's/^/    /'
+	sha256sum "$patch" $(find "$(override_of "$patch")" 2>/dev/null) \
+		$(patch_field File "$patch") | sed 's/^/    /'
 done
 cat "$BUILD/libs/manifest"

@@ -50,7 +50,7 @@ clang_format () {
 
 clang_tidy () {
 	make -s -C "$source" command-list.h config-list.h hook-list.h \
-		t/unit-tests/clar-decls.h >/dev/null
+		trace2-flamegraph.h t/unit-tests/clar-decls.h >/dev/null
 	matching '^(builtin|trace2|t|oss-fuzz)/.*\.c$|^[^/]*\.c$' | (
 		cd "$source" &&
 		xargs -r -P"${JOBS:-$(nproc)}" -I{} clang-tidy --quiet \
@@ -75,6 +75,26 @@ includes () {
 	matching '^(builtin/|trace2).*\.[ch]$' | xargs -r awk -f contrib/check/includes.awk
 }
 
+# The flame graph's script and style.
+web_files () {
+	tools=$BUILD/lint-tools
+	if ! cmp -s contrib/check/package-lock.json "$tools/installed"
+	then
+		command -v npm >/dev/null || contrib/source/packages.sh npm
+		mkdir -p "$tools" &&
+		cp contrib/check/package.json contrib/check/package-lock.json "$tools" &&
+		(cd "$tools" && npm ci --silent --ignore-scripts --no-audit --no-fund) &&
+		cp contrib/check/package-lock.json "$tools/installed" || return
+	fi
+	write=
+	test "$format_mode" != -i || write=--write
+	matching '^trace2/.*\.(js|css)$' |
+	xargs "$tools/node_modules/.bin/biome" check --error-on-warnings $write &&
+	matching '^trace2/.*\.js$' |
+	xargs -r "$tools/node_modules/.bin/tsc" --noEmit --allowJs --checkJs --strict \
+		--target es2020
+}
+
 # Compiles nothing but our files and those that our patches touch.
 warnings () {
 	read -r _ base <"$BUILD/release"
@@ -94,6 +114,7 @@ check clang-format clang_format
 check shellcheck shell_check
 check includes includes
 check clang-tidy clang_tidy
+test -z "$(matching '^trace2/.*\.(js|css)$')" || check 'Biome and tsc' web_files
 if test -n "$everything"
 then
 	check "Git's test-lint" git_test_lint

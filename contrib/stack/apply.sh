@@ -8,6 +8,9 @@ set -eu
 . contrib/stack/lib.sh
 
 read_release
+. contrib/stack/files.sh
+. contrib/stack/hunks.sh
+. contrib/stack/conflict.sh
 start_stack
 # Lines of "<key> <commit>". A key covers all that its commit is made from.
 known=$tree/.git/stack-commits
@@ -15,8 +18,10 @@ touch "$known"
 
 # Print "<patch> <key>" for each patch.
 list_keys () {
-	key=$(cat "$BUILD/release" "$scratch/to-come" contrib/stack/lib.sh \
-		contrib/stack/register.awk | sha256sum)
+	key=$({
+		cat "$BUILD/release" "$scratch/to-come" contrib/stack/*
+		sed -n 's/ .* @hunks$//p' "$scratch/to-come" | xargs cat /dev/null
+	} | sha256sum)
 	while read -r patch
 	do
 		files=$(patch_field File "$patch")
@@ -27,30 +32,16 @@ list_keys () {
 			do
 				test ! -x "$path" || echo "executable $path"
 			done
-			cat "$patch" $files 2>&1
+			cat "$patch" "$(override_of "$patch")" $files 2>&1 || :
 		} | sha256sum)
 		echo "$patch ${key%% *}"
 	done <"$scratch/patches"
 }
 
-# leave_conflict <patch> <parent commit>
-leave_conflict () {
-	conflict=$BUILD/conflict
-	if test "$(cat "$conflict.patch" 2>/dev/null)" != "$1 $2" || ! test -d "$conflict"
-	then
-		rm -rf "$conflict"
-		stack_git worktree prune
-		tree_git worktree add -q --detach "$conflict" "$2"
-		git -C "$conflict" apply --reject -C1 "$top/$1" >/dev/null 2>&1 || :
-		echo "$1 $2" >"$conflict.patch"
-	fi
-	die "$1 does not apply to Git $version:" "$(sed 's/^/    /' "$scratch/apply.log")" \
-	    "$tree is as it was. Either correct the patch, or make the changes in" \
-	    "the *.rej files under $conflict by hand and run 'make resolved'."
-}
-
 head=$base
 in_index=
+misfits=0
+forget_untouched_conflicts
 list_keys >"$scratch/keys"
 while read -r patch key
 do
@@ -60,14 +51,22 @@ do
 		pass_patch "$patch"
 	else
 		test "$in_index" = "$head" || index_git read-tree "$head"
-		apply_diff "$patch" || leave_conflict "$patch" "$head"
+		if ! apply_diff "$patch"
+		then
+			leave_conflict "$patch" "$head"
+			misfits=$((misfits + 1))
+		fi
 		add_files "$patch"
 		commit=$(patch_message "$patch" | commit_tree -p "$head" "$(index_git write-tree)")
-		echo "$key $commit" >>"$known"
+		test $misfits != 0 || echo "$key $commit" >>"$known"
 		in_index=$commit
 	fi
 	head=$commit
 done <"$scratch/keys"
+
+test $misfits = 0 ||
+die "patches that do not apply: $misfits. $tree is as it was." \
+    "Resolve the conflicts in those files, and run 'make resolved'."
 
 applied=$(stack_git rev-parse -q --verify refs/stack/applied) || :
 checkout_marker=$tree/.git/stack-checkout

@@ -1,50 +1,103 @@
-# usage: awk -v list=<path> -v files="<path>..." -f register.awk <list>
+# usage: awk -v files="<path>..." -f register.awk </dev/null
+#    or: awk -v files="<path>..." -v action=(add|remove) -v list=<path> \
+#            -f register.awk <list>
 #
 # Enter new sources and tests, in sorted order, into one of the lists of
-# Git's two build systems. As diffs these lines would conflict whenever two
-# patches are reordered or upstream adds a neighbour.
+# Git's two build systems; with no list, name those that the files belong in.
+# As diffs these lines would conflict whenever two patches are reordered or
+# upstream adds a neighbour.
 
-function add(group, entry) {
-	nr_new++
-	new_group[nr_new] = group
-	new_entry[nr_new] = entry
+# The entry goes among the lines that match group or, as the first of them,
+# below the line that matches heading.
+function add(file, group, entry, heading) {
+	if (!list && !named[file]++)
+		print file
+	if (file != list)
+		return
+	if (action == "remove")
+		remove(entry)
+	else
+		insert(group, entry, heading)
 }
 
-function plan(path, stem) {
+function defines(path, name, text, found) {
+	while ((getline text <path) > 0)
+		found += index(text, "int " name "(") == 1
+	close(path)
+	return found
+}
+
+function plan_helper(path, name, symbol) {
+	add("Makefile", "^TEST_BUILTINS_OBJS [+]= ", "TEST_BUILTINS_OBJS += " name ".o")
+	add("t/helper/meson.build", "^ *'test-", "'" name ".c',")
+	sub(/^test-/, "", name)
+	symbol = "cmd__" name
+	gsub(/-/, "_", symbol)
+	if (!defines(path, symbol))
+		return
+	add("t/helper/test-tool.c", "^\t[{] \".*, cmd__", "{ \"" name "\", " symbol " },")
+	add("t/helper/test-tool.h", "^int cmd__", "int " symbol "(int argc, const char **argv);")
+}
+
+function plan(path, stem, name, quoted) {
 	stem = path
 	sub(/\.[a-z]+$/, "", stem)
-	if (path ~ /^trace2\/.*\.c$/) {
-		if (list == "Makefile")
-			add("^LIB_OBJS [+]= trace2/", "LIB_OBJS += " stem ".o")
-		if (list == "meson.build")
-			add("^ *'trace2/", "'" path "',")
-	} else if (list == "Makefile" && path ~ /^t\/unit-tests\/u-.*\.c$/) {
-		sub(/.*\//, "", stem)
-		add("^CLAR_TEST_SUITES [+]= u-", "CLAR_TEST_SUITES += " stem)
-	} else if (list == "t/meson.build" && sub(/^t\//, "", path)) {
-		if (path ~ /^unit-tests\/u-.*\.c$/)
-			add("^ *'unit-tests/u-[a-z]", "'" path "',")
-		if (path ~ /^t[0-9]+-[^\/]*\.sh$/)
-			add("^ *'t[0-9]+-", "'" path "',")
-		if (path ~ /^perf\/p[0-9]+-.*\.sh$/)
-			add("^ *'perf/p[0-9]+-", "'" path "',")
+	name = stem
+	sub(/.*\//, "", name)
+	quoted = "'" (path ~ /^t\// ? substr(path, 3) : path) "',"
+
+	if (path ~ /^trace2\/(tree\/)?[^\/]*\.c$/) {
+		add("Makefile", "^LIB_OBJS [+]= trace2/", "LIB_OBJS += " stem ".o")
+		add("meson.build", "^ *'trace2/(tree/)?[^/]*$", quoted)
+	} else if (path ~ /^trace2\/.*\.c$/) {
+		add("Makefile", "^TRACE2_READ_OBJS [+]= ", "TRACE2_READ_OBJS += " stem ".o",
+		    "^TRACE2_READ_OBJS =$")
+		add("meson.build", "^ *'trace2/([^t]|t[^r])[a-z]*/[^/]*$", quoted,
+		    "^trace2_read_sources = [[]$")
+	} else if (path ~ /^t\/helper\/test-.*\.c$/) {
+		plan_helper(path, name)
+	} else if (path ~ /^t\/unit-tests\/u-.*\.c$/) {
+		add("Makefile", "^CLAR_TEST_SUITES [+]= u-", "CLAR_TEST_SUITES += " name)
+		add("t/meson.build", "^ *'unit-tests/u-[a-z]", quoted)
+	} else if (path ~ /^t\/t[0-9]+-[^\/]*\.sh$/) {
+		add("t/meson.build", "^ *'t[0-9]+-", quoted)
+	} else if (path ~ /^t\/perf\/p[0-9]+-.*\.sh$/) {
+		add("t/meson.build", "^ *'perf/p[0-9]+-", quoted)
 	}
 }
 
-function insert(group, entry, i, at, indent, text) {
+function indent_of(text) {
+	match(text, /^[ \t]*/)
+	return substr(text, 1, RLENGTH)
+}
+
+function bare(text) {
+	return substr(text, length(indent_of(text)) + 1)
+}
+
+function remove(entry, i, kept) {
+	for (i = 1; i <= nr; i++)
+		if (bare(line[i]) != entry)
+			line[++kept] = line[i]
+	nr = kept
+}
+
+function insert(group, entry, heading, i, at, indent) {
 	for (i = 1; i <= nr; i++) {
+		if (heading && line[i] ~ heading) {
+			at = i + 1
+			indent = list ~ /meson/ ? "  " : ""
+		}
 		if (line[i] !~ group)
 			continue
-		match(line[i], /^ */)
-		indent = substr(line[i], 1, RLENGTH)
-		text = substr(line[i], RLENGTH + 1)
-		if (text == entry)
+		indent = indent_of(line[i])
+		if (bare(line[i]) == entry)
 			return
-		if (!at || text < entry)
-			at = i + (text < entry)
+		if (!at || bare(line[i]) < entry)
+			at = i + (bare(line[i]) < entry)
 	}
 	if (!at) {
-		print list " has no place for " entry >"/dev/stderr"
+		print "error: " list " has no place for " entry >"/dev/stderr"
 		exit 1
 	}
 	for (i = nr++; i >= at; i--)
@@ -58,8 +111,6 @@ END {
 	nr_files = split(files, file)
 	for (n = 1; n <= nr_files; n++)
 		plan(file[n])
-	for (n = 1; n <= nr_new; n++)
-		insert(new_group[n], new_entry[n])
 	for (n = 1; n <= nr; n++)
 		print line[n]
 }

@@ -1,32 +1,49 @@
 #!/bin/sh
-# Write the patch that did not apply back from build/conflict. On another
-# release than the default, it becomes that release's version of the patch.
+# Write back each patch in build/conflict whose files have no markers left. On
+# another release than the default, the result is that release's override.
 
 set -eu
 . contrib/lib.sh
 . contrib/stack/lib.sh
 
 read_release
-conflict=$BUILD/conflict
-test -f "$conflict.patch" || die "there is no conflict to resolve"
-read -r patch parent <"$conflict.patch"
+. contrib/stack/files.sh
+. contrib/stack/hunks.sh
+. contrib/stack/conflict.sh
+start_stack
 
-rejects=$(find "$conflict" -name '*.rej')
-test -z "$rejects" || die "remove these once you have made their changes:" "$rejects"
+set -- "$conflicts"/*.state
+test -f "$1" || die "there is no conflict to resolve for Git $version"
 
-target=patches/${patch##*/}
-test "$version" = "$(pinned_release 1)" || target=patches/$version/${patch##*/}
-
-git -C "$conflict" add -u
-patch_message "$patch" >"$scratch/message"
-for name in File Extends
+for state
 do
-	patch_field "$name" "$patch" | sed "s/^/$name: /"
-done >"$scratch/fields"
-write_patch "$scratch/message" "$scratch/fields" \
-	"$parent" "$(git -C "$conflict" write-tree)" >"$scratch/patch"
-mkdir -p "${target%/*}"
-mv "$scratch/patch" "$target"
-rm -rf "$conflict" "$conflict.patch"
-stack_git worktree prune
-say "Wrote $target"
+	folder=${state%.*}
+	! grep -rlE '^(<<<<<<<|>>>>>>>)( |$)' "$folder" >>"$scratch/marked" || continue
+	read -r patch parent fitting _ <"$state"
+
+	index_git read-tree "$fitting"
+	(cd "$folder" && find . -type f | sed 's|^\./||') | while read -r path
+	do
+		mode=$(index_git ls-files -s "$path" | cut -d' ' -f1)
+		index_git update-index --add --cacheinfo \
+			"${mode:-100644},$(stack_git hash-object -w --no-filters "$folder/$path"),$path"
+	done
+	resolved=$(index_git write-tree)
+
+	if test "$version" = "$(pinned_release 1)"
+	then
+		{
+			sed '/^diff --git /,$d' "$patch"
+			diff_trees "$parent" "$resolved"
+			diff_of ours "$patch"
+		} >"$scratch/patch"
+		mv "$scratch/patch" "$patch"
+		say "Wrote $patch"
+	else
+		write_override "$patch" "$parent" "$resolved"
+	fi
+	rm -r "$folder" "$state"
+done
+
+test ! -s "$scratch/marked" ||
+die "these still have conflict markers:" "$(sed 's/^/    /' "$scratch/marked")"

@@ -1,13 +1,16 @@
 #!/bin/sh
 # Write the commits of build/git back: new files to the project, edits to
 # Git's own files to patches/. A patch that still gives its commit is left
-# alone, so that shifted line numbers cause no churn.
+# alone, so that shifted line numbers cause no churn. With ALL set, even the
+# commits that were made from the patches are held against them.
 
 set -eu
 . contrib/lib.sh
 . contrib/stack/lib.sh
 
 read_release
+. contrib/stack/files.sh
+. contrib/stack/hunks.sh
 start_stack
 out=$scratch/out
 mkdir "$out"
@@ -17,7 +20,7 @@ is_mid_rebase && die "finish the rebase in $tree first"
 test -z "$(tree_git status --porcelain --untracked-files=no)" ||
 die "$tree has uncommitted changes. Commit them as a new patch, or fold" \
     "them into one with 'make amend PATCH=<number>'."
-has_unsaved_commits || {
+has_unsaved_commits || test -n "${ALL-}" || {
 	say "Nothing to save."
 	exit 0
 }
@@ -64,43 +67,83 @@ new_name () {
 		"$(echo "$1" | sed -e 's/[^A-Za-z0-9_]\{1,\}/-/g' | cut -c1-52 | sed 's/-$//')"
 }
 
+# tree_of_git_files <commit> <new file>...: its tree, less what the tool adds.
+tree_of_git_files () {
+	index_git read-tree "$1"
+	tree_git diff-tree -r "$1" "$1^" | awk '
+		FILENAME == ARGV[1] { ours[$0] = 1; next }
+		$6 in ours { print $2, $4 "\t" $6 }' "$scratch/ours" - >"$scratch/staged"
+	shift
+	register_files remove "$@"
+	flush_staged
+	index_git write-tree
+}
+
+# diff_of_our_files <commit> <new file>...: less rows and what "Extends" takes.
+diff_of_our_files () {
+	at=$1
+	shift
+	index_git read-tree "$at^"
+	tree_git diff-tree -r --name-only --diff-filter=M "$at^" "$at" |
+	grep -xF -f "$scratch/ours" | while read -r path
+	do
+		! grep -q "^Extends: $path " "$scratch/fields" || continue
+		stack_git cat-file blob "$at:$path" >"$scratch/file"
+		for source
+		do
+			test "${source%/*}" = "${path%/*}" || continue
+			without_row "$(basename "$source" .c)" <"$scratch/file" >"$scratch/part"
+			mv "$scratch/part" "$scratch/file"
+		done
+		stage "$path" <"$scratch/file"
+	done
+	flush_staged
+	diff_trees "$at^" "$(index_git write-tree)"
+}
+
+# All of a patch but its hunks for Git's files, in a form to compare.
+gist_of () {
+	patch_message "$1" | git stripspace
+	patch_field File "$1" | sort
+	diff_of ours "$1" | grep '^[-+]' || :
+}
+
 # save_commit <commit> <path of its patch, if it has one>
-# shellcheck disable=SC2046,SC2031
+# shellcheck disable=SC2086
 save_commit () {
-	stack_git log -1 --format=%B "$1" | git stripspace >"$scratch/message"
+	new_files=$(tree_git diff-tree -r --name-only --diff-filter=A "$1^" "$1")
 	{
-		tree_git diff-tree -r --name-only --diff-filter=A "$1^" "$1" | sed 's/^/File: /'
+		test -z "$new_files" || printf 'File: %s\n' $new_files
 		test -z "$2" || patch_field Extends "$2" | sed 's/^/Extends: /'
 	} >"$scratch/fields"
-	set -- "$1" "$2" $(sed 's/^/:!/' "$scratch/ours")
-	commit=$1 patch=$2
-	shift 2
+	wanted=$(tree_of_git_files "$1" $new_files)
+	{
+		echo "From: $project_name <$project_email>"
+		printf 'Subject: [PATCH] '
+		stack_git log -1 --format=%B "$1" | git stripspace
+		echo ---
+		cat "$scratch/fields"
+		{
+			diff_trees "$1^" "$wanted"
+			diff_of_our_files "$1" $new_files
+		} | sed '1s/^/\
+/'
+	} >"$out/$name"
+	test -n "$2" || return 0
 
-	if test -n "$patch" &&
-	   patch_message "$patch" | git stripspace | cmp -s - "$scratch/message" &&
-	   test "$(patch_field File "$patch" | sort)" = "$(sed -n 's/^File: //p' "$scratch/fields" | sort)" &&
-	   index_git read-tree "$commit^" && apply_diff "$patch"
+	same_gist=
+	test "$(gist_of "$2")" != "$(gist_of "$out/$name")" || same_gist=yes
+	index_git read-tree "$1^"
+	if test -n "$same_gist" && apply_diff "$2" && test "$(index_git write-tree)" = "$wanted"
 	then
-		register_files $(patch_field File "$patch")
-		flush_staged
-		tree_git diff-tree -r --quiet "$(index_git write-tree)" "$commit" -- "$@" && return
+		rm "$out/$name"
+	elif test "$version" != "$(pinned_release 1)"
+	then
+		test -n "$same_gist" ||
+		die "on Git $version, only the hunks of $2 for Git's own files can change"
+		rm "$out/$name"
+		write_override "$2" "$1^" "$wanted"
 	fi
-
-	# Leave out of the diff the lines that registering the files will add.
-	index_git read-tree "$commit^"
-	register_files $(sed -n 's/^File: //p' "$scratch/fields")
-	cp /dev/null "$scratch/registered"
-	test ! -e "$scratch/staged" || mv "$scratch/staged" "$scratch/registered"
-	index_git read-tree "$commit"
-	while read -r _ blob list
-	do
-		stack_git cat-file blob "$commit^:$list" >"$scratch/before"
-		stack_git cat-file blob "$blob" | grep -vxF -f "$scratch/before" >"$scratch/added" || :
-		stack_git cat-file blob "$commit:$list" | grep -vxF -f "$scratch/added" | stage "$list"
-	done <"$scratch/registered"
-	flush_staged
-	write_patch "$scratch/message" "$scratch/fields" \
-		"$commit^" "$(index_git write-tree)" "$@" >"$out/$name"
 }
 
 tree_git rev-list "$base..refs/stack/applied" >"$scratch/applied"
@@ -112,21 +155,16 @@ do
 	name=${patch##*/}
 	test -n "$name" || name=$(new_name "$subject")
 	grep -qxF "$name" "$out/series" && die "two commits have the subject '$subject'"
-	test -n "$patch" && grep -qx "$commit" "$scratch/applied" ||
+	test -n "$patch" && test -z "${ALL-}" && grep -qx "$commit" "$scratch/applied" ||
 	save_commit "$commit" "$patch"
 	echo "$name" >>"$out/series"
 done
 
-# On another release than the default, a change must not reach the common patch.
 while read -r name
 do
 	test -f "$out/$name" || continue
-	target=patches/$name
-	test "$version" = "$(pinned_release 1)" || ! test -f "$target" ||
-	target=patches/$version/$name
-	mkdir -p "${target%/*}"
-	mv "$out/$name" "$target"
-	say "Wrote $target"
+	mv "$out/$name" patches/
+	say "Wrote patches/$name"
 done <"$out/series"
 sed 's|.*/||' "$scratch/patches" | grep -vxF -f "$out/series" | while read -r name
 do

@@ -13,6 +13,8 @@ make_release () {
 		cd "git-$1" &&
 		echo "$1" >version &&
 		test_write_lines 1 2 3 "$2" 5 6 7 >trace2.c &&
+		test_write_lines a "$2" c >other.c &&
+		echo Git >README &&
 		echo "LIB_OBJS += trace2/m.o" >Makefile &&
 		echo "  'trace2/m.c'," >meson.build
 	) &&
@@ -40,21 +42,34 @@ test_expect_success 'setup' '
 	done &&
 	cp pins "$project/contrib/source/pins" &&
 	echo "build	git" >"$project/contrib/source/packages" &&
-	test_write_lines early late >"$project/trace2/a.c" &&
+	test_write_lines early late 1 2 3 4 >"$project/trace2/a.c" &&
+	test_write_lines early late >"$project/a.adoc" &&
+	printf "\tROW(a) \134\n\tROW(b, \134\n\t    more) \134\n" >"$project/trace2/table.h" &&
+	echo b >"$project/trace2/b.c" &&
 	cat >"$project/patches/0101-one.patch" <<-\EOF &&
 	Subject: [PATCH] one
 
 	Why.
 	---
+	File: a.adoc
 	File: trace2/a.c
+	File: trace2/table.h
 	EOF
 	cat >"$project/patches/0102-two.patch" <<-\EOF &&
 	Subject: [PATCH] two
 
 	Why.
 	---
-	Extends: trace2/a.c /late/
+	File: trace2/b.c
+	Extends: a.adoc /late/
 
+	diff --git a/trace2/a.c b/trace2/a.c
+	--- a/trace2/a.c
+	+++ b/trace2/a.c
+	@@ -1,2 +1,3 @@
+	 early
+	+late
+	 1
 	diff --git a/trace2.c b/trace2.c
 	--- a/trace2.c
 	+++ b/trace2.c
@@ -102,9 +117,15 @@ test_expect_success 'each patch is a commit with its files and lines' '
 	test_write_lines two one "Git 1.0" >expect &&
 	git -C "$tree" log --format=%s >actual &&
 	test_cmp expect actual &&
-	test "$(git -C "$tree" show HEAD^:trace2/a.c)" = early &&
+	test "$(git -C "$tree" show HEAD^:a.adoc)" = early &&
+	test "$(git -C "$tree" show HEAD^:trace2/a.c | xargs)" = "early 1 2 3 4" &&
+	git -C "$tree" show HEAD^:trace2/table.h >actual &&
+	sed 1q "$project/trace2/table.h" >expect &&
+	test_cmp expect actual &&
+	test_cmp "$project/trace2/table.h" "$tree/trace2/table.h" &&
 	test_cmp "$project/trace2/a.c" "$tree/trace2/a.c" &&
-	test_write_lines "LIB_OBJS += trace2/a.o" "LIB_OBJS += trace2/m.o" >expect &&
+	test_write_lines "LIB_OBJS += trace2/a.o" "LIB_OBJS += trace2/b.o" \
+		"LIB_OBJS += trace2/m.o" >expect &&
 	test_cmp expect "$tree/Makefile"
 '
 
@@ -114,6 +135,35 @@ test_expect_success 'an edit touches only that file' '
 	project tree &&
 	test_grep more "$tree/trace2/a.c" &&
 	test "$(test-tool chmtime --get "$tree/trace2.c")" = 1000000000
+'
+
+# refuses <file> <sed script> <message>
+refuses () {
+	cp "$project/$1" intact &&
+	sed "$2" intact >"$project/$1" &&
+	{ project tree 2>err; code=$?; } &&
+	cp intact "$project/$1" &&
+	test $code != 0 &&
+	test_grep "$3" err
+}
+
+test_expect_success 'what a later patch brings must be there' '
+	two=patches/0102-two.patch &&
+	refuses a.adoc s/late/other/ "0102-two.patch: the address /late/ does not match" &&
+	refuses $two "s,/late/,/early/\,/never/," "does not match in a.adoc" &&
+	refuses $two "s,a.adoc /late/,trace2/a.c /late/," "not by an address" &&
+	refuses $two "s,a.adoc /late/,b.adoc /late/," "no earlier patch adds b.adoc" &&
+	refuses trace2/a.c s/late/other/ "0102-two.patch has a hunk for trace2/a.c" &&
+	refuses trace2/table.h "s/ROW(a/ROW(c/" "trace2/c.c, which no patch adds"
+'
+
+test_expect_success 'the lines around a hunk for one of our files may change' '
+	cp "$project/trace2/a.c" intact &&
+	sed -e s/early/sooner/ -e s/1/one/ intact >"$project/trace2/a.c" &&
+	project tree &&
+	test "$(git -C "$tree" show HEAD^:trace2/a.c | xargs)" = "sooner one 2 3 4 more" &&
+	cp intact "$project/trace2/a.c" &&
+	project tree
 '
 
 test_expect_success 'unsaved work is never discarded' '
@@ -139,36 +189,87 @@ test_expect_success 'amend writes back one patch and no other' '
 	project amend PATCH=102 &&
 	test_grep "^+8" "$project/patches/0102-two.patch" &&
 	test_grep "^Extends: " "$project/patches/0102-two.patch" &&
+	test_grep "^+late" "$project/patches/0102-two.patch" &&
+	test_grep ! ROW "$project/patches/0102-two.patch" &&
 	test_cmp before "$project/patches/0101-one.patch"
 '
 
 test_expect_success 'a new commit becomes a patch and a file' '
 	echo new >"$tree/trace2/z.c" &&
 	echo "LIB_OBJS += trace2/z.o" >>"$tree/Makefile" &&
+	test_write_lines a FOUR c >"$tree/other.c" &&
 	git -C "$tree" add . &&
 	git -C "$tree" commit -q -m "three: more" &&
 	project save &&
 	test_grep 0103-three-more.patch "$project/patches/series" &&
 	test_grep "^File: trace2/z.c" "$project/patches/0103-three-more.patch" &&
-	test_grep ! "^diff" "$project/patches/0103-three-more.patch" &&
+	test_grep ! Makefile "$project/patches/0103-three-more.patch" &&
 	test_grep new "$project/trace2/z.c"
 '
 
-test_expect_success 'a conflict names the patch, and leaves a tree to resolve it in' '
-	cp "$project/patches/0102-two.patch" before &&
+test_expect_success 'one run leaves all conflicts, with markers' '
+	echo "# a hunk that fits" >>"$tree/README" &&
+	project amend PATCH=103 &&
+	cp -R "$project/patches" before.d &&
+	conflict=$project/build/conflict/0.9 &&
 	! project tree GIT_VERSION=0.9 2>err &&
 	test_grep "0102-two.patch does not apply to Git 0.9" err &&
+	test_grep "0103-three-more.patch does not apply to Git 0.9" err &&
 	test_grep FOUR "$tree/trace2.c" &&
+	test_write_lines a "<<<<<<<" vier ======= FOUR ">>>>>>>" c >expect &&
+	test_cmp expect "$conflict/0103/other.c"
+'
+
+test_expect_success 'they can be resolved in any order, and no work is lost' '
+	test_write_lines a VIER c >"$conflict/0103/other.c" &&
+	! project tree GIT_VERSION=0.9 &&
 	! project resolved 2>err &&
-	test_grep trace2.c.rej err &&
-	rm "$project/build/conflict/trace2.c.rej" &&
-	echo VIER >"$project/build/conflict/trace2.c" &&
+	test_grep "0102/trace2.c" err &&
+	test_write_lines 1 2 3 VIER 5 6 7 8 >"$conflict/0102/trace2.c" &&
 	project resolved &&
 	project tree GIT_VERSION=0.9 &&
-	test_grep VIER "$tree/trace2.c" &&
-	test_cmp before "$project/patches/0102-two.patch" &&
+	test_grep VIER "$tree/trace2.c" "$tree/other.c" &&
+	test_grep fits "$tree/README"
+'
+
+test_expect_success 'an override has only the hunks that differ' '
+	override=$project/patches/0.9/0103-three-more.patch &&
+	test_grep "^+VIER" "$override" &&
+	test_grep ! -e fits -e Subject "$override" &&
+	echo d >>"$tree/other.c" &&
+	project amend PATCH=103 GIT_VERSION=0.9 &&
+	test_grep "^+d" "$override" &&
+	diff -r -x 0.9 before.d "$project/patches" &&
 	project tree &&
-	test_grep FOUR "$tree/trace2.c"
+	test_grep FOUR "$tree/other.c"
+'
+
+test_expect_success 'an amendment is made once, unless it is of a replaced hunk' '
+	echo "# and more" >>"$tree/README" &&
+	project amend PATCH=103 &&
+	project tree GIT_VERSION=0.9 &&
+	test_grep "and more" "$tree/README" &&
+	project tree &&
+	test_write_lines a FOUR too c >"$tree/other.c" &&
+	project amend PATCH=103 &&
+	! project tree GIT_VERSION=0.9 2>err &&
+	test_grep "amended where patches/0.9/0103" err &&
+	project tree
+'
+
+test_expect_success 'moving the pin makes the hunks of that release the common ones' '
+	cp -R "$project/patches" pinned.d &&
+	rm -r "$project/patches" &&
+	cp -R before.d "$project/patches" &&
+	cp -R pinned.d/0.9 "$project/patches" &&
+	sort pins >"$project/contrib/source/pins" &&
+	project tree &&
+	rm -r "$project/patches/0.9" &&
+	project save ALL=1 &&
+	test_grep "^+VIER" "$project/patches/0102-two.patch" &&
+	rm -r "$project/patches" &&
+	cp -R pinned.d "$project/patches" &&
+	cp pins "$project/contrib/source/pins"
 '
 
 test_expect_success 'any checkout can be the base' '

@@ -20,7 +20,8 @@ static size_t character_length(const unsigned char *p)
 			return 0;
 		code = code << 6 | (p[i] & 0x3f);
 	}
-	if (code < smallest[len] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+	if (code < smallest[len] || code > 0x10ffff ||
+	    (code >= 0xd800 && code <= 0xdfff))
 		return 0;
 	return len;
 }
@@ -32,10 +33,13 @@ static const char *parse_string(char **out, const char **text)
 
 	while (*p != '"' && !problem) {
 		unsigned char c = *p;
-		size_t len = c < 0x80 ? 1 : character_length((const unsigned char *)p);
+		size_t len = c < 0x80 ?
+				     1 :
+				     character_length((const unsigned char *)p);
 
 		if (c < 0x20) {
-			problem = "a string is cut off or has a control character";
+			problem =
+				"a string is cut off or has a control character";
 		} else if (!len) {
 			problem = "a string is not UTF-8";
 		} else if (c != '\\') {
@@ -48,7 +52,8 @@ static const char *parse_string(char **out, const char **text)
 			strbuf_addch(&decoded, hex2chr(p + 4));
 			p += 6;
 		} else {
-			problem = "a string has an escape that the writer does not use";
+			problem =
+				"a string has an escape that the writer does not use";
 		}
 	}
 	*out = strbuf_detach(&decoded, NULL);
@@ -58,7 +63,8 @@ static const char *parse_string(char **out, const char **text)
 
 static const char *parse_value(struct test_json *json, const char **text);
 
-static const char *parse_items(struct test_json *json, const char **text, char closing)
+static const char *parse_items(struct test_json *json, const char **text,
+			       char closing)
 {
 	for (++*text; **text != closing;) {
 		struct test_json *item;
@@ -71,14 +77,16 @@ static const char *parse_items(struct test_json *json, const char **text, char c
 		if (closing == '}') {
 			if (**text != '"')
 				return "a key is missing";
-			if ((problem = parse_string(&item->key, text)))
+			problem = parse_string(&item->key, text);
+			if (problem)
 				return problem;
 			if (test_json_get(json, item->key) != item)
 				return "a key is repeated";
 			if (*(*text)++ != ':')
 				return "a colon is missing";
 		}
-		if ((problem = parse_value(item, text)))
+		problem = parse_value(item, text);
+		if (problem)
 			return problem;
 	}
 	++*text;
@@ -93,14 +101,17 @@ static const char *parse_value(struct test_json *json, const char **text)
 	json->source = *text;
 	json->type = **text;
 	if (json->type == '[' || json->type == '{') {
-		problem = parse_items(json, text, json->type == '[' ? ']' : '}');
+		problem = parse_items(json, text,
+				      json->type == '[' ? ']' : '}');
 	} else if (json->type == '"') {
 		problem = parse_string(&json->string, text);
-	} else if (isdigit(*digits) && (*digits != '0' || !isdigit(digits[1]))) {
+	} else if (isdigit(*digits) &&
+		   (*digits != '0' || !isdigit(digits[1]))) {
 		json->type = '#';
 		json->number = strtoimax(*text, &end, 10);
 		*text = end;
-	} else if (!skip_prefix(*text, "null", text) && !skip_prefix(*text, "true", text) &&
+	} else if (!skip_prefix(*text, "null", text) &&
+		   !skip_prefix(*text, "true", text) &&
 		   !skip_prefix(*text, "false", text)) {
 		problem = "a value is missing";
 	}
@@ -113,7 +124,8 @@ const char *test_json_parse(struct test_json *json, const char *text)
 	const char *problem;
 
 	memset(json, 0, sizeof(*json));
-	if ((problem = parse_value(json, &text)))
+	problem = parse_value(json, &text);
+	if (problem)
 		return problem;
 	return text[strspn(text, " ")] ? "there is more after the value" : NULL;
 }
@@ -127,7 +139,8 @@ void test_json_release(struct test_json *json)
 	free(json->key);
 }
 
-const struct test_json *test_json_get(const struct test_json *object, const char *key)
+const struct test_json *test_json_get(const struct test_json *object,
+				      const char *key)
 {
 	for (size_t i = 0; object && object->type == '{' && i < object->nr; i++)
 		if (!strcmp(object->items[i].key, key))

@@ -154,7 +154,8 @@ static bool event_step(const char *step, const char ***steps, int round)
 		take_name(&name, steps, round);
 		trace2_region_leave(name.category, name.rest, NULL);
 	} else if (!strcmp(step, "message")) {
-		trace2_region_enter_printf("test", "message", NULL, "%s", take(steps));
+		trace2_region_enter_printf("test", "message", NULL, "%s",
+					   take(steps));
 		trace2_region_leave("test", "message", NULL);
 	} else if (!strcmp(step, "data")) {
 		take_name(&name, steps, round);
@@ -239,12 +240,14 @@ static const char **run_steps(const char **steps, int round)
 			steps = skip_block(steps);
 		} else if (!strcmp(step, "threads")) {
 			int nr = take_int(&steps);
-			struct script script = { .thread_name = take(&steps), .round = round };
+			struct script script = { .thread_name = take(&steps),
+						 .round = round };
 
 			script.steps = steps;
 			run_threads(nr, &script);
 			steps = skip_block(steps);
-		} else if (!event_step(step, &steps, round) && !process_step(step, &steps)) {
+		} else if (!event_step(step, &steps, round) &&
+			   !process_step(step, &steps)) {
 			usage(usage_text);
 		}
 	}
@@ -260,33 +263,40 @@ struct generator {
 
 static unsigned int pick(struct generator *generator, unsigned int below)
 {
-	generator->state = generator->state * 6364136223846793005 + 1442695040888963407;
+	generator->state = generator->state * 6364136223846793005 +
+			   1442695040888963407;
 	return (generator->state >> 33) % below;
 }
 
-static void generate_block(struct generator *generator, int depth, bool in_thread)
+static void generate_block(struct generator *generator, int depth,
+			   bool in_thread)
 {
 	struct strvec *steps = &generator->steps;
 
 	while (generator->steps_left) {
-		unsigned int kind = pick(generator, 40), name = pick(generator, 6);
+		unsigned int kind = pick(generator, 40),
+			     name = pick(generator, 6);
 
 		generator->steps_left--;
 		if (kind < 12 && depth < 8) {
 			strvec_push(steps, "enter");
-			strvec_pushf(steps, "cat%u/region%u", name % 2, name / 2);
+			strvec_pushf(steps, "cat%u/region%u", name % 2,
+				     name / 2);
 			generate_block(generator, depth + 1, in_thread);
 			strvec_push(steps, "leave");
-			strvec_pushf(steps, "cat%u/region%u", name % 2, name / 2);
+			strvec_pushf(steps, "cat%u/region%u", name % 2,
+				     name / 2);
 		} else if (kind < 26) {
 			if (depth)
 				return;
 		} else if (kind < 34) {
 			strvec_push(steps, "data");
 			strvec_pushf(steps, "cat%u/key%u", name % 2, name / 2);
-			strvec_pushf(steps, name ? "%u" : "text %u", pick(generator, 1000));
+			strvec_pushf(steps, name ? "%u" : "text %u",
+				     pick(generator, 1000));
 		} else if (kind < 36) {
-			strvec_pushl(steps, name % 2 ? "count" : "timer", name % 2 ? "3" : "0", NULL);
+			strvec_pushl(steps, name % 2 ? "count" : "timer",
+				     name % 2 ? "3" : "0", NULL);
 		} else if (in_thread) {
 			continue;
 		} else if (kind < 38 && HAVE_THREADS) {
@@ -300,8 +310,10 @@ static void generate_block(struct generator *generator, int depth, bool in_threa
 				strvec_pushl(steps, "hook", "some-hook", NULL);
 			else
 				strvec_push(steps, "run");
-			strvec_pushf(steps, "test-tool trace2-tree random %u 12 %d",
-				     pick(generator, 1000000), generator->generation + 1);
+			strvec_pushf(steps,
+				     "test-tool trace2-tree random %u 12 %d",
+				     pick(generator, 1000000),
+				     generator->generation + 1);
 		}
 	}
 }

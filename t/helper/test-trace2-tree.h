@@ -20,9 +20,12 @@ struct test_json {
 /* Return NULL, or what is wrong with `text`, which must outlive `json`. */
 const char *test_json_parse(struct test_json *json, const char *text);
 void test_json_release(struct test_json *json);
-const struct test_json *test_json_get(const struct test_json *object, const char *key);
+const struct test_json *test_json_get(const struct test_json *object,
+				      const char *key);
 
-/* Die unless the files hold nothing but valid records; with `dump`, print them. */
+/*
+ * Die unless the files hold nothing but valid records; with `dump`, print them.
+ */
 int validate_trace2_tree(const char **paths, bool dump);
 
 #endif /* TEST_TRACE2_TREE_H */

@@ -26,7 +26,8 @@ static void write_records(const char *path, const struct string_list *records,
 	struct strbuf line = STRBUF_INIT;
 
 	for (size_t i = 0; i < records->nr; i++) {
-		const char *record = records->items[i].string, *sid = strstr(record, key);
+		const char *record = records->items[i].string,
+			   *sid = strstr(record, key);
 		int fd;
 
 		if (!sid)
@@ -51,7 +52,8 @@ int cmd__trace2_writers(int argc, const char **argv)
 	struct strbuf trace = STRBUF_INIT;
 	int writers, rounds, status, ret = 0;
 
-	if (argc != 5 || strtol_i(argv[2], 10, &writers) || strtol_i(argv[3], 10, &rounds))
+	if (argc != 5 || strtol_i(argv[2], 10, &writers) ||
+	    strtol_i(argv[3], 10, &rounds))
 		usage("test-tool trace2-writers <socket> <writers> <rounds> <trace>");
 	if (strbuf_read_file(&trace, argv[4], 0) < 0)
 		die_errno("unable to read '%s'", argv[4]);

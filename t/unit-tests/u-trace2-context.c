@@ -25,7 +25,8 @@ void test_trace2_context__valid(void)
 {
 	check_valid("00-" TRACE "-" SPAN "-01", "00-" TRACE "-" SPAN "-01");
 	check_valid(" 00-" TRACE "-" SPAN "-00\t", "00-" TRACE "-" SPAN "-00");
-	check_valid("cc-" TRACE "-" SPAN "-03-more", "00-" TRACE "-" SPAN "-03");
+	check_valid("cc-" TRACE "-" SPAN "-03-more",
+		    "00-" TRACE "-" SPAN "-03");
 }
 
 void test_trace2_context__malformed(void)

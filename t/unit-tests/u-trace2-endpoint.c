@@ -1,5 +1,5 @@
 #include "unit-test.h"
-#include "trace2/collect/endpoint.h"
+#include "trace2/send/endpoint.h"
 
 #define OTLP "OTEL_EXPORTER_OTLP_"
 
@@ -8,11 +8,13 @@ static void clear_environment(void)
 	static const char *const names[] = {
 		"ENDPOINT", "HEADERS", "TIMEOUT", "PROTOCOL", "COMPRESSION"
 	};
-	static const char *const exporters[] = { "OTLP", "OTLP_TRACES", "ZIPKIN" };
+	static const char *const exporters[] = { "OTLP", "OTLP_TRACES",
+						 "ZIPKIN" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(exporters); i++) {
 		for (size_t j = 0; j < ARRAY_SIZE(names); j++) {
-			char *variable = xstrfmt("OTEL_EXPORTER_%s_%s", exporters[i], names[j]);
+			char *variable = xstrfmt("OTEL_EXPORTER_%s_%s",
+						 exporters[i], names[j]);
 
 			unsetenv(variable);
 			free(variable);
@@ -46,9 +48,11 @@ void test_trace2_endpoint__there_is_no_default(void)
 
 void test_trace2_endpoint__url_without_a_path_gets_the_usual_one(void)
 {
-	check_url("http://example.com?a=b", NULL, "http://example.com/v1/traces?a=b");
+	check_url("http://example.com?a=b", NULL,
+		  "http://example.com/v1/traces?a=b");
 	check_url("http://example.com/own", NULL, "http://example.com/own");
-	check_url(NULL, "http://example.com/", "http://example.com/api/v2/spans");
+	check_url(NULL, "http://example.com/",
+		  "http://example.com/api/v2/spans");
 }
 
 void test_trace2_endpoint__the_more_specific_setting_wins(void)
@@ -65,7 +69,8 @@ void test_trace2_endpoint__headers_are_decoded(void)
 	struct tr2_endpoint endpoint = TR2_ENDPOINT_INIT;
 
 	setenv(OTLP "HEADERS", "a = b%20c, d=e=f", 1);
-	cl_must_pass(tr2_endpoint_configure(&endpoint, "http://example.com", NULL));
+	cl_must_pass(tr2_endpoint_configure(&endpoint, "http://example.com",
+					    NULL));
 	cl_assert_equal_i(endpoint.headers.nr, 2);
 	cl_assert_equal_s(endpoint.headers.v[0], "a: b c");
 	cl_assert_equal_s(endpoint.headers.v[1], "d: e=f");

@@ -22,11 +22,14 @@ void test_trace2_event__cleanup(void)
 
 static void apply(const char *type, int us, const char *members)
 {
-	char *line = xstrfmt("{\"event\":\"%s\",\"sid\":\"a\",\"thread\":\"main\","
-			     "\"time\":\"2026-01-01T00:00:00.%06dZ\",%s}",
-			     type, us, members);
+	char *line =
+		xstrfmt("{\"event\":\"%s\",\"sid\":\"a\",\"thread\":\"main\","
+			"\"time\":\"2026-01-01T00:00:00.%06dZ\",%s}",
+			type, us, members);
 
-	cl_assert_equal_i(tr2_event_parse(&event, tr2_json_parse(&json, line, strlen(line))), 1);
+	cl_assert_equal_i(tr2_event_parse(&event, tr2_json_parse(&json, line,
+								 strlen(line))),
+			  1);
 	if (!part)
 		part = tr2_event_new_part(&event);
 	tr2_event_apply(&event, part);

@@ -3,7 +3,9 @@
 #include "trace2/read/model.h"
 
 static struct tr2_process root, child = {
-	.node = { .name = "pack-objects", .parent = &root.node, .process = &child },
+	.node = { .name = "pack-objects",
+		  .parent = &root.node,
+		  .process = &child },
 	.sid = "request/a/b",
 	.repo = "/srv/group/one.git",
 };
@@ -32,7 +34,8 @@ static bool takes(struct string_list *list, const char *value)
 
 static bool in_time(int64_t since_us, int64_t until_us)
 {
-	struct tr2_filter period = { .since_us = since_us, .until_us = until_us };
+	struct tr2_filter period = { .since_us = since_us,
+				     .until_us = until_us };
 
 	return tr2_filter_match(&period, &command);
 }
@@ -62,9 +65,9 @@ void test_trace2_filter__period_need_only_overlap(void)
 
 void test_trace2_filter__durations(void)
 {
-	cl_assert_equal_i(tr2_parse_duration("250ms"), 250000);
-	cl_assert_equal_i(tr2_parse_duration("1.5"), 1500000);
-	cl_assert_equal_i(tr2_parse_duration("-1s"), -1);
-	cl_assert_equal_i(tr2_parse_duration("nan"), -1);
-	cl_assert_equal_i(tr2_parse_duration("1 week"), -1);
+	cl_assert_equal_i(tr2_filter_parse_duration("250ms"), 250000);
+	cl_assert_equal_i(tr2_filter_parse_duration("1.5"), 1500000);
+	cl_assert_equal_i(tr2_filter_parse_duration("-1s"), -1);
+	cl_assert_equal_i(tr2_filter_parse_duration("nan"), -1);
+	cl_assert_equal_i(tr2_filter_parse_duration("1 week"), -1);
 }

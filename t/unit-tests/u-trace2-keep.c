@@ -1,7 +1,7 @@
 #include "unit-test.h"
 #include "dir.h"
 #include "trace2/collect/keep.h"
-#include "trace2/collect/rotate.h"
+#include "trace2/collect/rotated.h"
 #include "trace2/read/model.h"
 
 void test_trace2_keep__any_rule_that_is_on_keeps(void)
@@ -35,11 +35,15 @@ static void check_file(const char *path, const char *expect)
 
 void test_trace2_keep__files_rotate_between_lines(void)
 {
-	struct tr2_rotated_file file = { .path = "kept", .max_size = 8, .max_files = 2 };
-	const char *lines[] = { "old\n", "over the limit\n", "one\n", "two\n", "six\n" };
+	struct tr2_rotated_file file = { .path = "kept",
+					 .max_size = 8,
+					 .max_files = 2 };
+	const char *lines[] = { "old\n", "over the limit\n", "one\n", "two\n",
+				"six\n" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(lines); i++)
-		cl_must_pass(tr2_rotated_write(&file, lines[i], strlen(lines[i])));
+		cl_must_pass(tr2_rotated_write(&file, lines[i],
+					       strlen(lines[i])));
 	tr2_rotated_close(&file);
 	check_file("kept", "six\n");
 	check_file("kept.1", "one\ntwo\n");

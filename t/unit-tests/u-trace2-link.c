@@ -27,7 +27,8 @@ void test_trace2_link__cleanup(void)
 static struct tr2_part *parse(const char *line)
 {
 	struct tr2_json json = TR2_JSON_INIT;
-	struct tr2_part *part = tr2_record_parse(tr2_json_parse(&json, line, strlen(line)));
+	struct tr2_part *part = tr2_record_parse(tr2_json_parse(&json, line,
+								strlen(line)));
 
 	if (!part)
 		BUG("the record was refused");
@@ -48,7 +49,8 @@ static void join(const char *parent_line, const char *child_line)
 
 void test_trace2_link__pid_is_exact_and_overlap_counts_once(void)
 {
-	join(two_children, RECORD(CHILD, "\"pid\":8,\"exit\":1,\"t\":[1035,0,10]"));
+	join(two_children,
+	     RECORD(CHILD, "\"pid\":8,\"exit\":1,\"t\":[1035,0,10]"));
 	cl_assert_equal_s(child->process.node.parent->name, "two");
 	cl_assert_equal_i(child->process.link, TR2_LINK_EXACT);
 	cl_assert_equal_i(parent->process.node.self_us, 40);
@@ -57,7 +59,8 @@ void test_trace2_link__pid_is_exact_and_overlap_counts_once(void)
 
 void test_trace2_link__name_decides_a_guess(void)
 {
-	join(two_children, RECORD(CHILD, "\"cmd\":\"one\",\"exit\":0,\"t\":[1035,0,10]"));
+	join(two_children,
+	     RECORD(CHILD, "\"cmd\":\"one\",\"exit\":0,\"t\":[1035,0,10]"));
 	cl_assert_equal_s(child->process.node.parent->name, "one");
 	cl_assert_equal_i(child->process.link, TR2_LINK_INFERRED);
 }

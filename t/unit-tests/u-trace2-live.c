@@ -1,6 +1,6 @@
 #include "unit-test.h"
 #include "dir.h"
-#include "trace2/tr2_tree_live.h"
+#include "trace2/tree/live.h"
 
 void test_trace2_live__shorter_status_replaces_all_of_a_longer_one(void)
 {

@@ -1,5 +1,5 @@
 #include "unit-test.h"
-#include "trace2/tr2_tree_lock.h"
+#include "trace2/tree/lock.h"
 
 #ifndef NO_POSIX_GOODIES
 
@@ -16,8 +16,11 @@ static void note_death(int signo)
 	note(signo == SIGTERM ? "record " : "other ");
 }
 
-/* Run `steps` in a process of its own, which is to die of `signo`, or not if 0. */
-static void check_steps(void (*steps)(void), void (*inherited)(int), const char *expect, int signo)
+/*
+ * Run `steps` in a process of its own, which is to die of `signo`, or not if 0.
+ */
+static void check_steps(void (*steps)(void), void (*inherited)(int),
+			const char *expect, int signo)
 {
 	struct strbuf log = STRBUF_INIT;
 	int fds[2], status;
@@ -28,7 +31,7 @@ static void check_steps(void (*steps)(void), void (*inherited)(int), const char 
 	if (!pid) {
 		log_fd = fds[1];
 		signal(SIGTERM, inherited);
-		tr2_tree_catch_signals(note_death, 1000);
+		tr2_lock_catch_signals(note_death, 1000);
 		steps();
 		note("survived");
 		_exit(0);
@@ -49,16 +52,16 @@ static void signal_alone(void)
 
 static void signal_in_update(void)
 {
-	tr2_tree_lock();
+	tr2_lock_acquire();
 	raise(SIGTERM);
 	note("updated ");
-	tr2_tree_unlock();
+	tr2_lock_release();
 }
 
 static void lock_twice(void)
 {
-	note(tr2_tree_lock() ? "locked " : "refused ");
-	note(tr2_tree_lock() ? "locked " : "refused ");
+	note(tr2_lock_acquire() ? "locked " : "refused ");
+	note(tr2_lock_acquire() ? "locked " : "refused ");
 }
 
 #else

@@ -5,7 +5,10 @@
 /* a(b(c d) e) */
 static struct tr2_node nodes[] = {
 	{ .name = "a", .children = &nodes[1] },
-	{ .name = "b", .parent = &nodes[0], .children = &nodes[2], .next = &nodes[4] },
+	{ .name = "b",
+	  .parent = &nodes[0],
+	  .children = &nodes[2],
+	  .next = &nodes[4] },
 	{ .name = "c", .parent = &nodes[1], .next = &nodes[3] },
 	{ .name = "d", .parent = &nodes[1] },
 	{ .name = "e", .parent = &nodes[0] },
@@ -27,7 +30,8 @@ static void check_walk(const struct tr2_node *root, const char *expect)
 
 	tr2_walk(root, enter, leave, &seen);
 	strbuf_addch(&seen, ' ');
-	for (const struct tr2_node *node = root; node; node = tr2_node_next(node, root))
+	for (const struct tr2_node *node = root; node;
+	     node = tr2_node_next(node, root))
 		strbuf_addstr(&seen, node->name);
 	cl_assert_equal_s(seen.buf, expect);
 	strbuf_release(&seen);

@@ -2,13 +2,15 @@
 #include "trace2/read/part.h"
 #include "trace2/read/record.h"
 
-#define RECORD(members) \
-	"{\"tree\":1,\"sid\":\"a\",\"cmd\":\"gc\",\"t\":[1000,0,50],\"cats\":[\"c\"]," members "}"
+#define RECORD(members)                                                                        \
+	"{\"tree\":1,\"sid\":\"a\",\"cmd\":\"gc\",\"t\":[1000,0,50],\"cats\":[\"c\"]," members \
+	"}"
 
 static struct tr2_part *parse(const char *line)
 {
 	struct tr2_json json = TR2_JSON_INIT;
-	const struct tr2_json_token *object = tr2_json_parse(&json, line, strlen(line));
+	const struct tr2_json_token *object = tr2_json_parse(&json, line,
+							     strlen(line));
 	struct tr2_part *part;
 
 	cl_assert(object);
@@ -19,9 +21,10 @@ static struct tr2_part *parse(const char *line)
 
 void test_trace2_parse__nodes_and_data_find_their_parents(void)
 {
-	struct tr2_part *part = parse(RECORD("\"exit\":3,\"nodes\":[[\"r\",0,10,30,7,0,\"outer\"],"
-					     "[\"r\",1,20,5,null,0,\"inner\",{\"open\":1}]],"
-					     "\"data\":[[2,21,0,\"k\",5]]"));
+	struct tr2_part *part =
+		parse(RECORD("\"exit\":3,\"nodes\":[[\"r\",0,10,30,7,0,\"outer\"],"
+			     "[\"r\",1,20,5,null,0,\"inner\",{\"open\":1}]],"
+			     "\"data\":[[2,21,0,\"k\",5]]"));
 	const struct tr2_node *outer, *inner;
 
 	if (!part)
@@ -42,7 +45,10 @@ void test_trace2_parse__nodes_and_data_find_their_parents(void)
 
 void test_trace2_parse__index_out_of_range_is_refused(void)
 {
-	cl_assert(!parse(RECORD("\"exit\":0,\"nodes\":[[\"r\",1,0,0,0,0,\"own parent\"]]")));
-	cl_assert(!parse(RECORD("\"exit\":0,\"nodes\":[[\"r\",0,0,0,0,1,\"no such category\"]]")));
-	cl_assert(!parse(RECORD("\"exit\":0,\"data\":[[1,0,0,\"no such node\",5]]")));
+	cl_assert(!parse(RECORD(
+		"\"exit\":0,\"nodes\":[[\"r\",1,0,0,0,0,\"own parent\"]]")));
+	cl_assert(!parse(RECORD(
+		"\"exit\":0,\"nodes\":[[\"r\",0,0,0,0,1,\"no such category\"]]")));
+	cl_assert(!parse(
+		RECORD("\"exit\":0,\"data\":[[1,0,0,\"no such node\",5]]")));
 }

@@ -1,13 +1,16 @@
 #include "unit-test.h"
 #include "trace2/read/perf_script.h"
 
-static void note_event(const struct tr2_perf_event *event, void *seen)
+static void note_event(const struct tr2_perf_script_event *event, void *seen)
 {
-	strbuf_addf(seen, "%s %" PRId64 "/%" PRId64 " at %" PRId64 " for %" PRId64 ":",
-		    event->comm, event->pid, event->tid, event->time_us, event->cpu_us);
-	for (size_t i = 0; i < event->stack.nr; i++)
-		strbuf_addf(seen, " %s", event->stack.items[i].string);
-	strbuf_addstr(seen, event->whole ? "\n" : " ...\n");
+	strbuf_addf(seen,
+		    "%s %" PRId64 "/%" PRId64 " at %" PRId64 " for %" PRId64
+		    ":",
+		    event->comm, event->pid, event->tid, event->time_us,
+		    event->sample.cpu_us);
+	for (size_t i = 0; i < event->sample.stack.nr; i++)
+		strbuf_addf(seen, " %s", event->sample.stack.items[i].string);
+	strbuf_addstr(seen, event->sample.whole ? "\n" : " ...\n");
 }
 
 static void check(const char *samples, const char *expect)

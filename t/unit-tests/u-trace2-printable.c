@@ -1,16 +1,18 @@
 #include "unit-test.h"
 #include "strbuf.h"
-#include "trace2/export/text.h"
+#include "trace2/export/escape.h"
 
 /* Text is scanned in words, so try each place in one, and after the last. */
 static void check(const char *character, const char *shown)
 {
 	for (int before = 0; before < 20; before++) {
-		char *text = xstrfmt("%*s%s%*s", before, "", character, 20 - before, "");
-		char *expect = xstrfmt("%*s%s%*s", before, "", shown, 20 - before, "");
+		char *text = xstrfmt("%*s%s%*s", before, "", character,
+				     20 - before, "");
+		char *expect = xstrfmt("%*s%s%*s", before, "", shown,
+				       20 - before, "");
 		struct strbuf actual = STRBUF_INIT;
 
-		tr2_add_printable(&actual, text);
+		tr2_escape_text(&actual, text);
 		cl_assert_equal_s(actual.buf, expect);
 		strbuf_release(&actual);
 		free(expect);

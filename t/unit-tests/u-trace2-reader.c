@@ -4,8 +4,9 @@
 
 #define PARENT "20261225T040000.000000Z-H00000000-P00000001"
 #define CHILD  PARENT "/20261225T040000.000001Z-H00000000-P00000002"
-#define RECORD(sid, cmd, end) \
-	"{\"tree\":1,\"sid\":\"" sid "\",\"cmd\":\"" cmd "\",\"t\":[1,0,9]," end "}\n"
+#define RECORD(sid, cmd, end)                            \
+	"{\"tree\":1,\"sid\":\"" sid "\",\"cmd\":\"" cmd \
+	"\",\"t\":[1,0,9]," end "}\n"
 
 static struct tr2_reader *reader;
 static struct tr2_source *source;
@@ -25,7 +26,8 @@ static void note_command(const struct tr2_command *command, void *data UNUSED)
 
 void test_trace2_reader__initialize(void)
 {
-	struct tr2_reader_options options = { .command_fn = note_command, .max_memory = 100000 };
+	struct tr2_reader_options options = { .command_fn = note_command,
+					      .max_memory = 100000 };
 
 	reader = tr2_reader_new(&options);
 	source = tr2_source_open(reader, "test");

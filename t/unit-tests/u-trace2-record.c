@@ -1,14 +1,15 @@
 #include "unit-test.h"
 #include "strbuf.h"
-#include "trace2/tr2_tree_record.h"
+#include "trace2/tree/record.h"
 
-#define PROCESS "{\"tree\":1,\"sid\":\"a/b\",\"cmd\":\"gc\",\"pid\":7,\"t\":[1000,0,50],"
-#define USAGE	"\"ru\":[0,0,0,0,0,0,0,0,0]"
+#define PROCESS \
+	"{\"tree\":1,\"sid\":\"a/b\",\"cmd\":\"gc\",\"pid\":7,\"t\":[1000,0,50],"
+#define USAGE "\"ru\":[0,0,0,0,0,0,0,0,0]"
 
 static struct state {
 	struct tr2_record record;
 	struct tr2_tree tree;
-	struct tr2_tree_values values;
+	struct tr2_values values;
 	char buf[TR2_TREE_MAX_RECORD];
 	struct tr2_text out;
 } * state;
@@ -47,7 +48,8 @@ static void leave(const char *label, uint64_t now)
 
 static const char *final_record(void)
 {
-	tr2_record_write(&state->out, &state->record, &state->tree, &state->values);
+	tr2_record_write(&state->out, &state->record, &state->tree,
+			 &state->values);
 	tr2_text_add(&state->out, "", 1);
 	cl_assert(!state->out.overflow);
 	return state->buf;
@@ -61,15 +63,15 @@ void test_trace2_record__nothing_to_say_is_left_out(void)
 void test_trace2_record__folded_region_with_datum(void)
 {
 	enter("x", 1);
-	tr2_tree_add_datum(&state->tree, &state->values, 1, 2, "c", "k", "5");
+	tr2_values_add_datum(&state->tree, &state->values, 1, 2, "c", "k", "5");
 	leave("x", 3);
 	enter("x", 10);
 	leave("x", 14);
-	cl_assert_equal_s(final_record(),
-			  PROCESS "\"exit\":0," USAGE ",\"cats\":[\"c\"],\"nodes\":"
-				  "[[\"r\",0,1,6,null,0,\"x\","
-				  "{\"n\":2,\"min\":2,\"max\":4,\"end\":14}]],"
-				  "\"data\":[[1,2,0,\"k\",5]]}");
+	cl_assert_equal_s(final_record(), PROCESS
+			  "\"exit\":0," USAGE ",\"cats\":[\"c\"],\"nodes\":"
+			  "[[\"r\",0,1,6,null,0,\"x\","
+			  "{\"n\":2,\"min\":2,\"max\":4,\"end\":14}]],"
+			  "\"data\":[[1,2,0,\"k\",5]]}");
 }
 
 void test_trace2_record__status_has_only_what_is_open(void)
@@ -80,10 +82,10 @@ void test_trace2_record__status_has_only_what_is_open(void)
 	enter("inner", 20);
 	state->record.how = TR2_RECORD_LIVE;
 	tr2_record_write_status(&state->out, &state->record, &state->tree);
-	cl_assert_equal_s(state->buf,
-			  PROCESS "\"live\":1," USAGE ",\"cats\":[\"c\"],\"nodes\":"
-				  "[[\"r\",0,10,40,null,0,\"outer\",{\"open\":1}],"
-				  "[\"r\",1,20,30,null,0,\"inner\",{\"open\":1}]]}");
+	cl_assert_equal_s(state->buf, PROCESS
+			  "\"live\":1," USAGE ",\"cats\":[\"c\"],\"nodes\":"
+			  "[[\"r\",0,10,40,null,0,\"outer\",{\"open\":1}],"
+			  "[\"r\",1,20,30,null,0,\"inner\",{\"open\":1}]]}");
 }
 
 void test_trace2_record__long_sid_keeps_its_end(void)
@@ -93,6 +95,7 @@ void test_trace2_record__long_sid_keeps_its_end(void)
 	strbuf_addchars(&sid, '"', 3 * TR2_TREE_MAX_SID);
 	strbuf_addstr(&sid, "/parent/self");
 	tr2_record_set_sid(&state->record, sid.buf);
-	cl_assert(strstr(final_record(), "\"" TR2_TREE_ELLIPSIS "/parent/self\""));
+	cl_assert(strstr(final_record(),
+			 "\"" TR2_TREE_ELLIPSIS "/parent/self\""));
 	strbuf_release(&sid);
 }

@@ -12,9 +12,11 @@ void test_trace2_redact__cleanup(void)
 	strbuf_release(&out);
 }
 
-static void check_argv(const char *array, size_t limit, bool redact, const char *expect)
+static void check_argv(const char *array, size_t limit, bool redact,
+		       const char *expect)
 {
-	tr2_redact_argv(&out, tr2_json_parse(&json, array, strlen(array)), limit, redact);
+	tr2_redact_argv(&out, tr2_json_parse(&json, array, strlen(array)),
+			limit, redact);
 	for (size_t i = 0; i < out.len; i++)
 		if (!out.buf[i])
 			out.buf[i] = '|';
@@ -25,13 +27,15 @@ void test_trace2_redact__value_may_be_the_next_argument(void)
 {
 	const char argv[] = "[\"config\",\"http.extraHeader\",\"X: y\",\"z\"]";
 
-	check_argv(argv, 100, true, "config|http.extraHeader|" TR2_REDACTED "|z|");
+	check_argv(argv, 100, true,
+		   "config|http.extraHeader|" TR2_REDACTED "|z|");
 	check_argv(argv, 100, false, "config|http.extraHeader|X: y|z|");
 }
 
 void test_trace2_redact__arguments_are_cut_after_the_first(void)
 {
-	check_argv("[\"program\",\"one\",\"two\"]", 3, true, "program|" TR2_TREE_ELLIPSIS "|");
+	check_argv("[\"program\",\"one\",\"two\"]", 3, true,
+		   "program|" TR2_TREE_ELLIPSIS "|");
 }
 
 void test_trace2_redact__text_is_cut_between_characters(void)

@@ -1,5 +1,5 @@
 #include "unit-test.h"
-#include "trace2/tr2_tree_sink.h"
+#include "trace2/tree/sink.h"
 
 #ifndef NO_POSIX_GOODIES
 
@@ -35,7 +35,8 @@ static int write_record(struct tr2_sink *sink, size_t len)
 
 static void replaced_descriptor(void)
 {
-	struct tr2_sink sink = sink_for(xopen("trace", O_WRONLY | O_CREAT, 0666));
+	struct tr2_sink sink = sink_for(xopen("trace", O_WRONLY | O_CREAT,
+					      0666));
 	int pack = xopen("pack", O_WRONLY | O_CREAT, 0666);
 
 	cl_assert_equal_i(write_record(&sink, 100), 0);
@@ -72,7 +73,8 @@ static void long_record(void)
 	in = xfdopen(fds[0], "r");
 	while (strbuf_getwholeline(&text, in, '\n') != EOF) {
 		cl_assert(text.len <= PIPE_BUF);
-		cl_assert(ends_with(text.buf, ++lines == 2 ? "true}\n" : "false}\n"));
+		cl_assert(ends_with(text.buf,
+				    ++lines == 2 ? "true}\n" : "false}\n"));
 	}
 	cl_assert_equal_i(lines, 2);
 	fclose(in);

@@ -16,7 +16,9 @@ static void take_command(const struct tr2_command *command, void *data UNUSED)
 	tr2_spool_handled(&spool, command, can_store);
 }
 
-/* Pass over the current folder twice, and return how many commands that gave. */
+/*
+ * Pass over the current folder twice, and return how many commands that gave.
+ */
 static int collect(bool store)
 {
 	struct tr2_reader_options options = { .command_fn = take_command };

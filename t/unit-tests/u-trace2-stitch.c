@@ -6,11 +6,13 @@
 #define PARENT "20261225T040000.000000Z-H00000000-P00000001"
 #define CHILD  PARENT "/20261225T040000.000001Z-H00000000-P00000002"
 
-#define RECORD(sid, members) "{\"tree\":1,\"sid\":\"" sid "\",\"exit\":0," members "}"
+#define RECORD(sid, members) \
+	"{\"tree\":1,\"sid\":\"" sid "\",\"exit\":0," members "}"
 
-static const char parent[] = RECORD(PARENT, "\"cmd\":\"push\",\"t\":[1000,0,100],\"nodes\":["
-					    "[\"c\",0,10,40,null,\"hook:one\",[\"one\"],0,7,0],"
-					    "[\"c\",0,10,60,null,\"hook:two\",[\"two\"],1,8,0]]");
+static const char parent[] =
+	RECORD(PARENT, "\"cmd\":\"push\",\"t\":[1000,0,100],\"nodes\":["
+		       "[\"c\",0,10,40,null,\"hook:one\",[\"one\"],0,7,0],"
+		       "[\"c\",0,10,60,null,\"hook:two\",[\"two\"],1,8,0]]");
 
 static struct tr2_stitcher stitcher;
 static struct strbuf seen = STRBUF_INIT;
@@ -18,7 +20,8 @@ static struct strbuf seen = STRBUF_INIT;
 static void enter(const struct tr2_node *node, void *data UNUSED)
 {
 	strbuf_addf(&seen, "(%s", node->name);
-	if (node->kind == TR2_NODE_PROCESS && node->process->link == TR2_LINK_AMBIGUOUS)
+	if (node->kind == TR2_NODE_PROCESS &&
+	    node->process->link == TR2_LINK_AMBIGUOUS)
 		strbuf_addch(&seen, '?');
 }
 
@@ -36,7 +39,8 @@ static void note_command(const struct tr2_command *command, void *data UNUSED)
 static void add(const char *line)
 {
 	struct tr2_json json = TR2_JSON_INIT;
-	struct tr2_part *part = tr2_record_parse(tr2_json_parse(&json, line, strlen(line)));
+	struct tr2_part *part = tr2_record_parse(tr2_json_parse(&json, line,
+								strlen(line)));
 
 	cl_assert(part);
 	cl_must_pass(tr2_stitcher_add_record(&stitcher, part));
@@ -59,7 +63,8 @@ static void check(const char *first, const char *second, const char *expect)
 
 void test_trace2_stitch__spawn_id_places_a_process_in_any_order(void)
 {
-	const char child[] = RECORD(CHILD, "\"cmd\":\"log\",\"from\":[1],\"t\":[1020,0,10]");
+	const char child[] =
+		RECORD(CHILD, "\"cmd\":\"log\",\"from\":[1],\"t\":[1020,0,10]");
 	const char expect[] = "(push(hook:one)(hook:two(log))) self 40";
 
 	check(child, parent, expect);

@@ -1,7 +1,7 @@
 #include "unit-test.h"
 #include "strbuf.h"
 #include "trace2/tr2_tree_format.h"
-#include "trace2/tr2_tree_text.h"
+#include "trace2/tree/text.h"
 
 #define BAD TR2_TREE_REPLACEMENT
 
@@ -44,7 +44,8 @@ void test_trace2_text__encoding(void)
 	cl_assert_equal_s(string(NULL, "\342\202"), "\"" BAD BAD "\"");
 	cl_assert_equal_s(string(NULL, "\300\257"), "\"" BAD BAD "\"");
 	cl_assert_equal_s(string(NULL, "\355\240\200"), "\"" BAD BAD BAD "\"");
-	cl_assert_equal_s(string(NULL, "\364\220\200\200"), "\"" BAD BAD BAD BAD "\"");
+	cl_assert_equal_s(string(NULL, "\364\220\200\200"),
+			  "\"" BAD BAD BAD BAD "\"");
 }
 
 void test_trace2_text__long_string_is_cut_between_characters(void)
@@ -62,7 +63,8 @@ void test_trace2_text__long_string_is_cut_between_characters(void)
 
 void test_trace2_text__argv(void)
 {
-	const char *argv[] = { "config", "http.extraHeader", "X: y", "next", NULL };
+	const char *argv[] = { "config", "http.extraHeader", "X: y", "next",
+			       NULL };
 
 	tr2_text_add_argv(&text, "git", argv, 100);
 	cl_assert_equal_s(result(), "[\"git\",\"config\",\"http.extraHeader\","
@@ -71,7 +73,8 @@ void test_trace2_text__argv(void)
 	cl_assert_equal_s(result(), "[\"config\",\"" TR2_TREE_ELLIPSIS "\"]");
 }
 
-__attribute__((format(printf, 1, 2))) static const char *format(const char *fmt, ...)
+__attribute__((format(printf, 1, 2))) static const char *format(const char *fmt,
+								...)
 {
 	static char message[32];
 	const char *formatted;
@@ -86,7 +89,8 @@ __attribute__((format(printf, 1, 2))) static const char *format(const char *fmt,
 void test_trace2_text__cut_message_leaves_no_half_secret(void)
 {
 	cl_assert_equal_s(format("at %s", "a:b"), "at a:b");
-	cl_assert_equal_s(format("at %s", "https://me:a-rather-long-password@host"),
+	cl_assert_equal_s(format("at %s",
+				 "https://me:a-rather-long-password@host"),
 			  "at https" TR2_TREE_ELLIPSIS);
 }
 

@@ -6,8 +6,8 @@
 static struct tr2tls_thread_ctx thread;
 static struct tr2_timer seen;
 
-static void note_timer(const struct tr2_timer_metadata *meta, const struct tr2_timer *timer,
-		       int is_final_data UNUSED)
+static void note_timer(const struct tr2_timer_metadata *meta,
+		       const struct tr2_timer *timer, int is_final_data UNUSED)
 {
 	if (!strcmp(meta->category, "test"))
 		seen = *timer;
@@ -15,7 +15,8 @@ static void note_timer(const struct tr2_timer_metadata *meta, const struct tr2_t
 
 static struct tr2_timer *two_finished_intervals(void)
 {
-	struct tr2_timer *timer = &thread.timer_block.timer[TRACE2_TIMER_ID_TEST1];
+	struct tr2_timer *timer =
+		&thread.timer_block.timer[TRACE2_TIMER_ID_TEST1];
 
 	*timer = (struct tr2_timer){
 		.interval_count = 2,

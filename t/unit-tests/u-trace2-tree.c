@@ -1,5 +1,5 @@
 #include "unit-test.h"
-#include "trace2/tr2_tree.h"
+#include "trace2/tree/tree.h"
 
 static struct tr2_tree *tree;
 

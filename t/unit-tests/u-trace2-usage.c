@@ -1,15 +1,16 @@
 #include "unit-test.h"
-#include "trace2/tr2_usage.h"
+#include "trace2/tree/usage.h"
 
 #define WORK_NS (20 * 1000 * 1000)
 
 #ifndef NO_POSIX_GOODIES
 static void work(void)
 {
-	struct tr2_cpu_clock clock = tr2_usage_process_clock();
+	struct tr2_usage_clock clock = tr2_usage_process_clock();
 	int64_t start = tr2_usage_cpu(clock);
 
-	while (start != TR2_CPU_UNKNOWN && tr2_usage_cpu(clock) - start < WORK_NS)
+	while (start != TR2_CPU_UNKNOWN &&
+	       tr2_usage_cpu(clock) - start < WORK_NS)
 		; /* nothing */
 }
 #endif
@@ -17,7 +18,7 @@ static void work(void)
 void test_trace2_usage__invalid_clock_is_unknown(void)
 {
 #ifndef NO_POSIX_GOODIES
-	struct tr2_cpu_clock none = { 0 };
+	struct tr2_usage_clock none = { 0 };
 
 	cl_assert_equal_i(tr2_usage_cpu(none), TR2_CPU_UNKNOWN);
 #else

@@ -1,8 +1,8 @@
 #include "unit-test.h"
-#include "trace2/tr2_tree_values.h"
+#include "trace2/tree/values.h"
 
 static struct tr2_tree *tree;
-static struct tr2_tree_values *values;
+static struct tr2_values *values;
 
 void test_trace2_values__initialize(void)
 {
@@ -16,9 +16,9 @@ void test_trace2_values__cleanup(void)
 	FREE_AND_NULL(values);
 }
 
-static const struct tr2_tree_datum *add(const char *value)
+static const struct tr2_values_datum *add(const char *value)
 {
-	tr2_tree_add_datum(tree, values, 0, 0, "test", "key", value);
+	tr2_values_add_datum(tree, values, 0, 0, "test", "key", value);
 	return &values->data[1];
 }
 
@@ -57,7 +57,7 @@ void test_trace2_values__changing_text_reuses_its_room(void)
 void test_trace2_values__last_error_is_kept(void)
 {
 	for (int i = 0; i < 20; i++)
-		tr2_tree_add_error(tree, values, 0, i, "oops");
+		tr2_values_add_error(tree, values, 0, i, "oops");
 	cl_assert_equal_i(values->errors[TR2_TREE_MAX_ERRORS - 1].time, 19);
 	cl_assert_equal_i(tree->dropped[TR2_DROPPED_ERRORS], 4);
 }

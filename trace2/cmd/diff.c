@@ -4,18 +4,21 @@
 #include "trace2/cmd/cmd.h"
 #include "trace2/cmd/input.h"
 #include "trace2/cmd/output.h"
-#include "trace2/export/diff.h"
-#include "trace2/export/profile.h"
-#include "trace2/read/summary.h"
+#include "trace2/view/diff.h"
+#include "trace2/analyze/profile.h"
+#include "trace2/analyze/summary.h"
+#include "trace2/cmd/table.h"
+#include "trace2/cmd/terminal.h"
+#include "trace2/cmd/weight.h"
+#include "trace2/view/flamegraph.h"
 
-static int draw_diff(struct tr2_input *input, struct tr2_output *output, const char **paths)
+static int draw_diff(struct tr2_input *input, struct tr2_output *output,
+		     const char **paths)
 {
 	struct tr2_export *export = &output->export;
 	int ret;
 
-	input->fn = tr2_output_add_command;
-	input->data = output;
-	tr2_export_begin(export, &tr2_format_flamegraph, &output->options);
+	tr2_output_begin(output, &tr2_format_flamegraph, input);
 	ret = tr2_input_read(input, 1, paths);
 	tr2_profile_start_comparison(export->state);
 	ret |= tr2_input_read(input, 1, paths + 1);
@@ -33,15 +36,17 @@ int cmd_trace2_diff(int argc, const char **argv, const char *prefix UNUSED,
 	int json = 0, ret;
 	struct option options[] = {
 		OPT_STRING_F(0, "format", &format, "(text|json|svg)",
-			     N_("a table, or a differential flame graph"), PARSE_OPT_NONEG),
+			     N_("a table, or a differential flame graph"),
+			     PARSE_OPT_NONEG),
 		OPT_BOOL(0, "json", &json, N_("the same as --format=json")),
 		OPT_TR2_OUTPUT(&output),
-		OPT_TR2_BY(&output),
-		OPT_END()
+		OPT_TR2_WEIGHT(&output),
+		OPT_END(),
 	};
 
-	if (tr2_input_parse_options(argc, argv, options, TR2_DIFF_USAGE, &input) != 2)
-		usage(_(TR2_DIFF_USAGE));
+	if (tr2_input_parse_options(argc, argv, options, tr2_cmd_diff_usage,
+				    &input) != 2)
+		usage(_(tr2_cmd_diff_usage));
 	tr2_output_refuse_to_overwrite(&output, 2, argv);
 	if (!strcmp(format, "svg")) {
 		ret = draw_diff(&input, &output, argv);
@@ -50,12 +55,13 @@ int cmd_trace2_diff(int argc, const char **argv, const char *prefix UNUSED,
 		struct tr2_summary before, after;
 
 		if (output.options.by_cpu)
-			die(_("the option '%s' requires '%s'"), "--by=cpu", "--format=svg");
-		json = tr2_wants_json(format, json);
-		ret = tr2_input_summarize(&input, 1, argv, &before, 0);
-		ret |= tr2_input_summarize(&input, 1, argv + 1, &after, 0);
+			die(_("the option '%s' requires '%s'"), "--by=cpu",
+			    "--format=svg");
+		json = tr2_table_wants_json(format, json);
+		ret = tr2_table_read(&input, 1, argv, &before, 0);
+		ret |= tr2_table_read(&input, 1, argv + 1, &after, 0);
 		tr2_diff_write(&text, &before, &after, json);
-		tr2_start_pager(repo, !json && !output.path);
+		tr2_terminal_start_pager(repo, !json && !output.path);
 		tr2_output_finish(&output, &text, !ret);
 		tr2_summary_release(&before);
 		tr2_summary_release(&after);

@@ -4,11 +4,11 @@
 #include "parse-options.h"
 #include "progress.h"
 #include "trace2/cmd/input.h"
-#include "trace2/read/summary.h"
 
 #define MAX_WARNINGS 20
 
-static int parse_time_option(const struct option *opt, const char *arg, int unset)
+static int parse_time_option(const struct option *opt, const char *arg,
+			     int unset)
 {
 	int errors = 0;
 	timestamp_t seconds;
@@ -16,32 +16,37 @@ static int parse_time_option(const struct option *opt, const char *arg, int unse
 	BUG_ON_OPT_NEG(unset);
 	seconds = approxidate_careful(arg, &errors);
 	if (errors || seconds > TR2_MAX_SUM / 1000000)
-		return error(_("option `%s' expects a date, not '%s'"), opt->long_name, arg);
+		return error(_("option `%s' expects a date, not '%s'"),
+			     opt->long_name, arg);
 
 	/* A date has whole seconds, and "until" includes its last one. */
-	*(int64_t *)opt->value = seconds * 1000000 + (*opt->long_name == 'u' ? 999999 : 0);
+	*(int64_t *)opt->value = seconds * 1000000 +
+				 (*opt->long_name == 'u' ? 999999 : 0);
 	return 0;
 }
 
-int tr2_parse_duration_option(const struct option *opt, const char *arg, int unset)
+int tr2_input_parse_duration(const struct option *opt, const char *arg,
+			     int unset)
 {
 	int64_t *us = opt->value;
 
 	BUG_ON_OPT_NEG(unset);
-	*us = tr2_parse_duration(arg);
+	*us = tr2_filter_parse_duration(arg);
 	if (*us < 0)
 		return error(_("option `%s' expects a time like 250ms or 1.5s, not '%s'"),
 			     opt->long_name, arg);
 	return 0;
 }
 
-int tr2_input_parse_options(int argc, const char **argv, const struct option *options,
-			    const char *usage, struct tr2_input *input)
+int tr2_input_parse_options(int argc, const char **argv,
+			    const struct option *options, const char *usage,
+			    struct tr2_input *input)
 {
 	struct tr2_filter *filter = &input->filter;
 	const char *const usages[] = { usage, NULL };
 	struct option common[] = {
-		OPT_BOOL(0, "progress", &input->show_progress, N_("show progress")),
+		OPT_BOOL(0, "progress", &input->show_progress,
+			 N_("show progress")),
 		OPT_GROUP(N_("Filters")),
 		OPT_STRING_LIST(0, "command", &filter->commands, N_("name"),
 				N_("only commands in which this Git command runs")),
@@ -55,18 +60,19 @@ int tr2_input_parse_options(int argc, const char **argv, const struct option *op
 		OPT_CALLBACK_F(0, "until", &filter->until_us, N_("date"),
 			       N_("only commands that ran before this time"),
 			       PARSE_OPT_NONEG, parse_time_option),
-		OPT_CALLBACK_F(0, "min-duration", &filter->min_duration_us, N_("time"),
+		OPT_CALLBACK_F(0, "min-duration", &filter->min_duration_us,
+			       N_("time"),
 			       N_("only commands that took at least this long"),
-			       PARSE_OPT_NONEG, tr2_parse_duration_option),
+			       PARSE_OPT_NONEG, tr2_input_parse_duration),
 		OPT_BOOL(0, "failed", &filter->failed,
 			 N_("only commands that failed or were killed")),
-		OPT_END()
+		OPT_END(),
 	};
 	struct option *all = parse_options_concat(options, common);
 
 	argc = parse_options(argc, argv, NULL, all, usages, 0);
-	if (!argc && input->live_directory)
-		argv[argc++] = input->live_directory;
+	if (!argc && input->fallback)
+		argv[argc++] = input->fallback;
 	if (!argc && isatty(0))
 		usage_msg_opt(_("name a trace, or pipe one in"), usages, all);
 	free(all);
@@ -83,7 +89,8 @@ static void take_command(const struct tr2_command *command, void *data)
 	input->fn(command, input->data);
 }
 
-static void take_problem(const char *source, uint64_t line, const char *message, void *data)
+static void take_problem(const char *source, uint64_t line, const char *message,
+			 void *data)
 {
 	struct tr2_input *input = data;
 
@@ -116,7 +123,8 @@ int tr2_input_read(struct tr2_input *input, int nr, const char **paths)
 
 	input->problems = input->commands = 0;
 	if (input->show_progress < 0 ? isatty(2) : input->show_progress)
-		input->progress = start_delayed_progress(NULL, _("Reading commands"), 0);
+		input->progress =
+			start_delayed_progress(NULL, _("Reading commands"), 0);
 	for (int i = 0; i < (nr ? nr : 1); i++)
 		ret |= tr2_reader_read_path(reader, nr ? paths[i] : "-") < 0;
 	tr2_reader_flush(reader);
@@ -126,12 +134,13 @@ int tr2_input_read(struct tr2_input *input, int nr, const char **paths)
 	stop_progress(&input->progress);
 
 	if (input->problems > MAX_WARNINGS)
-		warning(_("problems that are not shown: %" PRIu64), input->problems - MAX_WARNINGS);
+		warning(_("problems that are not shown: %" PRIu64),
+			input->problems - MAX_WARNINGS);
 	if (input->stats.evicted)
 		warning(_("commands that were still incomplete when memory ran short, "
 			  "and may be split: %" PRIu64),
 			input->stats.evicted);
-	if (input->live_directory)
+	if (input->fallback)
 		return ret;
 	if (input->stats.commands) {
 		if (!input->commands)
@@ -142,24 +151,6 @@ int tr2_input_read(struct tr2_input *input, int nr, const char **paths)
 		warning(_("the input is empty; to get a trace, use 'git trace2 record', or set "
 			  "GIT_TRACE2_TREE or GIT_TRACE2_EVENT to an absolute path"));
 	return 1;
-}
-
-static void summarize_command(const struct tr2_command *command, void *summary)
-{
-	tr2_summary_add(summary, command);
-}
-
-int tr2_input_summarize(struct tr2_input *input, int nr, const char **paths,
-			struct tr2_summary *summary, size_t slowest)
-{
-	int ret;
-
-	tr2_summary_init(summary, slowest);
-	input->fn = summarize_command;
-	input->data = summary;
-	ret = tr2_input_read(input, nr, paths);
-	tr2_summary_finish(summary);
-	return ret;
 }
 
 void tr2_input_release(struct tr2_input *input)

@@ -6,13 +6,12 @@
 
 struct option;
 struct progress;
-struct tr2_summary;
 
 /* What all subcommands that read traces have in common. */
 struct tr2_input {
 	struct tr2_filter filter;
 	int show_progress;
-	const char *live_directory; /* the default input, which may be empty */
+	const char *fallback; /* the default input, which may be empty */
 
 	/* Gets each command that passes the filter. */
 	void (*fn)(const struct tr2_command *command, void *data);
@@ -33,19 +32,17 @@ struct tr2_input {
  * Parse a subcommand's own `options`, and those that select its input. Return
  * the number of inputs, which are left in `argv`.
  */
-int tr2_input_parse_options(int argc, const char **argv, const struct option *options,
-			    const char *usage, struct tr2_input *input);
+int tr2_input_parse_options(int argc, const char **argv,
+			    const struct option *options, const char *usage,
+			    struct tr2_input *input);
 
 /* Read `paths`, or standard input. Return 1 if some or all of it is missing. */
 int tr2_input_read(struct tr2_input *input, int nr, const char **paths);
 
-/* The same, into a new `summary` that lists the `slowest` commands. */
-int tr2_input_summarize(struct tr2_input *input, int nr, const char **paths,
-			struct tr2_summary *summary, size_t slowest);
-
 void tr2_input_release(struct tr2_input *input);
 
 /* For an option whose value is an int64_t of microseconds. */
-int tr2_parse_duration_option(const struct option *opt, const char *arg, int unset);
+int tr2_input_parse_duration(const struct option *opt, const char *arg,
+			     int unset);
 
 #endif /* TR2_CMD_INPUT_H */

@@ -1,24 +1,22 @@
 #include "git-compat-util.h"
 #include "gettext.h"
-#include "pager.h"
-#include "parse-options.h"
 #include "trace2/cmd/input.h"
 #include "trace2/cmd/output.h"
-#include "trace2/export/perf_join.h"
-#include "trace2/export/profile.h"
 #include "write-or-die.h"
 
 /* The file is created late, so that a failure leaves an old one alone. */
 static void drain(struct tr2_output *output, struct strbuf *text)
 {
 	if (output->path && strcmp(output->path, "-"))
-		output->fd = xopen(output->path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+		output->fd = xopen(output->path, O_WRONLY | O_CREAT | O_TRUNC,
+				   0666);
 	output->path = NULL;
 	write_or_die(output->fd, text->buf, text->len);
 	strbuf_reset(text);
 }
 
-void tr2_output_finish(struct tr2_output *output, struct strbuf *text, bool wanted)
+void tr2_output_finish(struct tr2_output *output, struct strbuf *text,
+		       bool wanted)
 {
 	if (wanted)
 		drain(output, text);
@@ -27,7 +25,8 @@ void tr2_output_finish(struct tr2_output *output, struct strbuf *text, bool want
 	strbuf_release(text);
 }
 
-void tr2_output_refuse_to_overwrite(const struct tr2_output *output, int nr, const char **inputs)
+void tr2_output_refuse_to_overwrite(const struct tr2_output *output, int nr,
+				    const char **inputs)
 {
 	const char *path = output->path;
 	struct stat out, in;
@@ -35,11 +34,12 @@ void tr2_output_refuse_to_overwrite(const struct tr2_output *output, int nr, con
 	if (!path || stat(path, &out) || !S_ISREG(out.st_mode) || !out.st_ino)
 		return;
 	for (int i = 0; i < nr; i++)
-		if (!stat(inputs[i], &in) && in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+		if (!stat(inputs[i], &in) && in.st_dev == out.st_dev &&
+		    in.st_ino == out.st_ino)
 			die(_("'%s' is both an input and the output"), path);
 }
 
-void tr2_output_add_command(const struct tr2_command *command, void *data)
+static void add_command(const struct tr2_command *command, void *data)
 {
 	struct tr2_output *output = data;
 
@@ -48,16 +48,14 @@ void tr2_output_add_command(const struct tr2_command *command, void *data)
 		drain(output, &output->export.out);
 }
 
-static const struct tr2_format *join_perf(const struct tr2_format *format,
-					  struct tr2_output *output)
+void tr2_output_begin(struct tr2_output *output,
+		      const struct tr2_format *format, struct tr2_input *input)
 {
-	if (!output->options.perf_path)
-		return format;
-	if (format->begin != tr2_profile_begin)
-		die(_("the option '%s' requires '%s'"), "--perf", "--format=folded");
-	tr2_output_refuse_to_overwrite(output, 1, &output->options.perf_path);
-	output->options.perf_format = format;
-	return &tr2_format_perf_join;
+	if (input->show_progress < 0 && !output->path && isatty(output->fd))
+		input->show_progress = 0;
+	input->fn = add_command;
+	input->data = output;
+	tr2_export_begin(&output->export, format, &output->options);
 }
 
 int tr2_output_export(const struct tr2_format *format, struct tr2_input *input,
@@ -65,42 +63,12 @@ int tr2_output_export(const struct tr2_format *format, struct tr2_input *input,
 {
 	int ret, failed;
 
-	format = join_perf(format, output);
 	tr2_output_refuse_to_overwrite(output, nr, paths);
-	if (input->show_progress < 0 && !output->path && isatty(output->fd))
-		input->show_progress = 0;
-	input->fn = tr2_output_add_command;
-	input->data = output;
-	tr2_export_begin(&output->export, format, &output->options);
+	tr2_output_begin(output, format, input);
 	ret = tr2_input_read(input, nr, paths);
 	failed = tr2_export_end(&output->export) < 0;
-	tr2_output_finish(output, &output->export.out, !failed && (!ret || input->commands));
+	tr2_output_finish(output, &output->export.out,
+			  !failed && (!ret || input->commands));
 	tr2_input_release(input);
 	return ret || failed;
-}
-
-int tr2_output_parse_by(const struct option *opt, const char *arg, int unset)
-{
-	bool *by_cpu = opt->value;
-
-	BUG_ON_OPT_NEG(unset);
-	*by_cpu = !strcmp(arg, "cpu");
-	if (!*by_cpu && strcmp(arg, "wall"))
-		return error(_("option `%s' expects \"%s\" or \"%s\""), "by", "wall", "cpu");
-	return 0;
-}
-
-void tr2_start_pager(struct repository *repo, bool by_default)
-{
-	int wanted = check_pager_config(repo, "trace2");
-
-	if (!pager_in_use() && (wanted < 0 ? by_default : wanted))
-		setup_pager(repo);
-}
-
-bool tr2_wants_json(const char *format, int json)
-{
-	if (strcmp(format, "text") && strcmp(format, "json"))
-		die(_("unknown format '%s'"), format);
-	return json || *format == 'j';
 }

@@ -42,8 +42,9 @@ int tr2_perf_record_start(struct tr2_perf_record *record, const char *path)
 		return error_errno(_("unable to create temporary file"));
 
 	child_process_init(perf);
-	strvec_split(&perf->args, PERF_RECORD " -k CLOCK_MONOTONIC -F " FREQUENCY
-					      " -D -1 --control fd:0,1 -o");
+	strvec_split(&perf->args,
+		     PERF_RECORD " -k CLOCK_MONOTONIC -F " FREQUENCY
+				 " -D -1 --control fd:0,1 -o");
 	strvec_push(&perf->args, get_tempfile_path(record->data));
 	strvec_pushf(&perf->args, "--pid=%" PRIuMAX, (uintmax_t)getpid());
 	if (!may_ask_for_kernel_stacks())
@@ -60,14 +61,17 @@ int tr2_perf_record_start(struct tr2_perf_record *record, const char *path)
 
 	sigchain_push(SIGPIPE, SIG_IGN);
 	enabled = write_str_in_full(perf->in, "enable\n") >= 0 &&
-		  read_in_full(perf->out, answer, sizeof(answer)) == sizeof(answer);
+		  read_in_full(perf->out, answer, sizeof(answer)) ==
+			  sizeof(answer);
 	sigchain_pop(SIGPIPE);
 
 	if (!enabled) {
 		error(_("perf cannot take samples; it must be version 5.10 or later, and needs\n"
 			"root, CAP_PERFMON, or 'sysctl kernel.perf_event_paranoid=2' or lower"));
 	} else {
-		record->out = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+		record->out = open(path,
+				   O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
+				   0666);
 		if (record->out >= 0)
 			return 0;
 		error_errno(_("could not open '%s' for writing"), path);

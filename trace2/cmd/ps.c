@@ -5,13 +5,54 @@
 #include "trace2.h"
 #include "trace2/cmd/cmd.h"
 #include "trace2/cmd/input.h"
-#include "trace2/export/ps.h"
+#include "trace2/read/proc.h"
+#include "trace2/view/ps.h"
 #include "trace2/tr2_sysenv.h"
 #include "write-or-die.h"
 
-static void list_command(const struct tr2_command *command, void *ps)
+struct listing {
+	struct tr2_ps table;
+	int prune;
+	bool failed;
+};
+
+/* What a collector keeps has such records too, among many others. */
+static bool has_own_file(const struct tr2_process *process)
 {
-	tr2_ps_add(ps, command);
+	const char *slash = find_last_dir_sep(process->status_path);
+
+	return starts_with(slash ? slash + 1 : process->status_path,
+			   tr2_sid_last_part(process->sid));
+}
+
+static bool prune(struct listing *listing, const struct tr2_process *process)
+{
+	if (!listing->prune || process->end != TR2_END_DEAD ||
+	    !has_own_file(process))
+		return false;
+	if (!unlink(process->status_path) || errno == ENOENT)
+		return true;
+	error_errno(_("could not remove '%s'"), process->status_path);
+	listing->failed = true;
+	return false;
+}
+
+static void list_process(const struct tr2_node *node, void *data)
+{
+	const struct tr2_process *process = node->process;
+	struct listing *listing = data;
+	struct tr2_proc now;
+
+	if (node->kind != TR2_NODE_PROCESS || !process->status_path ||
+	    !strcmp(process->sid, trace2_session_id()))
+		return;
+	tr2_proc_usage(process, &now);
+	tr2_ps_add(&listing->table, process, &now, prune(listing, process));
+}
+
+static void list_command(const struct tr2_command *command, void *listing)
+{
+	tr2_walk(&command->root->node, list_process, NULL, listing);
 }
 
 int cmd_trace2_ps(int argc, const char **argv, const char *prefix UNUSED,
@@ -19,27 +60,27 @@ int cmd_trace2_ps(int argc, const char **argv, const char *prefix UNUSED,
 {
 	const char *configured = tr2_sysenv_get(TR2_SYSENV_TREE_LIVE);
 	struct tr2_input input = TR2_INPUT_INIT;
-	struct tr2_ps ps = { .own_sid = trace2_session_id() };
+	struct listing listing = { 0 };
 	struct strbuf text = STRBUF_INIT;
-	int prune = 0, ret;
+	int ret;
 	struct option options[] = {
-		OPT_BOOL(0, "prune", &prune, N_("remove the files of dead processes")),
-		OPT_END()
+		OPT_BOOL(0, "prune", &listing.prune,
+			 N_("remove the files of dead processes")),
+		OPT_END(),
 	};
 
-	input.live_directory = tr2_sysenv_is_off(configured) ? "" : configured;
-	argc = tr2_input_parse_options(argc, argv, options, TR2_PS_USAGE, &input);
+	input.fallback = tr2_sysenv_is_off(configured) ? "" : configured;
+	argc = tr2_input_parse_options(argc, argv, options, tr2_cmd_ps_usage,
+				       &input);
 	if (!**argv)
 		die(_("name a directory of status files, or set trace2.treeLiveDir"));
 	input.fn = list_command;
-	input.data = &ps;
+	input.data = &listing;
 	ret = tr2_input_read(&input, argc, argv);
-	if (prune && tr2_ps_prune(&ps))
-		ret = 1;
-	tr2_ps_write(&text, &ps);
+	tr2_ps_write(&text, &listing.table);
 	write_or_die(1, text.buf, text.len);
 	strbuf_release(&text);
-	tr2_ps_release(&ps);
+	tr2_ps_release(&listing.table);
 	tr2_input_release(&input);
-	return ret;
+	return ret || listing.failed;
 }

@@ -1,5 +1,6 @@
 #include "git-compat-util.h"
 #include "abspath.h"
+#include "color.h"
 #include "gettext.h"
 #include "parse-options.h"
 #include "run-command.h"
@@ -7,8 +8,11 @@
 #include "strbuf.h"
 #include "tempfile.h"
 #include "trace2/cmd/cmd.h"
+#include "trace2/cmd/input.h"
+#include "trace2/cmd/output.h"
 #include "trace2/cmd/perf_record.h"
-#include "trace2/cmd/show.h"
+#include "trace2/cmd/terminal.h"
+#include "trace2/view/show.h"
 
 /* Run `argv` with the tree target set to `path`, and return its exit code. */
 static int run_traced(const char **argv, const char *path)
@@ -24,13 +28,25 @@ static int run_traced(const char **argv, const char *path)
 	if (start_command(&child))
 		return errno == ENOENT ? 127 : 126;
 
-	/* An interrupt from the terminal is for the command: its trace matters. */
+	/*
+	 * An interrupt from the terminal is for the command: its trace matters.
+	 */
 	sigchain_push(SIGINT, SIG_IGN);
 	sigchain_push(SIGQUIT, SIG_IGN);
 	code = finish_command(&child);
 	sigchain_pop(SIGQUIT);
 	sigchain_pop(SIGINT);
 	return code;
+}
+
+static void show_on_stderr(struct repository *repo, const char *path)
+{
+	struct tr2_input input = TR2_INPUT_INIT;
+	struct tr2_output output = { .fd = 2 };
+
+	tr2_terminal_read_config(repo);
+	output.options.color = want_color_stderr(GIT_COLOR_UNKNOWN);
+	tr2_output_export(&tr2_format_show, &input, &output, 1, &path);
 }
 
 /* Samples are of no use without their trace, so return where to keep that. */
@@ -56,7 +72,7 @@ static const char *start_sampling(struct tr2_perf_record *sampling,
 int cmd_trace2_record(int argc, const char **argv, const char *prefix UNUSED,
 		      struct repository *repo)
 {
-	const char *const usage[] = { TR2_RECORD_USAGE, NULL };
+	const char *const usage[] = { tr2_cmd_record_usage, NULL };
 	struct tempfile *temp = NULL;
 	const char *path = NULL;
 	const char *samples = NULL;
@@ -73,12 +89,13 @@ int cmd_trace2_record(int argc, const char **argv, const char *prefix UNUSED,
 			.flags = PARSE_OPT_OPTARG,
 			.defval = (intptr_t) "",
 		},
-		OPT_END()
+		OPT_END(),
 	};
 	struct stat st;
 	int code;
 
-	argc = parse_options(argc, argv, NULL, options, usage, PARSE_OPT_STOP_AT_NON_OPTION);
+	argc = parse_options(argc, argv, NULL, options, usage,
+			     PARSE_OPT_STOP_AT_NON_OPTION);
 	if (!argc)
 		usage_msg_opt(_("name the command to run"), usage, options);
 	if (path && !strcmp(path, "-"))
@@ -100,7 +117,7 @@ int cmd_trace2_record(int argc, const char **argv, const char *prefix UNUSED,
 	if (!stat(path, &st) && S_ISREG(st.st_mode) && !st.st_size)
 		warning(_("nothing was recorded: the command ran no Git that has the tree target"));
 	else if (temp)
-		tr2_show_on_stderr(repo, path);
+		show_on_stderr(repo, path);
 	delete_tempfile(&temp);
 	return code;
 }

@@ -10,8 +10,10 @@ static bool went_wrong(const struct tr2_command *command)
 {
 	const struct tr2_node *root = &command->root->node;
 
-	for (const struct tr2_node *node = root; node; node = tr2_node_next(node, root))
-		if (node->kind == TR2_NODE_PROCESS && tr2_process_killed(node->process))
+	for (const struct tr2_node *node = root; node;
+	     node = tr2_node_next(node, root))
+		if (node->kind == TR2_NODE_PROCESS &&
+		    tr2_process_killed(node->process))
 			return true;
 	return command->failed;
 }
@@ -22,19 +24,22 @@ static bool is_in_share(const struct tr2_command *command, double share)
 	char trace_id[TR2_TRACE_ID_HEXSZ + 1], hash[TR2_SPAN_ID_HEXSZ + 1];
 
 	/* Hash it, since the caller may have sampled by the same digits. */
-	tr2_command_trace_id(trace_id, command);
+	tr2_spans_trace_id(trace_id, command);
 	tr2_span_id(hash, trace_id, NULL);
 	hash[8] = '\0';
 	return strtoul(hash, NULL, 16) < share * 4294967296.0;
 }
 
-bool tr2_keep(const struct tr2_keep_rules *rules, const struct tr2_command *command)
+bool tr2_keep(const struct tr2_keep_rules *rules,
+	      const struct tr2_command *command)
 {
 	const struct tr2_traceparent *caller = command->root->traceparent;
 
-	if (!rules->sampled && !rules->failed && rules->slower_than_ms < 0 && rules->share < 0)
+	if (!rules->sampled && !rules->failed && rules->slower_than_ms < 0 &&
+	    rules->share < 0)
 		return true;
-	return (rules->sampled && caller && (caller->flags & TR2_TRACEPARENT_SAMPLED)) ||
+	return (rules->sampled && caller &&
+		(caller->flags & TR2_TRACEPARENT_SAMPLED)) ||
 	       (rules->slower_than_ms >= 0 &&
 		command->root->node.wall_us > rules->slower_than_ms * 1000) ||
 	       (rules->failed && went_wrong(command)) ||

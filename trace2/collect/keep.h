@@ -14,6 +14,7 @@ struct tr2_keep_rules {
 #define TR2_KEEP_RULES_INIT { .slower_than_ms = -1, .share = -1 }
 /* clang-format on */
 
-bool tr2_keep(const struct tr2_keep_rules *rules, const struct tr2_command *command);
+bool tr2_keep(const struct tr2_keep_rules *rules,
+	      const struct tr2_command *command);
 
 #endif /* TR2_COLLECT_KEEP_H */

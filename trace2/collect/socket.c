@@ -20,7 +20,7 @@ void tr2_socket_close(struct tr2_socket *sock UNUSED)
 #else
 
 #include "compat/nonblock.h"
-#include "trace2/collect/clock.h"
+#include "trace2/send/clock.h"
 #include "trace2/read/reader.h"
 
 /* More than the largest datagram that Linux allows by default. */
@@ -51,7 +51,8 @@ static size_t max_clients(void)
 	}
 	if (limit.rlim_cur >= MAX_CLIENTS + RESERVED_FDS)
 		return MAX_CLIENTS;
-	return limit.rlim_cur > RESERVED_FDS ? limit.rlim_cur - RESERVED_FDS : 1;
+	return limit.rlim_cur > RESERVED_FDS ? limit.rlim_cur - RESERVED_FDS :
+					       1;
 }
 
 /*
@@ -74,7 +75,8 @@ static int remove_if_stale(const struct sockaddr_un *address, int type)
 	if (fd < 0)
 		return error_errno(_("unable to create a socket"));
 	stale = !enable_pipe_nonblock(fd) &&
-		connect(fd, (const struct sockaddr *)address, sizeof(*address)) &&
+		connect(fd, (const struct sockaddr *)address,
+			sizeof(*address)) &&
 		errno == ECONNREFUSED;
 	close(fd);
 	if (!stale)
@@ -90,7 +92,8 @@ int tr2_socket_open(struct tr2_socket *sock, mode_t mode)
 
 	if (strlcpy(address.sun_path, sock->path, sizeof(address.sun_path)) >=
 	    sizeof(address.sun_path))
-		return error(_("the path '%s' is too long for a socket"), sock->path);
+		return error(_("the path '%s' is too long for a socket"),
+			     sock->path);
 	if (remove_if_stale(&address, type))
 		return -1;
 
@@ -107,7 +110,10 @@ int tr2_socket_open(struct tr2_socket *sock, mode_t mode)
 		return -1;
 	}
 
-	/* Clients have the index of their descriptor, so the first is for datagrams. */
+	/*
+	 * Clients have the index of their descriptor, so the first is for
+	 * datagrams.
+	 */
 	sock->max_nr = 1 + (sock->datagram ? 0 : max_clients());
 	CALLOC_ARRAY(sock->fds, sock->max_nr);
 	CALLOC_ARRAY(sock->clients, sock->max_nr);
@@ -115,7 +121,8 @@ int tr2_socket_open(struct tr2_socket *sock, mode_t mode)
 	sock->fds[0].fd = fd;
 	sock->fds[0].events = POLLIN;
 	if (sock->datagram)
-		sock->clients[0].source = tr2_source_open(sock->reader, sock->path);
+		sock->clients[0].source = tr2_source_open(sock->reader,
+							  sock->path);
 	sock->nr = 1;
 	return 0;
 }
@@ -138,7 +145,8 @@ static bool read_client(struct tr2_socket *sock, size_t i)
 
 	/* The second read mostly finds the end, which saves polling for it. */
 	for (int reads = 0; reads < 2; reads++) {
-		ssize_t len = recv(sock->fds[i].fd, sock->buf, READ_SIZE, MSG_DONTWAIT);
+		ssize_t len = recv(sock->fds[i].fd, sock->buf, READ_SIZE,
+				   MSG_DONTWAIT);
 
 		if (len < 0 && (errno == EAGAIN || errno == EINTR))
 			break;
@@ -150,7 +158,7 @@ static bool read_client(struct tr2_socket *sock, size_t i)
 		tr2_source_feed(client->source, sock->buf, len);
 		sock->buffered += tr2_source_memory(client->source);
 	}
-	client->heard_at = tr2_now_ms();
+	client->heard_at = tr2_clock_ms();
 	return true;
 }
 
@@ -159,7 +167,8 @@ static void evict_quietest(struct tr2_socket *sock)
 	size_t quietest = 1;
 
 	for (size_t i = 2; i < sock->nr; i++)
-		if (sock->clients[i].heard_at < sock->clients[quietest].heard_at)
+		if (sock->clients[i].heard_at <
+		    sock->clients[quietest].heard_at)
 			quietest = i;
 	if (read_client(sock, quietest)) {
 		hang_up(sock, quietest);
@@ -183,7 +192,8 @@ static void limit_memory(struct tr2_socket *sock)
 
 static bool accept_client(struct tr2_socket *sock)
 {
-	struct pollfd fd = { .fd = accept(sock->fds[0].fd, NULL, NULL), .events = POLLIN };
+	struct pollfd fd = { .fd = accept(sock->fds[0].fd, NULL, NULL),
+			     .events = POLLIN };
 
 	if (fd.fd < 0) {
 		if ((errno == EMFILE || errno == ENFILE) && sock->nr > 1)
@@ -193,7 +203,8 @@ static bool accept_client(struct tr2_socket *sock)
 	if (sock->nr == sock->max_nr)
 		evict_quietest(sock);
 	sock->fds[sock->nr] = fd;
-	sock->clients[sock->nr].source = tr2_source_open(sock->reader, sock->path);
+	sock->clients[sock->nr].source = tr2_source_open(sock->reader,
+							 sock->path);
 	read_client(sock, sock->nr++);
 	limit_memory(sock);
 	return true;
@@ -212,7 +223,8 @@ static bool read_datagram(struct tr2_socket *sock)
 
 static void take_new(struct tr2_socket *sock, int limit)
 {
-	while (limit-- && (sock->datagram ? read_datagram(sock) : accept_client(sock)))
+	while (limit-- &&
+	       (sock->datagram ? read_datagram(sock) : accept_client(sock)))
 		; /* nothing */
 }
 

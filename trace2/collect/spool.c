@@ -2,7 +2,7 @@
 #include "gettext.h"
 #include "strbuf.h"
 #include "trace2.h"
-#include "trace2/collect/clock.h"
+#include "trace2/send/clock.h"
 #include "trace2/collect/spool.h"
 #include "trace2/read/reader.h"
 
@@ -36,10 +36,12 @@ static size_t parse_name(const char *name, pid_t *pid)
 	const char *p = strstr(name, "-P");
 	char *end;
 
-	if (strspn(name, "0123456789") != 8 || name[8] != 'T' || !p || !isxdigit(p[2]))
+	if (strspn(name, "0123456789") != 8 || name[8] != 'T' || !p ||
+	    !isxdigit(p[2]))
 		return 0;
 	*pid = strtoul(p + 2, &end, 16);
-	if (end != p + 10 || (*end && (*end != '.' || end[1 + strspn(end + 1, "0123456789")])))
+	if (end != p + 10 ||
+	    (*end && (*end != '.' || end[1 + strspn(end + 1, "0123456789")])))
 		return 0;
 	return end - name;
 }
@@ -58,7 +60,8 @@ static void count_error(struct tr2_spool *spool, const char *path)
 		error_errno(_("unable to collect '%s'"), path);
 }
 
-static void leave_for_next_run(struct tr2_spool *spool, struct tr2_spool_held *held)
+static void leave_for_next_run(struct tr2_spool *spool,
+			       struct tr2_spool_held *held)
 {
 	spool->nr_left += !held->left_for_next_run;
 	held->left_for_next_run = true;
@@ -80,7 +83,8 @@ static void release(struct tr2_spool *spool, const char *process)
 		return;
 	}
 	for (size_t i = 0; i < held->names.nr; i++) {
-		char *path = xstrfmt("%s/%s", spool->path, held->names.items[i].string);
+		char *path = xstrfmt("%s/%s", spool->path,
+				     held->names.items[i].string);
 
 		/* Remember a file that stays, or it would be counted again. */
 		if (unlink(path) && errno != ENOENT) {
@@ -119,7 +123,7 @@ static struct tr2_spool_held *hold(struct tr2_spool *spool, const char *name)
 		string_list_init_dup(&held->names);
 		strmap_put(&spool->held, process, held);
 	}
-	held->since = tr2_now_ms();
+	held->since = tr2_clock_ms();
 	string_list_append(&held->names, name);
 	free(process);
 	return held;
@@ -129,11 +133,13 @@ static bool is_held(struct tr2_spool *spool, const char *name)
 {
 	char *process = process_of(name);
 	struct tr2_spool_held *held = strmap_get(&spool->held, process);
-	bool found = held && unsorted_string_list_has_string(&held->names, name);
+	bool found = held &&
+		     unsorted_string_list_has_string(&held->names, name);
 
 	/* No command will claim a file that is not named after it. */
-	if (found && (!strcmp(name, DISCARD_NAME) ||
-		      tr2_now_ms() - held->since > 2 * spool->patience_ms + 10000))
+	if (found &&
+	    (!strcmp(name, DISCARD_NAME) ||
+	     tr2_clock_ms() - held->since > 2 * spool->patience_ms + 10000))
 		release(spool, process);
 	free(process);
 	return found;
@@ -146,8 +152,8 @@ static bool status_is_dead(int fd, const struct stat *st)
 	struct stat now;
 
 	/* A process that ends well removes its file before it unlocks it. */
-	return st->st_size && !fcntl(fd, F_GETLK, &lock) && lock.l_type == F_UNLCK &&
-	       !fstat(fd, &now) && now.st_nlink;
+	return st->st_size && !fcntl(fd, F_GETLK, &lock) &&
+	       lock.l_type == F_UNLCK && !fstat(fd, &now) && now.st_nlink;
 }
 #else
 static bool status_is_dead(int fd UNUSED, const struct stat *st UNUSED)
@@ -163,11 +169,12 @@ static bool log_has_ended(const char *tail, size_t len)
 	while (event > tail && event[-1] != '\n')
 		event--;
 	return skip_prefix(event, "{\"event\":\"", &event) &&
-	       (starts_with(event, "atexit\"") || starts_with(event, "signal\"") ||
-		starts_with(event, "exec\""));
+	       (starts_with(event, "atexit\"") ||
+		starts_with(event, "signal\"") || starts_with(event, "exec\""));
 }
 
-static bool writer_is_done(struct tr2_spool *spool, int fd, const struct stat *st, pid_t pid)
+static bool writer_is_done(struct tr2_spool *spool, int fd,
+			   const struct stat *st, pid_t pid)
 {
 	int64_t quiet_ms = (time(NULL) - st->st_mtime - 1) * 1000;
 	off_t from = st->st_size > TAIL_SIZE ? st->st_size - TAIL_SIZE : 0;
@@ -180,13 +187,18 @@ static bool writer_is_done(struct tr2_spool *spool, int fd, const struct stat *s
 	len = xpread(fd, tail, TAIL_SIZE, from);
 	if (len > 0 && tail[len - 1] == '\n') {
 		tail[len] = '\0';
-		if (xpread(fd, head, sizeof(head) - 1, 0) > 0 && !strcmp(head, TR2_TREE_MAGIC))
+		if (xpread(fd, head, sizeof(head) - 1, 0) > 0 &&
+		    !strcmp(head, TR2_TREE_MAGIC))
 			return true;
-		/* A process that detaches writes on after its first "atexit". */
+		/*
+		 * A process that detaches writes on after its first "atexit".
+		 */
 		if (log_has_ended(tail, len))
-			return !spool->settle_ms || quiet_ms >= spool->settle_ms;
+			return !spool->settle_ms ||
+			       quiet_ms >= spool->settle_ms;
 	}
-	return quiet_ms >= spool->patience_ms && (pid <= 0 || (kill(pid, 0) && errno == ESRCH));
+	return quiet_ms >= spool->patience_ms &&
+	       (pid <= 0 || (kill(pid, 0) && errno == ESRCH));
 }
 
 static void begin_file(struct tr2_spool *spool, const char *name)
@@ -196,10 +208,12 @@ static void begin_file(struct tr2_spool *spool, const char *name)
 	char *path;
 	int fd;
 
-	if (!parse_name(name, &pid) && (spool->live || strcmp(name, DISCARD_NAME)))
+	if (!parse_name(name, &pid) &&
+	    (spool->live || strcmp(name, DISCARD_NAME)))
 		return;
 	/* To open and close our own status file would unlock it. */
-	if (trace2_is_enabled() && starts_with(name, tr2_sid_last_part(trace2_session_id())))
+	if (trace2_is_enabled() &&
+	    starts_with(name, tr2_sid_last_part(trace2_session_id())))
 		return;
 	if (is_held(spool, name))
 		return;
@@ -212,7 +226,8 @@ static void begin_file(struct tr2_spool *spool, const char *name)
 	if (fd < 0) {
 		if (errno != ENOENT)
 			count_error(spool, path);
-	} else if (!fstat(fd, &st) && S_ISREG(st.st_mode) && writer_is_done(spool, fd, &st, pid)) {
+	} else if (!fstat(fd, &st) && S_ISREG(st.st_mode) &&
+		   writer_is_done(spool, fd, &st, pid)) {
 		/* Its command may be handed over before we get to its end. */
 		spool->file = (struct tr2_spool_file){
 			.fd = fd,
@@ -242,7 +257,8 @@ static void end_file(struct tr2_spool *spool)
 static size_t read_some(struct tr2_spool *spool)
 {
 	struct tr2_spool_file *file = &spool->file;
-	const struct tr2_reader_stats *now = tr2_reader_stats(spool->reader), before = *now;
+	const struct tr2_reader_stats *now = tr2_reader_stats(spool->reader),
+				      before = *now;
 	char buf[64 * 1024];
 	ssize_t len = xread(file->fd, buf, sizeof(buf));
 
@@ -253,7 +269,8 @@ static size_t read_some(struct tr2_spool *spool)
 	else
 		tr2_source_close(file->source);
 
-	file->understood |= now->records + now->events > before.records + before.events;
+	file->understood |= now->records + now->events >
+			    before.records + before.events;
 	if (len < 0 || now->newer_lines > before.newer_lines)
 		leave_for_next_run(spool, file->held);
 	if (len > 0)
@@ -286,16 +303,19 @@ bool tr2_spool_step(struct tr2_spool *spool)
 {
 	size_t files = 0, bytes = 0;
 
-	if (!spool->dir && !spool->unread.nr && !spool->file.source &&
-	    !(spool->dir = opendir(spool->path))) {
-		count_error(spool, spool->path);
-		return false;
+	if (!spool->dir && !spool->unread.nr && !spool->file.source) {
+		spool->dir = opendir(spool->path);
+		if (!spool->dir) {
+			count_error(spool, spool->path);
+			return false;
+		}
 	}
 	if (spool->dir)
 		list_files(spool);
 	if (spool->dir)
 		return true;
-	if (!spool->file.source && nr_waiting(spool) >= MAX_HELD - FILES_PER_STEP)
+	if (!spool->file.source &&
+	    nr_waiting(spool) >= MAX_HELD - FILES_PER_STEP)
 		release_all(spool);
 
 	while (files < FILES_PER_STEP && bytes < BYTES_PER_STEP) {
@@ -315,23 +335,25 @@ bool tr2_spool_step(struct tr2_spool *spool)
 	return spool->file.source || spool->unread.nr;
 }
 
-void tr2_spool_handled(struct tr2_spool *spool, const struct tr2_command *command,
-		       bool stored)
+void tr2_spool_handled(struct tr2_spool *spool,
+		       const struct tr2_command *command, bool stored)
 {
 	const struct tr2_node *root = &command->root->node;
 
 	if (strmap_empty(&spool->held))
 		return;
-	for (const struct tr2_node *node = root; node; node = tr2_node_next(node, root)) {
+	for (const struct tr2_node *node = root; node;
+	     node = tr2_node_next(node, root)) {
 		const char *process;
 		struct tr2_spool_held *held;
 
 		if (node->kind != TR2_NODE_PROCESS)
 			continue;
 		process = tr2_sid_last_part(node->process->sid);
+		held = strmap_get(&spool->held, process);
 		if (stored)
 			release(spool, process);
-		else if ((held = strmap_get(&spool->held, process)))
+		else if (held)
 			leave_for_next_run(spool, held);
 	}
 }
@@ -360,6 +382,8 @@ void tr2_spool_close(struct tr2_spool *spool)
 
 	release_all(spool);
 	strmap_for_each_entry(&spool->held, &iter, entry)
-		string_list_clear(&((struct tr2_spool_held *)entry->value)->names, 0);
+		string_list_clear(&((struct tr2_spool_held *)entry->value)
+					   ->names,
+				  0);
 	strmap_clear(&spool->held, 1);
 }

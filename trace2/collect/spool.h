@@ -51,15 +51,17 @@ struct tr2_spool {
 /* Report an error and return -1, or 0. */
 int tr2_spool_open(struct tr2_spool *spool);
 
-/* Do a bounded part of one pass over the folder. Return true if more is left. */
+/*
+ * Do a bounded part of one pass over the folder. Return true if more is left.
+ */
 bool tr2_spool_step(struct tr2_spool *spool);
 
 /*
  * Remove the files of a command or, if it could not be `stored`, leave them
  * for the next run.
  */
-void tr2_spool_handled(struct tr2_spool *spool, const struct tr2_command *command,
-		       bool stored);
+void tr2_spool_handled(struct tr2_spool *spool,
+		       const struct tr2_command *command, bool stored);
 
 /* Flush the reader, and remove the files that gave no command. */
 void tr2_spool_close(struct tr2_spool *spool);

@@ -1,7 +1,7 @@
 #include "git-compat-util.h"
 #include "json-writer.h"
-#include "trace2/export/export.h"
-#include "trace2/export/text.h"
+#include "trace2/export/escape.h"
+#include "trace2/export/formats.h"
 
 /*
  * The Trace Event format wants the events of one track to nest perfectly.
@@ -19,10 +19,14 @@ struct lane {
 struct slot {
 	int64_t pid, track;
 
-	/* The room that is left for regions, and how much those to come need. */
+	/*
+	 * The room that is left for regions, and how much those to come need.
+	 */
 	int64_t cursor, end, needed;
 
-	/* Where on the stack the process is, which has the remaining members. */
+	/*
+	 * Where on the stack the process is, which has the remaining members.
+	 */
 	size_t process;
 	int64_t tracks;
 	struct lane *lanes;
@@ -53,7 +57,7 @@ static void end_event(struct timeline *t)
 	while (!jw_is_terminated(&t->jw))
 		jw_end(&t->jw);
 	strbuf_addstr(t->out, t->events++ ? ",\n" : "\n");
-	tr2_add_json(t->out, t->jw.json.buf);
+	tr2_escape_json(t->out, t->jw.json.buf);
 	jw_release(&t->jw);
 }
 
@@ -77,10 +81,12 @@ static void place_child(struct timeline *t, struct slot *slot)
 	struct slot *process = &t->stack[slot->process];
 	size_t i = 0;
 
-	while (i < process->lanes_nr && process->lanes[i].free_from > slot->cursor)
+	while (i < process->lanes_nr &&
+	       process->lanes[i].free_from > slot->cursor)
 		i++;
 	if (i == process->lanes_nr) {
-		ALLOC_GROW_BY(process->lanes, process->lanes_nr, 1, process->lanes_alloc);
+		ALLOC_GROW_BY(process->lanes, process->lanes_nr, 1,
+			      process->lanes_alloc);
 		add_track(t, slot, "children");
 		process->lanes[i].track = slot->track;
 	}
@@ -88,28 +94,37 @@ static void place_child(struct timeline *t, struct slot *slot)
 	process->lanes[i].free_from = slot->end;
 }
 
-static void place_region(struct slot *slot, struct slot *parent, int64_t wall_us)
+static void place_region(struct slot *slot, struct slot *parent,
+			 int64_t wall_us)
 {
-	slot->cursor = tr2_max(parent->cursor, tr2_min(slot->cursor, parent->end - parent->needed));
+	slot->cursor = tr2_max(parent->cursor,
+			       tr2_min(slot->cursor,
+				       parent->end - parent->needed));
 	slot->end = tr2_min(slot->cursor + wall_us, parent->end);
 	parent->cursor = slot->end;
 	parent->needed = tr2_max(parent->needed - wall_us, 0);
 }
 
-static void add_args(struct json_writer *jw, const struct tr2_node *node, bool moved)
+static void add_args(struct json_writer *jw, const struct tr2_node *node,
+		     bool moved)
 {
 	const struct tr2_process *process = node->process;
 
 	jw_object_inline_begin_object(jw, "args");
 	if (node->kind == TR2_NODE_PROCESS) {
 		jw_object_intmax(jw, "pid", process->pid);
-		if (process->end == TR2_END_EXIT || process->end == TR2_END_SIGNAL)
-			jw_object_intmax(jw, process->end == TR2_END_EXIT ? "exit_code" : "signal",
+		if (process->end == TR2_END_EXIT ||
+		    process->end == TR2_END_SIGNAL)
+			jw_object_intmax(jw,
+					 process->end == TR2_END_EXIT ?
+						 "exit_code" :
+						 "signal",
 					 process->code);
 	}
 	if (node->kind == TR2_NODE_PROCESS || node->spawn) {
 		jw_object_inline_begin_array(jw, "argv");
-		jw_array_argv(jw, node->spawn ? node->spawn->argv : process->argv);
+		jw_array_argv(jw,
+			      node->spawn ? node->spawn->argv : process->argv);
 		jw_end(jw);
 	}
 	if (node->message)
@@ -142,7 +157,8 @@ static void enter_node(const struct tr2_node *node, void *data)
 		.end = node->start_us + node->wall_us,
 		.process = t->depth++,
 	};
-	for (const struct tr2_node *child = node->children; child; child = child->next)
+	for (const struct tr2_node *child = node->children; child;
+	     child = child->next)
 		if (child->kind == TR2_NODE_REGION)
 			slot->needed = tr2_sum(slot->needed, child->wall_us);
 
@@ -192,7 +208,8 @@ static void begin(struct tr2_export *export)
 	strbuf_addstr(t->out, "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[");
 }
 
-static void add_command(struct tr2_export *export, const struct tr2_command *command)
+static void add_command(struct tr2_export *export,
+			const struct tr2_command *command)
 {
 	tr2_walk(&command->root->node, enter_node, leave_node, export->state);
 }

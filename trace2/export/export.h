@@ -4,6 +4,8 @@
 #include "strbuf.h"
 #include "trace2/read/model.h"
 
+struct tr2_profile;
+
 /*
  * An exporter is given one command after another and appends to a buffer.
  * It does no I/O: its caller may take what is in `out`, and empty it, between
@@ -16,8 +18,6 @@ struct tr2_export_options {
 	bool color;
 	int gitaly; /* use Gitaly's names for metrics */
 	int with_args; /* include command lines */
-	const char *perf_path; /* see perf_join.h */
-	const struct tr2_format *perf_format;
 };
 
 struct tr2_export {
@@ -44,32 +44,18 @@ struct tr2_format {
 	 * Return 0, or the result of error().
 	 */
 	int (*end)(struct tr2_export *export);
+
+	/* Set if the format is a picture of a profile; see stacks.h. */
+	void (*render)(struct strbuf *out, const struct tr2_profile *profile);
 };
 
-/* The formats of "git trace2 export", ended by NULL; see formats.c. */
-extern const struct tr2_format *const tr2_formats[];
-
-/* NULL if there is none of that name. */
-const struct tr2_format *tr2_format_find(const char *name);
-
-void tr2_export_begin(struct tr2_export *export, const struct tr2_format *format,
+void tr2_export_begin(struct tr2_export *export,
+		      const struct tr2_format *format,
 		      const struct tr2_export_options *options);
 void tr2_export_command(struct tr2_export *export,
 			const struct tr2_command *command);
 
 /* Leaves only `out` for the caller to take and to release. */
 int tr2_export_end(struct tr2_export *export);
-
-extern const struct tr2_format tr2_format_json;
-extern const struct tr2_format tr2_format_folded;
-extern const struct tr2_format tr2_format_chrome;
-extern const struct tr2_format tr2_format_otlp;
-extern const struct tr2_format tr2_format_zipkin;
-extern const struct tr2_format tr2_format_prometheus;
-extern const struct tr2_format tr2_format_fields;
-
-/* These have subcommands of their own. */
-extern const struct tr2_format tr2_format_show;
-extern const struct tr2_format tr2_format_flamegraph;
 
 #endif /* TR2_EXPORT_H */

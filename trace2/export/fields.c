@@ -2,9 +2,10 @@
 #include "json-writer.h"
 #include "mem-pool.h"
 #include "strmap.h"
-#include "trace2/export/pack_stats.h"
+#include "trace2/analyze/pack_stats.h"
 #include "trace2/export/spans.h"
-#include "trace2/export/text.h"
+#include "trace2/export/formats.h"
+#include "trace2/export/jw.h"
 
 /*
  * One flat object for a command. As in Gitaly's log, a field is the sum over
@@ -71,7 +72,8 @@ static bool has_fields(const char *name)
 }
 
 /* "<category>/<rest>" becomes "<category>.<rest><suffix>". */
-static const char *name_for(struct line *line, const char *name, const char *suffix)
+static const char *name_for(struct line *line, const char *name,
+			    const char *suffix)
 {
 	char *out = mem_pool_strfmt(&line->pool, "%s%s", name, suffix);
 	char separator = is_pack_objects(name) ? '_' : '-';
@@ -124,9 +126,15 @@ static void add_child(struct line *line, const struct tr2_node *node)
 	n = line->children++;
 	command = join(line, node->spawn->argv);
 	if (*command == '/')
-		command = strrchr(node->spawn->argv[0], '/') - node->spawn->argv[0] + command + 1;
-	set(line, mem_pool_strfmt(&line->pool, "receive-pack.child-process.%d.command", n), command);
-	add(line, mem_pool_strfmt(&line->pool, "receive-pack.child-process.%d.time-us", n),
+		command = strrchr(node->spawn->argv[0], '/') -
+			  node->spawn->argv[0] + command + 1;
+	set(line,
+	    mem_pool_strfmt(&line->pool,
+			    "receive-pack.child-process.%d.command", n),
+	    command);
+	add(line,
+	    mem_pool_strfmt(&line->pool,
+			    "receive-pack.child-process.%d.time-us", n),
 	    node->wall_us);
 }
 
@@ -138,7 +146,8 @@ static void add_process(struct line *line, const struct tr2_process *process)
 	if (process->has_usage) {
 		struct field *memory = field(line, "max_rss_kb");
 
-		memory->number = tr2_max(memory->number, process->usage[TR2_TREE_MAX_RSS_KB]);
+		memory->number = tr2_max(memory->number,
+					 process->usage[TR2_TREE_MAX_RSS_KB]);
 		add(line, "user_us", process->usage[TR2_TREE_USER_US]);
 		add(line, "sys_us", process->usage[TR2_TREE_SYS_US]);
 	}
@@ -146,7 +155,9 @@ static void add_process(struct line *line, const struct tr2_process *process)
 	tr2_pack_stats_get(process, stats);
 	for (size_t i = 0; i < TR2_PACK_STATS_NR; i++)
 		if (stats[i] != TR2_UNKNOWN)
-			add(line, mem_pool_strfmt(&line->pool, "pack_objects.%s", tr2_pack_stats[i].field),
+			add(line,
+			    mem_pool_strfmt(&line->pool, "pack_objects.%s",
+					    tr2_pack_stats[i].field),
 			    stats[i]);
 	for (const struct tr2_meter *m = process->node.timers; m; m = m->next)
 		add_time(line, m->name, m->total_us);
@@ -156,35 +167,43 @@ static void add_nodes(struct line *line, const struct tr2_node *root)
 {
 	int64_t by_meter = TR2_UNKNOWN, by_region = TR2_UNKNOWN;
 
-	for (const struct tr2_node *node = root; node; node = tr2_node_next(node, root)) {
+	for (const struct tr2_node *node = root; node;
+	     node = tr2_node_next(node, root)) {
 		if (node->kind == TR2_NODE_PROCESS)
 			add_process(line, node->process);
 		else if (node->kind == TR2_NODE_CHILD)
 			add_child(line, node);
-		else if (node->kind == TR2_NODE_REGION && has_fields(node->name))
+		else if (node->kind == TR2_NODE_REGION &&
+			 has_fields(node->name))
 			add_time(line, node->name, node->wall_us);
 
-		if (!strcmp(node->name, "progress/Checking connectivity") && is_in_receive_pack(node))
+		if (!strcmp(node->name, "progress/Checking connectivity") &&
+		    is_in_receive_pack(node))
 			by_meter = tr2_sum(tr2_max(by_meter, 0), node->wall_us);
 		else if (!strcmp(node->name, "receive-pack/connectivity"))
-			by_region = tr2_sum(tr2_max(by_region, 0), node->wall_us);
+			by_region = tr2_sum(tr2_max(by_region, 0),
+					    node->wall_us);
 
 		for (const struct tr2_datum *d = node->data; d; d = d->next) {
-			if (!has_fields(d->name) || tr2_pack_stat_index(d) >= 0)
+			if (!has_fields(d->name) ||
+			    tr2_pack_stats_index(d) >= 0)
 				continue;
 			if (d->text)
 				set(line, name_for(line, d->name, ""), d->text);
 			else
-				add(line, name_for(line, d->name, ""), d->has_sum ? d->sum : d->number);
+				add(line, name_for(line, d->name, ""),
+				    d->has_sum ? d->sum : d->number);
 		}
 	}
 
 	/* Gitaly times the progress meter, which a quiet push does not have. */
 	if (by_meter >= 0 || by_region >= 0)
-		add(line, "receive-pack.connectivity-check-us", by_meter >= 0 ? by_meter : by_region);
+		add(line, "receive-pack.connectivity-check-us",
+		    by_meter >= 0 ? by_meter : by_region);
 }
 
-static void add_root(struct line *line, const struct tr2_command *command, bool with_args)
+static void add_root(struct line *line, const struct tr2_command *command,
+		     bool with_args)
 {
 	const struct tr2_process *root = command->root;
 	const struct tr2_node *top = &root->node;
@@ -196,10 +215,12 @@ static void add_root(struct line *line, const struct tr2_command *command, bool 
 
 	if (top->start_us > 0 && gmtime_r(&seconds, &tm) &&
 	    strftime(date, sizeof(date), "%Y-%m-%dT%H:%M:%S", &tm))
-		set(line, "time", mem_pool_strfmt(&line->pool, "%s.%06dZ", date, (int)(top->start_us % 1000000)));
+		set(line, "time",
+		    mem_pool_strfmt(&line->pool, "%s.%06dZ", date,
+				    (int)(top->start_us % 1000000)));
 	set(line, "command", top->name);
 	set(line, "correlation_id", command->correlation_id);
-	tr2_command_trace_id(trace_id, command);
+	tr2_spans_trace_id(trace_id, command);
 	set(line, "trace_id", trace_id);
 	set(line, "sid", root->sid);
 	add(line, "pid", root->pid);
@@ -209,8 +230,10 @@ static void add_root(struct line *line, const struct tr2_command *command, bool 
 		set(line, "args", join(line, root->argv));
 
 	if (root->end == TR2_END_EXIT || root->end == TR2_END_SIGNAL)
-		add(line, root->end == TR2_END_EXIT ? "exit_code" : "signal", root->code);
-	for (const struct tr2_node *node = top; node; node = tr2_node_next(node, top)) {
+		add(line, root->end == TR2_END_EXIT ? "exit_code" : "signal",
+		    root->code);
+	for (const struct tr2_node *node = top; node;
+	     node = tr2_node_next(node, top)) {
 		for (const struct tr2_error *e = node->errors; e; e = e->next) {
 			if (e->time_us < last_error_us)
 				continue;
@@ -221,7 +244,8 @@ static void add_root(struct line *line, const struct tr2_command *command, bool 
 	add(line, "wall_us", top->wall_us);
 }
 
-static void add_command(struct tr2_export *export, const struct tr2_command *command)
+static void add_command(struct tr2_export *export,
+			const struct tr2_command *command)
 {
 	struct json_writer jw = JSON_WRITER_INIT;
 	struct line line = { 0 };
@@ -242,7 +266,7 @@ static void add_command(struct tr2_export *export, const struct tr2_command *com
 	}
 	jw_object_bool(&jw, "failed", command->failed);
 	jw_end(&jw);
-	tr2_add_json_line(&export->out, &jw);
+	tr2_jw_add_line(&export->out, &jw);
 
 	strmap_clear(&line.by_name, 0);
 	mem_pool_discard(&line.pool, 0);

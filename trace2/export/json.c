@@ -1,7 +1,7 @@
 #include "git-compat-util.h"
 #include "json-writer.h"
-#include "trace2/export/export.h"
-#include "trace2/export/text.h"
+#include "trace2/export/formats.h"
+#include "trace2/export/jw.h"
 
 struct writer {
 	struct json_writer jw;
@@ -21,7 +21,8 @@ static void add_flag(struct json_writer *jw, const char *key, bool value)
 		jw_object_true(jw, key);
 }
 
-static void add_process(struct json_writer *jw, const struct tr2_process *process)
+static void add_process(struct json_writer *jw,
+			const struct tr2_process *process)
 {
 	static const char ends[][8] = {
 		"unknown", "exit", "signal", "exec", "detach", "running", "dead"
@@ -32,7 +33,9 @@ static void add_process(struct json_writer *jw, const struct tr2_process *proces
 	tr2_jw_argv(jw, "argv", process->argv);
 	tr2_jw_string(jw, "end", ends[process->end]);
 	if (process->end == TR2_END_EXIT || process->end == TR2_END_SIGNAL)
-		jw_object_intmax(jw, process->end == TR2_END_EXIT ? "exit_code" : "signal",
+		jw_object_intmax(jw,
+				 process->end == TR2_END_EXIT ? "exit_code" :
+								"signal",
 				 process->code);
 	tr2_jw_argv(jw, "exec", process->exec_argv);
 	add_nonzero(jw, "background_pid", process->background_pid);
@@ -44,15 +47,18 @@ static void add_process(struct json_writer *jw, const struct tr2_process *proces
 	tr2_jw_traceparent(jw, "traceparent", process->traceparent);
 	if (process->link)
 		tr2_jw_string(jw, "link",
-			      process->link == TR2_LINK_INFERRED ? "inferred" : "ambiguous");
+			      process->link == TR2_LINK_INFERRED ? "inferred" :
+								   "ambiguous");
 	add_flag(jw, "estimated", process->estimated);
 	if (process->has_usage)
-		tr2_jw_table(jw, "usage", tr2_usage_names, process->usage, TR2_TREE_USAGE_NR);
+		tr2_jw_table(jw, "usage", tr2_usage_names, process->usage,
+			     TR2_TREE_USAGE_NR);
 	tr2_jw_dropped(jw, process);
 	if (!process->params)
 		return;
 	jw_object_inline_begin_array(jw, "params");
-	for (const struct tr2_param *param = process->params; param; param = param->next) {
+	for (const struct tr2_param *param = process->params; param;
+	     param = param->next) {
 		jw_array_inline_begin_object(jw);
 		tr2_jw_string(jw, "scope", param->scope);
 		tr2_jw_string(jw, "key", param->key);
@@ -76,7 +82,8 @@ static void add_spawn(struct json_writer *jw, const struct tr2_node *node)
 	tr2_jw_string(jw, "ready", spawn->ready);
 }
 
-static void add_data(struct json_writer *jw, const struct tr2_datum *data, int64_t origin)
+static void add_data(struct json_writer *jw, const struct tr2_datum *data,
+		     int64_t origin)
 {
 	jw_object_inline_begin_object(jw, "data");
 	for (const struct tr2_datum *datum = data; datum; datum = datum->next) {
@@ -99,9 +106,11 @@ static void add_data(struct json_writer *jw, const struct tr2_datum *data, int64
 	jw_end(jw);
 }
 
-static void add_values(struct json_writer *jw, const struct tr2_node *node, int64_t origin)
+static void add_values(struct json_writer *jw, const struct tr2_node *node,
+		       int64_t origin)
 {
-	static const char *const timer_keys[] = { "count", "total_us", "min_us", "max_us" };
+	static const char *const timer_keys[] = { "count", "total_us", "min_us",
+						  "max_us" };
 	const struct tr2_meter *meter;
 
 	if (node->data)
@@ -109,11 +118,11 @@ static void add_values(struct json_writer *jw, const struct tr2_node *node, int6
 	if (node->timers) {
 		jw_object_inline_begin_object(jw, "timers");
 		for (meter = node->timers; meter; meter = meter->next) {
-			int64_t values[] = {
-				meter->count, meter->total_us, meter->min_us, meter->max_us
-			};
+			int64_t values[] = { meter->count, meter->total_us,
+					     meter->min_us, meter->max_us };
 
-			tr2_jw_table(jw, meter->name, timer_keys, values, ARRAY_SIZE(values));
+			tr2_jw_table(jw, meter->name, timer_keys, values,
+				     ARRAY_SIZE(values));
 		}
 		jw_end(jw);
 	}
@@ -125,7 +134,8 @@ static void add_values(struct json_writer *jw, const struct tr2_node *node, int6
 	}
 	if (node->errors) {
 		jw_object_inline_begin_array(jw, "errors");
-		for (const struct tr2_error *error = node->errors; error; error = error->next)
+		for (const struct tr2_error *error = node->errors; error;
+		     error = error->next)
 			jw_array_string(jw, error->message);
 		jw_end(jw);
 	}
@@ -157,7 +167,8 @@ static void enter(const struct tr2_node *node, void *data)
 
 	if (!node->parent) {
 		jw_object_intmax(jw, "unix_us", writer->origin);
-		tr2_jw_string(jw, "correlation_id", writer->command->correlation_id);
+		tr2_jw_string(jw, "correlation_id",
+			      writer->command->correlation_id);
 		add_flag(jw, "orphan", writer->command->orphan);
 	}
 	if (node->kind == TR2_NODE_PROCESS)
@@ -178,13 +189,15 @@ static void leave(const struct tr2_node *node, void *data)
 	jw_end(&writer->jw);
 }
 
-static void json_command(struct tr2_export *export, const struct tr2_command *command)
+static void json_command(struct tr2_export *export,
+			 const struct tr2_command *command)
 {
-	struct writer writer = { JSON_WRITER_INIT, command, command->root->node.start_us };
+	struct writer writer = { JSON_WRITER_INIT, command,
+				 command->root->node.start_us };
 
 	jw_object_begin(&writer.jw, 0);
 	tr2_walk(&command->root->node, enter, leave, &writer);
-	tr2_add_json_line(&export->out, &writer.jw);
+	tr2_jw_add_line(&export->out, &writer.jw);
 }
 
 const struct tr2_format tr2_format_json = {

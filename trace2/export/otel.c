@@ -17,18 +17,22 @@ static void set_pair(struct string_list *list, const char *key, char *value)
 
 int tr2_otel_parse_pairs(struct string_list *out, const char *text)
 {
-	struct string_list items = STRING_LIST_INIT_DUP, pair = STRING_LIST_INIT_NODUP;
+	struct string_list items = STRING_LIST_INIT_DUP,
+			   pair = STRING_LIST_INIT_NODUP;
 	int ret = 0;
 
 	string_list_split_f(&items, text ? text : "", ",", -1,
-			    STRING_LIST_SPLIT_TRIM | STRING_LIST_SPLIT_NONEMPTY);
+			    STRING_LIST_SPLIT_TRIM |
+				    STRING_LIST_SPLIT_NONEMPTY);
 	for (size_t i = 0; !ret && i < items.nr; i++) {
-		if (string_list_split_in_place_f(&pair, items.items[i].string, "=", 1,
+		if (string_list_split_in_place_f(&pair, items.items[i].string,
+						 "=", 1,
 						 STRING_LIST_SPLIT_TRIM) != 2 ||
 		    !*pair.items[0].string)
 			ret = -1;
 		else
-			set_pair(out, pair.items[0].string, url_percent_decode(pair.items[1].string));
+			set_pair(out, pair.items[0].string,
+				 url_percent_decode(pair.items[1].string));
 		string_list_clear(&pair, 0);
 	}
 	string_list_clear(&items, 0);

@@ -1,5 +1,6 @@
 #include "git-compat-util.h"
 #include "json-writer.h"
+#include "trace2/export/formats.h"
 #include "trace2/export/spans.h"
 
 /*
@@ -15,11 +16,13 @@ static void add_time(struct json_writer *jw, const char *key, int64_t us)
 {
 	char text[32];
 
-	xsnprintf(text, sizeof(text), "%" PRIu64, us > 0 ? (uint64_t)us * 1000 : 0);
+	xsnprintf(text, sizeof(text), "%" PRIu64,
+		  us > 0 ? (uint64_t)us * 1000 : 0);
 	jw_object_string(jw, key, text);
 }
 
-static void add_attribute(struct json_writer *jw, const struct tr2_attribute *attribute)
+static void add_attribute(struct json_writer *jw,
+			  const struct tr2_span_attribute *attribute)
 {
 	char text[32];
 
@@ -52,8 +55,9 @@ static void write_begin(struct strbuf *out, const struct string_list *resource)
 
 	jw_array_begin(&jw, 0);
 	for (size_t i = 0; i < resource->nr; i++)
-		add_attribute(&jw, &(struct tr2_attribute){ .key = resource->items[i].string,
-							    .text = resource->items[i].util });
+		add_attribute(&jw, &(struct tr2_span_attribute){
+					   .key = resource->items[i].string,
+					   .text = resource->items[i].util });
 	jw_end(&jw);
 	strbuf_addf(out,
 		    "{\"resourceSpans\":[{\"resource\":{\"attributes\":%s},"
@@ -72,7 +76,9 @@ static void write_span(struct json_writer *jw, const struct tr2_span *span,
 	if (*span->parent_id)
 		jw_object_string(jw, "parentSpanId", span->parent_id);
 	jw_object_string(jw, "name", span->name);
-	jw_object_intmax(jw, "kind", span->node->spawn ? SPAN_KIND_CLIENT : SPAN_KIND_INTERNAL);
+	jw_object_intmax(jw, "kind",
+			 span->node->spawn ? SPAN_KIND_CLIENT :
+					     SPAN_KIND_INTERNAL);
 	add_time(jw, "startTimeUnixNano", span->start_us);
 	add_time(jw, "endTimeUnixNano", span->start_us + span->duration_us);
 
@@ -83,13 +89,15 @@ static void write_span(struct json_writer *jw, const struct tr2_span *span,
 
 	if (span->node->errors) {
 		jw_object_inline_begin_array(jw, "events");
-		for (const struct tr2_error *e = span->node->errors; e; e = e->next) {
+		for (const struct tr2_error *e = span->node->errors; e;
+		     e = e->next) {
 			jw_array_inline_begin_object(jw);
 			add_time(jw, "timeUnixNano", e->time_us);
 			jw_object_string(jw, "name", "exception");
 			jw_object_inline_begin_array(jw, "attributes");
-			add_attribute(jw, &(struct tr2_attribute){ .key = "exception.message",
-								   .text = e->message });
+			add_attribute(jw, &(struct tr2_span_attribute){
+						  .key = "exception.message",
+						  .text = e->message });
 			jw_end(jw);
 			jw_end(jw);
 			message = e->message;

@@ -1,290 +1,125 @@
 #include "git-compat-util.h"
-#include "trace2/export/export.h"
-#include "trace2/export/metrics.h"
-#include "trace2/export/pack_stats.h"
+#include "string-list.h"
+#include "trace2/analyze/metrics.h"
+#include "trace2/export/formats.h"
 #include "trace2/export/prometheus.h"
 
-#define MS	INT64_C(1000)
-#define SECONDS (1000 * MS)
-#define MIB	INT64_C(1048576)
-
-/* clang-format off */
-static const int64_t time_buckets[] = {
-	1 * MS, 5 * MS, 10 * MS, 25 * MS, 50 * MS, 100 * MS, 250 * MS, 500 * MS,
-	1 * SECONDS, 2500 * MS, 5 * SECONDS, 10 * SECONDS, 30 * SECONDS,
-	60 * SECONDS, 300 * SECONDS, 1800 * SECONDS, 0
-};
-static const int64_t region_buckets[] = {
-	1 * MS, 10 * MS, 100 * MS, 1 * SECONDS, 10 * SECONDS, 100 * SECONDS, 0
-};
-static const int64_t gitaly_buckets[] = {
-	5 * MS, 10 * MS, 25 * MS, 50 * MS, 100 * MS, 250 * MS, 500 * MS,
-	1 * SECONDS, 2500 * MS, 5 * SECONDS, 10 * SECONDS, 0
-};
-static const int64_t memory_buckets[] = {
-	8 * MIB, 16 * MIB, 32 * MIB, 64 * MIB, 128 * MIB, 256 * MIB, 512 * MIB,
-	1024 * MIB, 2048 * MIB, 4096 * MIB, 8192 * MIB, 16384 * MIB, 65536 * MIB, 0
-};
-static const int64_t count_buckets[] = {
-	1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000, 0
-};
-
-enum family {
-	COMMAND_TIME,
-	COMMAND_CPU,
-	COMMAND_MEMORY,
-	COMMAND_FAILURES,
-	REGION_TIME,
-	REGION_CPU,
-	TIMER_TIME,
-	HOOK_TIME,
-	HOOK_FAILURES,
-	PACK_STAGES,
-	PACK_STATS,
-	PACK_BYTES,
-	PACK_CHOICES,
-	GITALY_STAGES,
-	GITALY_STATS,
-	FAMILY_NR
-};
-
-static const struct tr2_metric_def defs[FAMILY_NR] = {
-	[COMMAND_TIME] = { "git_command_duration_seconds",
-		"Wall time of Git processes.", { "command" } },
-	[COMMAND_CPU] = { "git_command_cpu_seconds",
-		"CPU time of Git processes, without children.", { "command" } },
-	[COMMAND_MEMORY] = { "git_command_max_rss_bytes",
-		"Peak resident memory of Git processes.", { "command" } },
-	[COMMAND_FAILURES] = { "git_command_failures_total",
-		"Git processes that failed.", { "command", "reason" } },
-	[REGION_TIME] = { "git_region_duration_seconds",
-		"Wall time that one process spent in a region.", { "command", "region" } },
-	[REGION_CPU] = { "git_region_cpu_seconds_total",
-		"CPU time spent in a region.", { "command", "region" } },
-	[TIMER_TIME] = { "git_timer_seconds_total",
-		"Time measured by a Trace2 timer.", { "command", "timer" } },
-	[HOOK_TIME] = { "git_hook_duration_seconds",
-		"Wall time that one process spent on a hook.", { "hook" } },
-	[HOOK_FAILURES] = { "git_hook_failures_total",
-		"Runs of a hook that failed.", { "hook" } },
-	[PACK_STAGES] = { "git_pack_objects_stage_duration_seconds",
-		"Wall time of the stages of pack-objects.", { "stage" } },
-	[PACK_STATS] = { "git_pack_objects_statistics",
-		"Objects and packs that one pack-objects handled.", { "type" } },
-	[PACK_BYTES] = { "git_pack_objects_written_bytes_total",
-		"Size of the packs that were written." },
-	[PACK_CHOICES] = { "git_pack_objects_choices_total",
-		"How pack-objects went about its work, and why.", { "choice", "value" } },
-	[GITALY_STAGES] = { "gitaly_pack_objects_stages_seconds",
-		"Wall time of the stages of pack-objects.", { "stage" } },
-	[GITALY_STATS] = { "gitaly_pack_objects_stats",
-		"Objects and packs that one pack-objects handled.", { "type" } },
-};
-/* clang-format on */
-
-/* All that one process spent in nodes of one name. */
-struct total {
-	const struct tr2_node *first;
-	int64_t wall_us, cpu_us;
-};
-
-struct registry {
-	struct tr2_metric families[FAMILY_NR];
-	struct total *totals;
-	size_t totals_nr, totals_alloc;
-};
-
-static void add(struct registry *r, enum family family, const char *label1,
-		const char *label2, int64_t value)
+static void add_number(struct strbuf *out, uint64_t value, bool microseconds)
 {
-	tr2_metric_add(&r->families[family], label1, label2, value);
-}
-
-/*
- * The name of a process may be an alias or a typing error. The one that it
- * reports is chosen by Git, apart from that of a dashed command.
- */
-static const char *command_label(const struct tr2_process *process)
-{
-	const char *name = process->node.name;
-
-	if (process->cmd_name)
-		return starts_with(process->cmd_name, "_run_dashed_") ? "_run_dashed_" : process->cmd_name;
-	/* These report no name in older versions. */
-	if (!strcmp(name, "daemon") || !strcmp(name, "shell") || !strcmp(name, "http-backend"))
-		return name;
-	return TR2_METRIC_OTHER;
-}
-
-static void count_process(struct registry *r, const struct tr2_process *process,
-			  const char *command)
-{
-	bool killed = process->end != TR2_END_SIGNAL && tr2_process_killed(process);
-
-	add(r, COMMAND_TIME, command, NULL, process->node.wall_us);
-	if (process->has_usage) {
-		add(r, COMMAND_CPU, command, NULL,
-		    process->usage[TR2_TREE_USER_US] + process->usage[TR2_TREE_SYS_US]);
-		add(r, COMMAND_MEMORY, command, NULL,
-		    (uint64_t)process->usage[TR2_TREE_MAX_RSS_KB] * 1024);
+	if (!microseconds) {
+		strbuf_addf(out, "%" PRIu64, value);
+		return;
 	}
-
-	/* rate() misses the first failure unless the series starts at 0. */
-	add(r, COMMAND_FAILURES, command, "exit", process->end == TR2_END_EXIT && process->code);
-	add(r, COMMAND_FAILURES, command, "signal", process->end == TR2_END_SIGNAL);
-	add(r, COMMAND_FAILURES, command, "killed", killed);
+	strbuf_addf(out, "%" PRIu64 ".%06" PRIu64, value / 1000000,
+		    value % 1000000);
+	while (strbuf_strip_suffix(out, "0"))
+		; /* nothing */
+	strbuf_strip_suffix(out, ".");
 }
 
-static bool same_name(const struct tr2_node *a, const struct tr2_node *b)
+static void add_sample(struct strbuf *out, const char *name, const char *suffix,
+		       const char *labels, uint64_t value, bool microseconds)
 {
-	return a->kind == b->kind && !strcmp(a->name, b->name);
+	strbuf_addf(out, "%s%s", name, suffix);
+	if (*labels)
+		strbuf_addf(out, "{%s}", labels);
+	strbuf_addch(out, ' ');
+	add_number(out, value, microseconds);
+	strbuf_addch(out, '\n');
 }
 
-static void add_to_totals(struct registry *r, const struct tr2_node *node)
+static void set_labels(struct strbuf *labels, const struct tr2_metric_def *def,
+		       const char *key)
 {
-	size_t i = 0;
+	strbuf_reset(labels);
+	for (size_t i = 0; *key; i++) {
+		int len = strcspn(key, "\"") + 1;
 
-	for (const struct tr2_node *up = node->parent; up->kind == TR2_NODE_REGION; up = up->parent)
-		if (same_name(up, node))
-			return;
-
-	while (i < r->totals_nr && !same_name(r->totals[i].first, node))
-		i++;
-	if (i == r->totals_nr) {
-		ALLOC_GROW_BY(r->totals, r->totals_nr, 1, r->totals_alloc);
-		r->totals[i].first = node;
-	}
-	r->totals[i].wall_us = tr2_sum(r->totals[i].wall_us, node->wall_us);
-	if (node->cpu_us != TR2_UNKNOWN)
-		r->totals[i].cpu_us = tr2_sum(r->totals[i].cpu_us, node->cpu_us);
-}
-
-static void count_pack_data(struct registry *r, const struct tr2_datum *datum)
-{
-	static const char choices[][24] = {
-		"bitmap/not-used", "bitmap/not-written",
-		"pack-objects/mode", "pack-objects/no-reuse"
-	};
-
-	for (; datum; datum = datum->next) {
-		if (datum->has_sum && !strcmp(datum->name, "pack-objects/bytes"))
-			add(r, PACK_BYTES, NULL, NULL, datum->sum);
-		for (size_t i = 0; datum->text && i < ARRAY_SIZE(choices); i++)
-			if (!strcmp(datum->name, choices[i]))
-				add(r, PACK_CHOICES, datum->name, datum->text, 1);
+		strbuf_addf(labels, "%s%s=\"%.*s", i ? "," : "", def->labels[i],
+			    len, key);
+		key += len;
 	}
 }
 
-static const char *hook_label(const struct tr2_node *node)
+static void write_series(const struct tr2_metric *metric, const char *labels,
+			 const struct tr2_metric_series *series,
+			 struct strbuf *out)
 {
-	const char *name = node->name;
+	const struct tr2_metric_def *def = metric->def;
+	bool microseconds = strstr(def->name, "_seconds");
+	uint64_t count = 0;
 
-	skip_prefix(name, "hook:", &name);
-	return name;
+	if (!metric->buckets) {
+		add_sample(out, def->name, "", labels, series->sum,
+			   microseconds);
+		return;
+	}
+	for (size_t i = 0; !i || metric->buckets[i - 1]; i++) {
+		count += series->counts[i];
+		strbuf_addf(out, "%s_bucket{%s%sle=\"", def->name, labels,
+			    *labels ? "," : "");
+		if (metric->buckets[i])
+			add_number(out, metric->buckets[i], microseconds);
+		else
+			strbuf_addstr(out, "+Inf");
+		strbuf_addf(out, "\"} %" PRIu64 "\n", count);
+	}
+	add_sample(out, def->name, "_sum", labels, series->sum, microseconds);
+	add_sample(out, def->name, "_count", labels, count, false);
 }
 
-static void add_process(struct registry *r, const struct tr2_process *process, bool gitaly)
+void tr2_prometheus_write_metric(struct strbuf *out, struct tr2_metric *metric)
 {
-	const struct tr2_node *root = &process->node;
-	const char *command = command_label(process);
-	int64_t stats[TR2_PACK_STATS_NR];
+	const struct tr2_metric_def *def = metric->def;
+	struct string_list sorted = STRING_LIST_INIT_NODUP;
+	const char *type = ends_with(def->name, "_total") ? "counter" : "gauge";
+	struct strbuf labels = STRBUF_INIT;
+	struct hashmap_iter iter;
+	struct strmap_entry *entry;
 
-	/* One that has detached is counted when its background part ends. */
-	if (process->end != TR2_END_DETACH)
-		count_process(r, process, command);
+	if (strmap_empty(&metric->series))
+		return;
+	strbuf_addf(out, "# HELP %s %s\n# TYPE %s %s\n", def->name, def->help,
+		    def->name, metric->buckets ? "histogram" : type);
 
-	r->totals_nr = 0;
-	for (const struct tr2_node *node = root; node; node = tr2_node_next(node, root)) {
-		if (node->process != process)
-			continue;
-		if (!strcmp(command, "pack-objects"))
-			count_pack_data(r, node->data);
-		if (node->spawn && node->spawn->is_hook) {
-			add(r, HOOK_FAILURES, hook_label(node), NULL, node->spawn->failed);
-			add_to_totals(r, node);
-		} else if (node->kind == TR2_NODE_REGION && !starts_with(node->name, "progress/")) {
-			/* The titles of progress meters are translated and hold numbers. */
-			add_to_totals(r, node);
-		}
+	strmap_for_each_entry(&metric->series, &iter, entry)
+		string_list_append(&sorted, entry->key)->util = entry->value;
+	string_list_sort(&sorted);
+	for (size_t i = 0; i < sorted.nr; i++) {
+		set_labels(&labels, def, sorted.items[i].string);
+		write_series(metric, labels.buf, sorted.items[i].util, out);
 	}
-
-	for (size_t i = 0; i < r->totals_nr; i++) {
-		const struct total *total = &r->totals[i];
-		const struct tr2_node *node = total->first;
-		const char *stage = tr2_pack_stage(node);
-
-		if (node->spawn) {
-			add(r, HOOK_TIME, hook_label(node), NULL, total->wall_us);
-			continue;
-		}
-		add(r, REGION_TIME, command, node->name, total->wall_us);
-		if (node->cpu_us != TR2_UNKNOWN)
-			add(r, REGION_CPU, command, node->name, total->cpu_us);
-		if (stage)
-			add(r, gitaly ? GITALY_STAGES : PACK_STAGES, stage, NULL, total->wall_us);
-	}
-
-	for (const struct tr2_meter *m = root->timers; m; m = m->next)
-		add(r, TIMER_TIME, command, m->name, m->total_us);
-
-	tr2_pack_stats_get(process, stats);
-	for (size_t i = 0; i < TR2_PACK_STATS_NR; i++)
-		if (stats[i] != TR2_UNKNOWN)
-			add(r, gitaly ? GITALY_STATS : PACK_STATS, tr2_pack_stats[i].type, NULL, stats[i]);
+	strbuf_release(&labels);
+	string_list_clear(&sorted, 0);
 }
 
-static const int64_t *buckets_of(enum family family)
+void tr2_prometheus_write(struct strbuf *out, struct tr2_metrics *metrics)
 {
-	if (ends_with(defs[family].name, "_total"))
-		return NULL;
-	if (family == COMMAND_MEMORY)
-		return memory_buckets;
-	if (family == REGION_TIME)
-		return region_buckets;
-	if (family == GITALY_STAGES)
-		return gitaly_buckets;
-	return family == PACK_STATS || family == GITALY_STATS ? count_buckets : time_buckets;
+	for (size_t i = 0; i < metrics->nr; i++)
+		tr2_prometheus_write_metric(out, &metrics->families[i]);
 }
 
 static void begin(struct tr2_export *export)
 {
-	struct registry *r = export->state;
-
-	for (size_t i = 0; i < FAMILY_NR; i++)
-		tr2_metric_init(&r->families[i], &defs[i], buckets_of(i));
+	tr2_metrics_init(export->state, export->options.gitaly);
 }
 
-static void add_command(struct tr2_export *export, const struct tr2_command *command)
+static void add_command(struct tr2_export *export,
+			const struct tr2_command *command)
 {
-	const struct tr2_node *root = &command->root->node;
-
-	for (const struct tr2_node *node = root; node; node = tr2_node_next(node, root))
-		if (node->kind == TR2_NODE_PROCESS && node->process->end != TR2_END_RUNNING)
-			add_process(export->state, node->process, export->options.gitaly);
-}
-
-void tr2_prometheus_write(struct tr2_export *export, struct strbuf *out)
-{
-	struct registry *r = export->state;
-
-	for (size_t i = 0; i < FAMILY_NR; i++)
-		tr2_metric_write(&r->families[i], out);
+	tr2_metrics_add(export->state, command);
 }
 
 static int end(struct tr2_export *export)
 {
-	struct registry *r = export->state;
-
-	tr2_prometheus_write(export, &export->out);
-	for (size_t i = 0; i < FAMILY_NR; i++)
-		tr2_metric_release(&r->families[i]);
-	free(r->totals);
+	tr2_prometheus_write(&export->out, export->state);
+	tr2_metrics_release(export->state);
 	return 0;
 }
 
 const struct tr2_format tr2_format_prometheus = {
 	.name = "prometheus",
-	.state_size = sizeof(struct registry),
+	.state_size = sizeof(struct tr2_metrics),
 	.begin = begin,
 	.command = add_command,
 	.end = end,

@@ -5,7 +5,7 @@
 #include "mem-pool.h"
 #include "trace2/export/otel.h"
 #include "trace2/export/spans.h"
-#include "trace2/export/text.h"
+#include "trace2/export/escape.h"
 
 struct open_span {
 	char id[TR2_SPAN_ID_HEXSZ + 1];
@@ -25,8 +25,8 @@ struct builder {
 	size_t depth, stack_alloc;
 };
 
-void tr2_command_trace_id(char out[TR2_TRACE_ID_HEXSZ + 1],
-			  const struct tr2_command *command)
+void tr2_spans_trace_id(char out[TR2_TRACE_ID_HEXSZ + 1],
+			const struct tr2_command *command)
 {
 	const struct git_hash_algo *sha256 = &hash_algos[GIT_HASH_SHA256];
 	const struct tr2_process *root = command->root;
@@ -46,7 +46,7 @@ void tr2_command_trace_id(char out[TR2_TRACE_ID_HEXSZ + 1],
 	strlcpy(out, hex, TR2_TRACE_ID_HEXSZ + 1);
 }
 
-static struct tr2_attribute *attribute(struct builder *b, const char *key)
+static struct tr2_span_attribute *attribute(struct builder *b, const char *key)
 {
 	struct tr2_span *span = &b->span;
 	size_t i = 0;
@@ -54,8 +54,9 @@ static struct tr2_attribute *attribute(struct builder *b, const char *key)
 	while (i < span->attributes_nr && strcmp(span->attributes[i].key, key))
 		i++;
 	if (i == span->attributes_nr)
-		ALLOC_GROW_BY(span->attributes, span->attributes_nr, 1, b->attributes_alloc);
-	span->attributes[i] = (struct tr2_attribute){ .key = key };
+		ALLOC_GROW_BY(span->attributes, span->attributes_nr, 1,
+			      b->attributes_alloc);
+	span->attributes[i] = (struct tr2_span_attribute){ .key = key };
 	return &span->attributes[i];
 }
 
@@ -70,10 +71,11 @@ static void add_number(struct builder *b, const char *key, int64_t number)
 	attribute(b, key)->number = number;
 }
 
-static const char *key_for(struct builder *b, const char *group, const char *name,
-			   const char *suffix)
+static const char *key_for(struct builder *b, const char *group,
+			   const char *name, const char *suffix)
 {
-	char *key = mem_pool_strfmt(&b->pool, "git.%s.%s%s", group, name, suffix);
+	char *key = mem_pool_strfmt(&b->pool, "git.%s.%s%s", group, name,
+				    suffix);
 
 	for (char *slash = key; (slash = strchr(slash, '/'));)
 		*slash = '.';
@@ -83,11 +85,15 @@ static const char *key_for(struct builder *b, const char *group, const char *nam
 static void add_program(struct builder *b, const char **argv, int64_t pid)
 {
 	if (argv[0]) {
-		/* A child's first argument may be a whole line for the shell. */
-		const char *name = mem_pool_strndup(&b->pool, argv[0], strcspn(argv[0], " \t\n"));
+		/*
+		 * A child's first argument may be a whole line for the shell.
+		 */
+		const char *name = mem_pool_strndup(&b->pool, argv[0],
+						    strcspn(argv[0], " \t\n"));
 		const char *slash = find_last_dir_sep(name);
 
-		add_text(b, "process.executable.name", slash ? slash + 1 : name);
+		add_text(b, "process.executable.name",
+			 slash ? slash + 1 : name);
 	}
 	if (pid > 0)
 		add_number(b, "process.pid", pid);
@@ -108,14 +114,16 @@ static void add_exit_code(struct builder *b, int64_t code)
 		set_error(b, mem_pool_strfmt(&b->pool, "exit:%" PRId64, code));
 }
 
-static void describe_process(struct builder *b, const struct tr2_process *process)
+static void describe_process(struct builder *b,
+			     const struct tr2_process *process)
 {
 	add_program(b, process->argv, process->pid);
 	if (process->end == TR2_END_EXIT) {
 		add_exit_code(b, process->code);
 	} else if (process->end == TR2_END_SIGNAL) {
 		add_exit_code(b, 128 + process->code);
-		set_error(b, mem_pool_strfmt(&b->pool, "signal:%d", process->code));
+		set_error(b, mem_pool_strfmt(&b->pool, "signal:%d",
+					     process->code));
 	} else if (tr2_process_killed(process)) {
 		set_error(b, "killed");
 	}
@@ -127,13 +135,17 @@ static void describe_process(struct builder *b, const struct tr2_process *proces
 	add_text(b, "git.sid", process->sid);
 	add_text(b, "git.correlation_id", b->command->correlation_id);
 	for (size_t i = 0; process->has_usage && i < TR2_TREE_USAGE_NR; i++)
-		add_number(b, key_for(b, "usage", tr2_usage_names[i], ""), process->usage[i]);
+		add_number(b, key_for(b, "usage", tr2_usage_names[i], ""),
+			   process->usage[i]);
 	for (size_t i = 0; i < TR2_DROPPED_NR; i++)
 		if (process->dropped[i])
-			add_number(b, key_for(b, "dropped", tr2_dropped_names[i], ""),
+			add_number(b,
+				   key_for(b, "dropped", tr2_dropped_names[i],
+					   ""),
 				   process->dropped[i]);
 	for (const struct tr2_param *p = process->params; p; p = p->next)
-		add_text(b, key_for(b, "param", p->key, ""), p->value ? p->value : "true");
+		add_text(b, key_for(b, "param", p->key, ""),
+			 p->value ? p->value : "true");
 }
 
 static void describe_child(struct builder *b, const struct tr2_node *node)
@@ -144,7 +156,10 @@ static void describe_child(struct builder *b, const struct tr2_node *node)
 	add_text(b, "git.class", spawn->class);
 	add_text(b, "git.ready", spawn->ready);
 	if (spawn->pid < 0) {
-		/* Git looks for a program of that name before it tries an alias. */
+		/*
+		 * Git looks for a program of that name before it tries an
+		 * alias.
+		 */
 		if (!node->process->alias)
 			set_error(b, "not-started");
 	} else if (!spawn->ready && !node->unfinished) {
@@ -170,16 +185,19 @@ static void describe_node(struct builder *b, const struct tr2_node *node)
 	}
 
 	for (const struct tr2_datum *d = node->data; d; d = d->next) {
-		struct tr2_attribute *value = attribute(b, key_for(b, "data", d->name, ""));
+		struct tr2_span_attribute *value =
+			attribute(b, key_for(b, "data", d->name, ""));
 
 		value->text = d->text;
 		value->number = d->number;
 		if (d->count > 1 && d->has_sum)
-			add_number(b, key_for(b, "data", d->name, ".sum"), d->sum);
+			add_number(b, key_for(b, "data", d->name, ".sum"),
+				   d->sum);
 	}
 	for (const struct tr2_meter *m = node->timers; m; m = m->next) {
 		add_number(b, key_for(b, "timer", m->name, ".count"), m->count);
-		add_number(b, key_for(b, "timer", m->name, ".total_us"), m->total_us);
+		add_number(b, key_for(b, "timer", m->name, ".total_us"),
+			   m->total_us);
 	}
 	for (const struct tr2_meter *m = node->counters; m; m = m->next)
 		add_number(b, key_for(b, "counter", m->name, ""), m->count);
@@ -194,8 +212,11 @@ static void find_parent_id(struct builder *b, const struct tr2_node *node)
 	if (node->kind != TR2_NODE_PROCESS) {
 		; /* it is where the tree has it */
 	} else if (b->depth) {
-		/* A hook that is traced itself puts a span of its own between. */
-		const struct tr2_traceparent *above = node->parent->process->traceparent;
+		/*
+		 * A hook that is traced itself puts a span of its own between.
+		 */
+		const struct tr2_traceparent *above =
+			node->parent->process->traceparent;
 
 		if (given && above && strcmp(given->span_id, above->span_id) &&
 		    !strcmp(given->trace_id, b->span.trace_id))
@@ -204,12 +225,14 @@ static void find_parent_id(struct builder *b, const struct tr2_node *node)
 		id = given->span_id;
 	} else if (b->command->orphan) {
 		const char *end = tr2_sid_last_part(process->sid) - 1;
-		const char *sid = mem_pool_strndup(&b->pool, process->sid, end - process->sid);
+		const char *sid = mem_pool_strndup(&b->pool, process->sid,
+						   end - process->sid);
 
 		if (process->from_id == TR2_UNKNOWN)
 			tr2_span_id(b->span.parent_id, sid, NULL);
 		else
-			tr2_child_span_id(b->span.parent_id, sid, process->from_id);
+			tr2_child_span_id(b->span.parent_id, sid,
+					  process->from_id);
 		return;
 	}
 	strlcpy(b->span.parent_id, id, sizeof(b->span.parent_id));
@@ -232,13 +255,16 @@ static void enter_node(const struct tr2_node *node, void *data)
 	/* Folded repeats are shown end to end, unless they ran side by side. */
 	span->duration_us = node->wall_us;
 	if (node->count > 1)
-		span->duration_us = tr2_min(node->wall_us, tr2_max(node->end_us - node->start_us, 0));
+		span->duration_us =
+			tr2_min(node->wall_us,
+				tr2_max(node->end_us - node->start_us, 0));
 	find_parent_id(b, node);
 
 	ALLOC_GROW(b->stack, b->depth + 1, b->stack_alloc);
 	top = &b->stack[b->depth];
 	top->numbered = 0;
-	top->process = node->kind == TR2_NODE_PROCESS ? b->depth : top[-1].process;
+	top->process = node->kind == TR2_NODE_PROCESS ? b->depth :
+							top[-1].process;
 	b->depth++;
 
 	if (node->kind == TR2_NODE_PROCESS) {
@@ -248,20 +274,28 @@ static void enter_node(const struct tr2_node *node, void *data)
 	} else if (node->kind == TR2_NODE_CHILD) {
 		tr2_child_span_id(span->id, sid, node->spawn->id);
 		span->name = mem_pool_strfmt(&b->pool, "%s%s",
-					     node->spawn->is_hook ? "" : "child:", node->name);
+					     node->spawn->is_hook ? "" :
+								    "child:",
+					     node->name);
 		describe_child(b, node);
 	} else {
 		/* The time tells apart the parts of a process that detached. */
 		tr2_span_id(span->id, sid,
-			    mem_pool_strfmt(&b->pool, "node:%" PRIuMAX ":%" PRId64,
-					    (uintmax_t)b->stack[top->process].numbered++,
+			    mem_pool_strfmt(&b->pool,
+					    "node:%" PRIuMAX ":%" PRId64,
+					    (uintmax_t)b->stack[top->process]
+						    .numbered++,
 					    node->start_us));
 		if (node->kind == TR2_NODE_THREAD)
-			span->name = mem_pool_strfmt(&b->pool, "thread:%s", node->name);
+			span->name = mem_pool_strfmt(&b->pool, "thread:%s",
+						     node->name);
 		else
-			span->name = mem_pool_strfmt(&b->pool, "git:%.*s:%s",
-						     (int)node->category_len, node->name,
-						     node->name + node->category_len + 1);
+			span->name =
+				mem_pool_strfmt(&b->pool, "git:%.*s:%s",
+						(int)node->category_len,
+						node->name,
+						node->name +
+							node->category_len + 1);
 	}
 	memcpy(top->id, span->id, sizeof(top->id));
 	describe_node(b, node);
@@ -286,7 +320,7 @@ void tr2_spans_write(const struct tr2_span_writer *writer,
 {
 	struct builder b = { .writer = writer, .command = command };
 
-	tr2_command_trace_id(b.span.trace_id, command);
+	tr2_spans_trace_id(b.span.trace_id, command);
 	tr2_walk(&command->root->node, enter_node, leave_node, &b);
 	free(b.span.attributes);
 	free(b.stack);
@@ -299,7 +333,7 @@ static void append_span(const struct strbuf *span, void *data)
 
 	if (state->spans++)
 		strbuf_addch(&export->out, ',');
-	tr2_add_json(&export->out, span->buf);
+	tr2_escape_json(&export->out, span->buf);
 }
 
 void tr2_spans_export_begin(struct tr2_export *export,

@@ -13,7 +13,7 @@ struct json_writer;
  * every export, and that of a child is the one that it was told to report to.
  */
 
-struct tr2_attribute {
+struct tr2_span_attribute {
 	const char *key;
 	const char *text; /* NULL if the value is `number` or `list` */
 	const char **list;
@@ -32,12 +32,12 @@ struct tr2_span {
 	const char *error;
 
 	/* No key is there twice. */
-	struct tr2_attribute *attributes;
+	struct tr2_span_attribute *attributes;
 	size_t attributes_nr;
 };
 
-void tr2_command_trace_id(char out[TR2_TRACE_ID_HEXSZ + 1],
-			  const struct tr2_command *command);
+void tr2_spans_trace_id(char out[TR2_TRACE_ID_HEXSZ + 1],
+			const struct tr2_command *command);
 
 /* A document is `begin`, spans with commas between them, and `end`. */
 struct tr2_span_format {

@@ -1,9 +1,11 @@
 #include "git-compat-util.h"
 #include "json-writer.h"
 #include "quote.h"
+#include "trace2/export/formats.h"
 #include "trace2/export/spans.h"
 
-static void write_begin(struct strbuf *out, const struct string_list *resource UNUSED)
+static void write_begin(struct strbuf *out,
+			const struct string_list *resource UNUSED)
 {
 	strbuf_addch(out, '[');
 }
@@ -24,9 +26,11 @@ static void write_tags(struct json_writer *jw, const struct tr2_span *span,
 	jw_object_inline_begin_object(jw, "tags");
 	for (size_t i = 1; i < resource->nr; i++)
 		if (!has_attribute(span, resource->items[i].string))
-			jw_object_string(jw, resource->items[i].string, resource->items[i].util);
+			jw_object_string(jw, resource->items[i].string,
+					 resource->items[i].util);
 	for (size_t i = 0; i < span->attributes_nr; i++) {
-		const struct tr2_attribute *attribute = &span->attributes[i];
+		const struct tr2_span_attribute *attribute =
+			&span->attributes[i];
 
 		strbuf_reset(&text);
 		if (attribute->text)
@@ -53,7 +57,8 @@ static void write_span(struct json_writer *jw, const struct tr2_span *span,
 	jw_object_string(jw, "name", span->name);
 	jw_object_intmax(jw, "timestamp", span->start_us);
 	/* To Zipkin, 0 is a span that has not ended. */
-	jw_object_intmax(jw, "duration", span->duration_us > 0 ? span->duration_us : 1);
+	jw_object_intmax(jw, "duration",
+			 span->duration_us > 0 ? span->duration_us : 1);
 	jw_object_inline_begin_object(jw, "localEndpoint");
 	jw_object_string(jw, "serviceName", resource->items[0].util);
 	jw_end(jw);

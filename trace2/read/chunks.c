@@ -31,7 +31,9 @@ static void drop(struct tr2_chunks *chunks, struct partial *partial)
 	free(partial);
 }
 
-/* Give up the oldest records, until no more than `keep` are left and they fit. */
+/*
+ * Give up the oldest records, until no more than `keep` are left and they fit.
+ */
 static void give_up(struct tr2_chunks *chunks, size_t keep)
 {
 	struct list_head *pos, *next;
@@ -86,8 +88,9 @@ int tr2_chunks_add(struct tr2_chunks *chunks, const struct tr2_json_token *line)
 
 	partial = find_partial(chunks, id);
 	list_add_tail(&partial->list, &chunks->partial);
-	if (!partial->broken && (seq->number != partial->next_seq++ ||
-				 partial->text.len + text->len > TR2_TREE_MAX_RECORD)) {
+	if (!partial->broken &&
+	    (seq->number != partial->next_seq++ ||
+	     partial->text.len + text->len > TR2_TREE_MAX_RECORD)) {
 		partial->broken = true;
 		chunks->lost++;
 	}

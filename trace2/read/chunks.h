@@ -31,6 +31,7 @@ void tr2_chunks_clear(struct tr2_chunks *chunks);
  * which is then in `record` until the next call; 0 if not; and -1 if the
  * line is not a continuation line at all.
  */
-int tr2_chunks_add(struct tr2_chunks *chunks, const struct tr2_json_token *line);
+int tr2_chunks_add(struct tr2_chunks *chunks,
+		   const struct tr2_json_token *line);
 
 #endif /* TR2_READ_CHUNKS_H */

@@ -4,58 +4,60 @@
 #include "parse.h"
 #include "trace2/read/fold.h"
 
-/* The keys of frequent events, used or not; others are looked up when needed. */
-static const char key_names[KEY_NR][16] = {
-	[KEY_TYPE] = "event",
-	[KEY_SID] = "sid",
-	[KEY_THREAD] = "thread",
-	[KEY_TIME] = "time",
-	[KEY_T_ABS] = "t_abs",
-	[KEY_T_REL] = "t_rel",
-	[KEY_NESTING] = "nesting",
-	[KEY_CATEGORY] = "category",
-	[KEY_LABEL] = "label",
-	[KEY_MSG] = "msg",
-	[KEY_KEY] = "key",
-	[KEY_VALUE] = "value",
-	[KEY_NAME] = "name",
-	[KEY_ARGV] = "argv",
-	[KEY_CODE] = "code",
-	[KEY_CHILD_ID] = "child_id",
-	[KEY_PID] = "pid",
-	[KEY_FILE] = "file",
-	[KEY_LINE] = "line",
-	[KEY_REPO] = "repo",
+/*
+ * The keys of frequent events, used or not; others are looked up when needed.
+ */
+static const char key_names[TR2_KEY_NR][16] = {
+	[TR2_KEY_TYPE] = "event",
+	[TR2_KEY_SID] = "sid",
+	[TR2_KEY_THREAD] = "thread",
+	[TR2_KEY_TIME] = "time",
+	[TR2_KEY_T_ABS] = "t_abs",
+	[TR2_KEY_T_REL] = "t_rel",
+	[TR2_KEY_NESTING] = "nesting",
+	[TR2_KEY_CATEGORY] = "category",
+	[TR2_KEY_LABEL] = "label",
+	[TR2_KEY_MSG] = "msg",
+	[TR2_KEY_KEY] = "key",
+	[TR2_KEY_VALUE] = "value",
+	[TR2_KEY_NAME] = "name",
+	[TR2_KEY_ARGV] = "argv",
+	[TR2_KEY_CODE] = "code",
+	[TR2_KEY_CHILD_ID] = "child_id",
+	[TR2_KEY_PID] = "pid",
+	[TR2_KEY_FILE] = "file",
+	[TR2_KEY_LINE] = "line",
+	[TR2_KEY_REPO] = "repo",
 };
 
-static const char type_names[TYPE_NR][16] = {
-	[VERSION] = "version",
-	[START] = "start",
-	[EXIT] = "exit",
-	[ATEXIT] = "atexit",
-	[SIGNAL] = "signal",
-	[EXEC] = "exec",
-	[EXEC_RESULT] = "exec_result",
-	[CMD_NAME] = "cmd_name",
-	[CMD_MODE] = "cmd_mode",
-	[ALIAS] = "alias",
-	[DEF_PARAM] = "def_param",
-	[DEF_REPO] = "def_repo",
-	[CHILD_EXIT] = "child_exit",
-	[CHILD_READY] = "child_ready",
-	[TIMER] = "timer",
-	[COUNTER] = "counter",
-	[CHILD_START] = "child_start",
-	[REGION_ENTER] = "region_enter",
-	[REGION_LEAVE] = "region_leave",
-	[DATA] = "data",
-	[DATA_JSON] = "data_json",
-	[PRINTF] = "printf",
-	[ERROR_MESSAGE] = "error",
-	[THREAD_START] = "thread_start",
-	[THREAD_EXIT] = "thread_exit",
-	[TH_TIMER] = "th_timer",
-	[TH_COUNTER] = "th_counter",
+static const char type_names[TR2_EVENT_NR][16] = {
+	[TR2_EVENT_VERSION] = "version",
+	[TR2_EVENT_START] = "start",
+	[TR2_EVENT_EXIT] = "exit",
+	[TR2_EVENT_ATEXIT] = "atexit",
+	[TR2_EVENT_SIGNAL] = "signal",
+	[TR2_EVENT_EXEC] = "exec",
+	[TR2_EVENT_EXEC_RESULT] = "exec_result",
+	[TR2_EVENT_CMD_NAME] = "cmd_name",
+	[TR2_EVENT_CMD_MODE] = "cmd_mode",
+	[TR2_EVENT_ALIAS] = "alias",
+	[TR2_EVENT_DEF_PARAM] = "def_param",
+	[TR2_EVENT_DEF_REPO] = "def_repo",
+	[TR2_EVENT_CHILD_EXIT] = "child_exit",
+	[TR2_EVENT_CHILD_READY] = "child_ready",
+	[TR2_EVENT_TIMER] = "timer",
+	[TR2_EVENT_COUNTER] = "counter",
+	[TR2_EVENT_CHILD_START] = "child_start",
+	[TR2_EVENT_REGION_ENTER] = "region_enter",
+	[TR2_EVENT_REGION_LEAVE] = "region_leave",
+	[TR2_EVENT_DATA] = "data",
+	[TR2_EVENT_DATA_JSON] = "data_json",
+	[TR2_EVENT_PRINTF] = "printf",
+	[TR2_EVENT_ERROR] = "error",
+	[TR2_EVENT_THREAD_START] = "thread_start",
+	[TR2_EVENT_THREAD_EXIT] = "thread_exit",
+	[TR2_EVENT_TH_TIMER] = "th_timer",
+	[TR2_EVENT_TH_COUNTER] = "th_counter",
 };
 
 void tr2_event_init(struct tr2_event *event, struct tr2_json *json)
@@ -80,20 +82,22 @@ static bool is_number_or_missing(const struct tr2_json_token *token)
 	       token->type == TR2_JSON_REAL;
 }
 
-int tr2_event_parse(struct tr2_event *event, const struct tr2_json_token *object)
+int tr2_event_parse(struct tr2_event *event,
+		    const struct tr2_json_token *object)
 {
 	static struct tr2_json_words types = TR2_JSON_WORDS_INIT(type_names);
 
 	event->object = object;
-	event->sid = event->value[KEY_SID];
-	event->type = tr2_json_word(&types, event->value[KEY_TYPE]);
-	event->is_first = event->type == VERSION;
+	event->sid = event->value[TR2_KEY_SID];
+	event->type = tr2_json_word(&types, event->value[TR2_KEY_TYPE]);
+	event->is_first = event->type == TR2_EVENT_VERSION;
 	if (event->sid->type != TR2_JSON_STRING ||
-	    event->value[KEY_TYPE]->type != TR2_JSON_STRING)
+	    event->value[TR2_KEY_TYPE]->type != TR2_JSON_STRING)
 		return 0;
-	if (event->type && !(is_number_or_missing(event->value[KEY_T_ABS]) &&
-			     is_number_or_missing(event->value[KEY_T_REL]) &&
-			     is_number_or_missing(event->value[KEY_CODE])))
+	if (event->type &&
+	    !(is_number_or_missing(event->value[TR2_KEY_T_ABS]) &&
+	      is_number_or_missing(event->value[TR2_KEY_T_REL]) &&
+	      is_number_or_missing(event->value[TR2_KEY_CODE])))
 		return -1;
 	return 1;
 }
@@ -116,7 +120,8 @@ static int digits(const char *p, int nr)
 /* "2019-04-08T19:16:10.507018Z", of which the minute rarely changes. */
 static int64_t parse_time(struct tr2_event *event)
 {
-	const struct tr2_json_token *time = string(event, KEY_TIME);
+	const struct tr2_json_token *time = tr2_fold_string(event,
+							    TR2_KEY_TIME);
 	const char *p = time->text;
 	int second, micro = 0;
 
@@ -142,7 +147,7 @@ static int64_t parse_time(struct tr2_event *event)
 	return event->minute_us + second * 1000000 + micro;
 }
 
-int64_t tr2_sid_pid(const char *sid, const char *end)
+int64_t tr2_event_sid_pid(const char *sid, const char *end)
 {
 	int64_t pid = 0;
 
@@ -158,59 +163,65 @@ int64_t tr2_sid_pid(const char *sid, const char *end)
 
 struct tr2_part *tr2_event_new_part(const struct tr2_event *event)
 {
-	struct tr2_part *part = tr2_part_new(event->sid, POOL_BLOCK);
+	struct tr2_part *part = tr2_part_new(event->sid, TR2_FOLD_BLOCK);
 	struct tr2_process *process = &part->process;
 
-	part->folder = tr2_part_alloc(part, sizeof(*part->folder));
-	part->folder->main.self.node = &process->node;
+	part->fold = tr2_part_alloc(part, sizeof(*part->fold));
+	part->fold->main.self.node = &process->node;
 	process->from_events = true;
 	process->argv = tr2_part_alloc(part, sizeof(*process->argv));
-	process->pid = tr2_sid_pid(process->sid, process->sid + part->sid_len);
+	process->pid = tr2_event_sid_pid(process->sid,
+					 process->sid + part->sid_len);
 	return part;
 }
 
 static void apply_to_thread(struct tr2_event *event, struct tr2_part *part)
 {
-	struct thread *main_thread = &part->folder->main, *thread = main_thread;
-	const struct tr2_json_token *name = string(event, KEY_THREAD);
+	struct tr2_fold_thread *main_thread = &part->fold->main,
+			       *thread = main_thread;
+	const struct tr2_json_token *name = tr2_fold_string(event,
+							    TR2_KEY_THREAD);
 
 	if (name->len && (name->len != 4 || memcmp(name->text, "main", 4)))
-		thread = tr2_fold_thread(event, part);
+		thread = tr2_fold_find_thread(event, part);
 	if (!thread)
 		return;
-	if (!part->process.estimated || event->value[KEY_T_ABS]->len)
+	if (!part->process.estimated || event->value[TR2_KEY_T_ABS]->len)
 		thread->now = tr2_max(thread->now, main_thread->now);
 
 	/* Work after atexit is that of a fork, which has the same sid. */
-	if (part->done && thread == main_thread && part->process.end == TR2_END_EXIT) {
+	if (part->done && thread == main_thread &&
+	    part->process.end == TR2_END_EXIT) {
 		part->done = false;
 		part->process.end = TR2_END_DETACH;
 	}
 
 	switch (event->type) {
-	case REGION_ENTER:
+	case TR2_EVENT_REGION_ENTER:
 		tr2_fold_region_enter(event, part, thread);
 		break;
-	case REGION_LEAVE:
+	case TR2_EVENT_REGION_LEAVE:
 		tr2_fold_region_leave(event, part, thread);
 		break;
-	case CHILD_START:
+	case TR2_EVENT_CHILD_START:
 		tr2_fold_child_start(event, part, thread);
 		break;
-	case DATA:
-	case DATA_JSON:
-	case PRINTF:
+	case TR2_EVENT_DATA:
+	case TR2_EVENT_DATA_JSON:
+	case TR2_EVENT_PRINTF:
 		tr2_fold_datum(event, part, thread);
 		break;
-	case ERROR_MESSAGE:
+	case TR2_EVENT_ERROR:
 		tr2_fold_error(event, part, thread);
 		break;
-	case THREAD_EXIT:
+	case TR2_EVENT_THREAD_EXIT:
 		if (thread != main_thread)
-			tr2_fold_thread_end(part, thread, tr2_event_seconds(event->value[KEY_T_REL]));
+			tr2_fold_thread_end(
+				part, thread,
+				tr2_fold_seconds(event->value[TR2_KEY_T_REL]));
 		break;
-	case TH_TIMER:
-	case TH_COUNTER:
+	case TR2_EVENT_TH_TIMER:
+	case TR2_EVENT_TH_COUNTER:
 		if (thread != main_thread)
 			tr2_fold_meter(event, part, thread->self.node);
 		break;
@@ -223,55 +234,65 @@ static void apply_to_process(struct tr2_event *event, struct tr2_part *part)
 	const struct tr2_json_token **value = event->value;
 
 	switch (event->type) {
-	case VERSION:
-		process->version = tr2_part_string(part, member(event, "exe"));
+	case TR2_EVENT_VERSION:
+		process->version =
+			tr2_part_string(part, tr2_fold_member(event, "exe"));
 		break;
-	case START:
-		process->argv = tr2_event_keep_argv(event, part, NULL, TR2_TREE_MAX_ARGV);
+	case TR2_EVENT_START:
+		process->argv = tr2_fold_keep_argv(event, part, NULL,
+						   TR2_TREE_MAX_ARGV);
 		break;
-	case EXIT:
-	case ATEXIT:
+	case TR2_EVENT_EXIT:
+	case TR2_EVENT_ATEXIT:
 		process->end = TR2_END_EXIT;
-		process->code = tr2_integer(value[KEY_CODE], 0);
-		part->done = event->type == ATEXIT;
+		process->code = tr2_part_integer(value[TR2_KEY_CODE], 0);
+		part->done = event->type == TR2_EVENT_ATEXIT;
 		break;
-	case SIGNAL:
+	case TR2_EVENT_SIGNAL:
 		process->end = TR2_END_SIGNAL;
-		process->code = tr2_integer(member(event, "signo"), 0);
+		process->code =
+			tr2_part_integer(tr2_fold_member(event, "signo"), 0);
 		part->done = true;
 		break;
-	case EXEC:
+	case TR2_EVENT_EXEC:
 		process->end = TR2_END_EXEC;
-		process->exec_argv = tr2_event_keep_argv(event, part, NULL, TR2_TREE_MAX_ARGV);
+		process->exec_argv = tr2_fold_keep_argv(event, part, NULL,
+							TR2_TREE_MAX_ARGV);
 		break;
-	case EXEC_RESULT:
+	case TR2_EVENT_EXEC_RESULT:
 		process->end = TR2_END_UNKNOWN;
 		process->exec_argv = NULL;
 		break;
-	case CMD_NAME:
-		process->cmd_name = tr2_part_string(part, value[KEY_NAME]);
+	case TR2_EVENT_CMD_NAME:
+		process->cmd_name = tr2_part_string(part, value[TR2_KEY_NAME]);
 		break;
-	case CMD_MODE:
-		process->mode = tr2_part_string(part, value[KEY_NAME]);
+	case TR2_EVENT_CMD_MODE:
+		process->mode = tr2_part_string(part, value[TR2_KEY_NAME]);
 		break;
-	case ALIAS:
-		process->alias = tr2_event_keep_argv(event, part,
-						     tr2_event_keep(event, part, member(event, "alias")),
-						     TR2_TREE_MAX_ARGV);
+	case TR2_EVENT_ALIAS:
+		process->alias =
+			tr2_fold_keep_argv(event, part,
+					   tr2_fold_keep(event, part,
+							 tr2_fold_member(event,
+									 "alias")),
+					   TR2_TREE_MAX_ARGV);
 		break;
-	case DEF_PARAM:
+	case TR2_EVENT_DEF_PARAM:
 		tr2_fold_param(event, part);
 		break;
-	case DEF_REPO:
+	case TR2_EVENT_DEF_REPO:
 		if (!process->repo)
-			process->repo = tr2_event_keep(event, part, member(event, "worktree"));
+			process->repo =
+				tr2_fold_keep(event, part,
+					      tr2_fold_member(event,
+							      "worktree"));
 		break;
-	case CHILD_EXIT:
-	case CHILD_READY:
+	case TR2_EVENT_CHILD_EXIT:
+	case TR2_EVENT_CHILD_READY:
 		tr2_fold_child_end(event, part);
 		break;
-	case TIMER:
-	case COUNTER:
+	case TR2_EVENT_TIMER:
+	case TR2_EVENT_COUNTER:
 		tr2_fold_meter(event, part, &process->node);
 		break;
 	}
@@ -280,32 +301,34 @@ static void apply_to_process(struct tr2_event *event, struct tr2_part *part)
 /* Move the clock of the process, which is that of its main thread. */
 static void advance(struct tr2_event *event, struct tr2_part *part)
 {
-	struct tr2_folder *folder = part->folder;
+	struct tr2_fold *fold = part->fold;
 	struct tr2_node *node = &part->process.node;
-	int64_t now = parse_time(event), t_abs = tr2_event_seconds(event->value[KEY_T_ABS]);
+	int64_t now = parse_time(event),
+		t_abs = tr2_fold_seconds(event->value[TR2_KEY_T_ABS]);
 
 	if (now < 0)
 		part->process.estimated = true;
-	if (!folder->has_origin && !folder->nr_nodes && (now >= 0 || t_abs >= 0)) {
+	if (!fold->has_origin && !fold->nr_nodes && (now >= 0 || t_abs >= 0)) {
 		if (now < 0)
-			now = folder->main.now;
+			now = fold->main.now;
 		if (t_abs >= 0 || !node->start_us)
 			node->start_us = tr2_max(now - tr2_max(t_abs, 0), 0);
-		folder->has_origin = t_abs >= 0;
+		fold->has_origin = t_abs >= 0;
 	}
-	if (t_abs >= 0 && (now < 0 || event->type == ATEXIT || event->type == SIGNAL))
+	if (t_abs >= 0 && (now < 0 || event->type == TR2_EVENT_ATEXIT ||
+			   event->type == TR2_EVENT_SIGNAL))
 		now = node->start_us + t_abs;
 	if (now >= 0)
-		folder->main.now = now;
+		fold->main.now = now;
 }
 
 void tr2_event_apply(struct tr2_event *event, struct tr2_part *part)
 {
 	advance(event, part);
-	if (event->type >= CHILD_START)
+	if (event->type >= TR2_EVENT_CHILD_START)
 		apply_to_thread(event, part);
 	else
 		apply_to_process(event, part);
-	part->process.node.end_us = tr2_max(part->folder->main.now,
+	part->process.node.end_us = tr2_max(part->fold->main.now,
 					    part->process.node.start_us);
 }

@@ -30,8 +30,12 @@ struct tr2_event {
 void tr2_event_init(struct tr2_event *event, struct tr2_json *json);
 void tr2_event_release(struct tr2_event *event);
 
-/* Take the object that was just parsed. Return 0 if it is no event, -1 if a bad one. */
-int tr2_event_parse(struct tr2_event *event, const struct tr2_json_token *object);
+/*
+ * Take the object that was just parsed. Return 0 if it is no event, -1 if a bad
+ * one.
+ */
+int tr2_event_parse(struct tr2_event *event,
+		    const struct tr2_json_token *object);
 
 /* A part for the process of the current event. */
 struct tr2_part *tr2_event_new_part(const struct tr2_event *event);
@@ -46,6 +50,6 @@ int64_t tr2_event_running_child(const struct tr2_part *part);
 void tr2_event_finish(struct tr2_part *part);
 
 /* The pid in the sid that ends at `end`, or 0. */
-int64_t tr2_sid_pid(const char *sid, const char *end);
+int64_t tr2_event_sid_pid(const char *sid, const char *end);
 
 #endif /* TR2_READ_EVENT_H */

@@ -24,7 +24,8 @@ static bool has_name(const struct tr2_process *process, const char *name)
 static bool has_sid(const struct tr2_process *process, const char *sid)
 {
 	return has_components(process->sid, sid) ||
-	       (process->traceparent && !strcmp(process->traceparent->trace_id, sid));
+	       (process->traceparent &&
+		!strcmp(process->traceparent->trace_id, sid));
 }
 
 static bool has_repo(const struct tr2_process *process, const char *repo)
@@ -43,19 +44,23 @@ static bool has_repo(const struct tr2_process *process, const char *repo)
 	return false;
 }
 
-static bool any_process(const struct tr2_node *root, const struct string_list *list,
+static bool any_process(const struct tr2_node *root,
+			const struct string_list *list,
 			bool (*match)(const struct tr2_process *, const char *))
 {
 	if (!list->nr)
 		return true;
-	for (const struct tr2_node *node = root; node; node = tr2_node_next(node, root))
-		for (size_t i = 0; node->kind == TR2_NODE_PROCESS && i < list->nr; i++)
+	for (const struct tr2_node *node = root; node;
+	     node = tr2_node_next(node, root))
+		for (size_t i = 0;
+		     node->kind == TR2_NODE_PROCESS && i < list->nr; i++)
 			if (match(node->process, list->items[i].string))
 				return true;
 	return false;
 }
 
-bool tr2_filter_match(const struct tr2_filter *filter, const struct tr2_command *command)
+bool tr2_filter_match(const struct tr2_filter *filter,
+		      const struct tr2_command *command)
 {
 	const struct tr2_node *root = &command->root->node;
 
@@ -75,7 +80,7 @@ void tr2_filter_release(struct tr2_filter *filter)
 	string_list_clear(&filter->sids, 0);
 }
 
-int64_t tr2_parse_duration(const char *text)
+int64_t tr2_filter_parse_duration(const char *text)
 {
 	static const struct {
 		char name[4];

@@ -21,6 +21,6 @@ bool tr2_filter_match(const struct tr2_filter *filter,
 void tr2_filter_release(struct tr2_filter *filter);
 
 /* "250ms", "1.5s", "2m", ...; seconds if there is no unit. -1 if malformed. */
-int64_t tr2_parse_duration(const char *text);
+int64_t tr2_filter_parse_duration(const char *text);
 
 #endif /* TR2_READ_FILTER_H */

@@ -5,22 +5,22 @@
 static struct tr2_node *add_node(struct tr2_part *part, struct tr2_node *parent,
 				 enum tr2_node_kind kind, int64_t now)
 {
-	if (part->folder->nr_nodes == TR2_TREE_MAX_NODES)
+	if (part->fold->nr_nodes == TR2_TREE_MAX_NODES)
 		return NULL;
-	part->folder->nr_nodes++;
+	part->fold->nr_nodes++;
 	return tr2_part_add_node(part, parent, kind, now);
 }
 
-static void push_span(struct tr2_part *part, struct span **list,
+static void push_span(struct tr2_part *part, struct tr2_fold_span **list,
 		      struct tr2_node *node, int64_t now, int64_t id)
 {
-	struct span *span = part->folder->spare_spans;
+	struct tr2_fold_span *span = part->fold->spare_spans;
 
 	if (span)
-		part->folder->spare_spans = span->next;
+		part->fold->spare_spans = span->next;
 	else
 		span = tr2_part_alloc(part, sizeof(*span));
-	*span = (struct span){ *list, node, now, id };
+	*span = (struct tr2_fold_span){ *list, node, now, id };
 	*list = span;
 }
 
@@ -31,7 +31,7 @@ static void push_span(struct tr2_part *part, struct span **list,
  * earlier of the two starts that this gives makes all spans nest. In a brief
  * log `now` is only the latest time that we know of, so take the later one.
  */
-static int64_t end_span(struct tr2_part *part, const struct span *span,
+static int64_t end_span(struct tr2_part *part, const struct tr2_fold_span *span,
 			int64_t now, int64_t wall)
 {
 	struct tr2_node *node = span->node;
@@ -56,20 +56,20 @@ static int64_t end_span(struct tr2_part *part, const struct span *span,
 	return tr2_max(now, start + wall);
 }
 
-static int64_t pop_span(struct tr2_part *part, struct span **list, int64_t now,
-			int64_t wall)
+static int64_t pop_span(struct tr2_part *part, struct tr2_fold_span **list,
+			int64_t now, int64_t wall)
 {
-	struct span *span = *list;
+	struct tr2_fold_span *span = *list;
 
 	*list = span->next;
-	span->next = part->folder->spare_spans;
-	part->folder->spare_spans = span;
+	span->next = part->fold->spare_spans;
+	part->fold->spare_spans = span;
 	return end_span(part, span, now, wall);
 }
 
 /* Close the spans that come before `stop`, whose ends were never reported. */
-static unsigned abandon(struct tr2_part *part, struct span **list,
-			const struct span *stop, int64_t now)
+static unsigned abandon(struct tr2_part *part, struct tr2_fold_span **list,
+			const struct tr2_fold_span *stop, int64_t now)
 {
 	unsigned nr = 0;
 
@@ -81,16 +81,17 @@ static unsigned abandon(struct tr2_part *part, struct span **list,
 }
 
 void tr2_fold_region_enter(struct tr2_event *event, struct tr2_part *part,
-			   struct thread *thread)
+			   struct tr2_fold_thread *thread)
 {
-	const struct tr2_json_token *category = string(event, KEY_CATEGORY);
-	const struct tr2_json_token *label = event->value[KEY_LABEL];
-	struct tr2_node *parent = innermost(thread), *node = NULL;
+	const struct tr2_json_token *category =
+		tr2_fold_string(event, TR2_KEY_CATEGORY);
+	const struct tr2_json_token *label = event->value[TR2_KEY_LABEL];
+	struct tr2_node *parent = tr2_fold_innermost(thread), *node = NULL;
 	struct tr2_json_token message;
 
 	/* A region with no label has its message as one. */
 	if (label->type != TR2_JSON_STRING) {
-		tr2_event_clean(event, string(event, KEY_MSG));
+		tr2_fold_clean(event, tr2_fold_string(event, TR2_KEY_MSG));
 		message.text = event->text.buf;
 		message.len = event->text.len;
 		label = &message;
@@ -98,8 +99,9 @@ void tr2_fold_region_enter(struct tr2_event *event, struct tr2_part *part,
 	if (thread->hidden || thread->depth == TR2_TREE_MAX_DEPTH)
 		goto drop;
 	for (node = parent->children; node; node = node->next)
-		if (node->category_len == category->len && node->kind == TR2_NODE_REGION &&
-		    is_pair(node->name, category, label))
+		if (node->category_len == category->len &&
+		    node->kind == TR2_NODE_REGION &&
+		    tr2_fold_is_pair(node->name, category, label))
 			break;
 	if (!node) {
 		node = add_node(part, parent, TR2_NODE_REGION, thread->now);
@@ -107,12 +109,14 @@ void tr2_fold_region_enter(struct tr2_event *event, struct tr2_part *part,
 			goto drop;
 		node->name = tr2_part_pair(part, category, label);
 		node->category_len = category->len;
-		if (label != &message && event->value[KEY_MSG]->len)
-			node->message = tr2_event_keep(event, part, event->value[KEY_MSG]);
+		if (label != &message && event->value[TR2_KEY_MSG]->len)
+			node->message =
+				tr2_fold_keep(event, part,
+					      event->value[TR2_KEY_MSG]);
 	}
 	thread->depth++;
 	push_span(part, &thread->regions, node, thread->now,
-		  tr2_integer(event->value[KEY_NESTING], 0));
+		  tr2_part_integer(event->value[TR2_KEY_NESTING], 0));
 	return;
 
 drop:
@@ -125,24 +129,31 @@ drop:
  * name in the event is right but t_rel belongs to a region further in.
  */
 void tr2_fold_region_leave(struct tr2_event *event, struct tr2_part *part,
-			   struct thread *thread)
+			   struct tr2_fold_thread *thread)
 {
-	const struct tr2_json_token *label = string(event, KEY_LABEL);
-	int64_t wall = tr2_event_seconds(event->value[KEY_T_REL]);
-	struct span *span = thread->regions;
+	const struct tr2_json_token *label = tr2_fold_string(event,
+							     TR2_KEY_LABEL);
+	int64_t wall = tr2_fold_seconds(event->value[TR2_KEY_T_REL]);
+	struct tr2_fold_span *span = thread->regions;
 	unsigned leaked;
 
 	if (thread->hidden) {
 		thread->hidden--;
 		return;
 	}
-	while (span && !is_pair(span->node->name, string(event, KEY_CATEGORY), label))
+	while (span &&
+	       !tr2_fold_is_pair(span->node->name,
+				 tr2_fold_string(event, TR2_KEY_CATEGORY),
+				 label))
 		span = span->next;
-	if (!span && !(span = thread->regions))
+	if (!span)
+		span = thread->regions;
+	if (!span)
 		return;
 
 	leaked = abandon(part, &thread->regions, span, thread->now);
-	if (leaked || span->id != tr2_integer(event->value[KEY_NESTING], 0))
+	if (leaked ||
+	    span->id != tr2_part_integer(event->value[TR2_KEY_NESTING], 0))
 		wall = part->process.estimated ?
 			       tr2_max(wall, thread->now - span->start) :
 			       TR2_UNKNOWN;
@@ -156,9 +167,12 @@ static struct tr2_node *fold_target(const struct tr2_node *like, unsigned apart)
 	struct tr2_node *latest = NULL;
 	unsigned nr = 0;
 
-	for (struct tr2_node *node = like->parent->children; node; node = node->next) {
-		if (node->kind != like->kind || strcmp(node->name, like->name) ||
-		    (node->spawn && like->spawn && strcmp(node->spawn->class, like->spawn->class)))
+	for (struct tr2_node *node = like->parent->children; node;
+	     node = node->next) {
+		if (node->kind != like->kind ||
+		    strcmp(node->name, like->name) ||
+		    (node->spawn && like->spawn &&
+		     strcmp(node->spawn->class, like->spawn->class)))
 			continue;
 		if (!nr++)
 			latest = node;
@@ -171,30 +185,40 @@ static struct tr2_node *fold_target(const struct tr2_node *like, unsigned apart)
 static void describe_child(struct tr2_event *event, struct tr2_part *part,
 			   struct tr2_node *node)
 {
-	const char *hook = tr2_part_string(part, member(event, "hook_name"));
+	const char *hook = tr2_part_string(part,
+					   tr2_fold_member(event, "hook_name"));
 
-	node->spawn->class = hook ? mem_pool_strfmt(&part->pool, "hook:%s", hook) :
-				    tr2_part_string(part, member(event, "child_class"));
-	node->spawn->argv = tr2_event_keep_argv(event, part, NULL, TR2_TREE_MAX_CHILD_ARGV);
+	node->spawn->class =
+		hook ? mem_pool_strfmt(&part->pool, "hook:%s", hook) :
+		       tr2_part_string(part,
+				       tr2_fold_member(event, "child_class"));
+	node->spawn->argv = tr2_fold_keep_argv(event, part, NULL,
+					       TR2_TREE_MAX_CHILD_ARGV);
 	tr2_part_name_child(part, node);
 }
 
-static struct tr2_node *child_node(struct tr2_event *event, struct tr2_part *part,
-				   struct thread *thread, int64_t id)
+static struct tr2_node *child_node(struct tr2_event *event,
+				   struct tr2_part *part,
+				   struct tr2_fold_thread *thread, int64_t id)
 {
-	struct tr2_node *parent = innermost(thread), *node = NULL;
+	struct tr2_node *parent = tr2_fold_innermost(thread), *node = NULL;
 
 	/* Millions may fold into one node, and must leave nothing behind. */
-	if (part->folder->nr_nodes > TR2_TREE_CHILDREN_APART) {
-		struct tr2_part *draft = tr2_part_new(&tr2_json_missing, POOL_BLOCK);
+	if (part->fold->nr_nodes > TR2_TREE_CHILDREN_APART) {
+		struct tr2_part *draft = tr2_part_new(&tr2_json_missing,
+						      TR2_FOLD_BLOCK);
 
-		node = tr2_part_add_node(draft, &draft->process.node, TR2_NODE_CHILD, 0);
+		node = tr2_part_add_node(draft, &draft->process.node,
+					 TR2_NODE_CHILD, 0);
 		node->parent = parent;
 		describe_child(event, draft, node);
 		node = fold_target(node, TR2_TREE_CHILDREN_APART);
 		tr2_part_free(draft);
 	}
-	if (!node && (node = add_node(part, parent, TR2_NODE_CHILD, thread->now))) {
+	if (node)
+		return node;
+	node = add_node(part, parent, TR2_NODE_CHILD, thread->now);
+	if (node) {
 		node->spawn->id = id;
 		describe_child(event, part, node);
 	}
@@ -202,28 +226,28 @@ static struct tr2_node *child_node(struct tr2_event *event, struct tr2_part *par
 }
 
 void tr2_fold_child_start(struct tr2_event *event, struct tr2_part *part,
-			  struct thread *thread)
+			  struct tr2_fold_thread *thread)
 {
-	struct tr2_folder *folder = part->folder;
-	int64_t id = tr2_integer(event->value[KEY_CHILD_ID], 0);
+	struct tr2_fold *fold = part->fold;
+	int64_t id = tr2_part_integer(event->value[TR2_KEY_CHILD_ID], 0);
 	struct tr2_node *node = NULL;
 
-	if (folder->nr_children < TR2_TREE_MAX_RUNNING)
+	if (fold->nr_children < TR2_TREE_MAX_RUNNING)
 		node = child_node(event, part, thread, id);
 	if (!node) {
 		part->process.dropped[TR2_DROPPED_CHILDREN]++;
 		return;
 	}
-	folder->nr_children++;
-	push_span(part, &folder->children, node, thread->now, id);
+	fold->nr_children++;
+	push_span(part, &fold->children, node, thread->now, id);
 }
 
 void tr2_fold_child_end(struct tr2_event *event, struct tr2_part *part)
 {
-	struct tr2_folder *folder = part->folder;
-	int64_t id = tr2_integer(event->value[KEY_CHILD_ID], 0);
-	int64_t code = tr2_integer(event->value[KEY_CODE], 0);
-	struct span **span = &folder->children;
+	struct tr2_fold *fold = part->fold;
+	int64_t id = tr2_part_integer(event->value[TR2_KEY_CHILD_ID], 0);
+	int64_t code = tr2_part_integer(event->value[TR2_KEY_CODE], 0);
+	struct tr2_fold_span **span = &fold->children;
 	struct tr2_spawn *spawn;
 
 	while (*span && (*span)->id != id)
@@ -232,93 +256,117 @@ void tr2_fold_child_end(struct tr2_event *event, struct tr2_part *part)
 		return;
 	spawn = (*span)->node->spawn;
 	if (spawn->id == id) {
-		spawn->pid = tr2_integer(event->value[KEY_PID], 0);
-		if (event->type == CHILD_READY)
-			spawn->ready = tr2_event_keep(event, part, member(event, "ready"));
+		spawn->pid = tr2_part_integer(event->value[TR2_KEY_PID], 0);
+		if (event->type == TR2_EVENT_CHILD_READY)
+			spawn->ready = tr2_fold_keep(event, part,
+						     tr2_fold_member(event,
+								     "ready"));
 	}
 	if (code) {
 		spawn->code = code;
 		spawn->failed++;
 	}
-	folder->nr_children--;
-	folder->main.now = pop_span(part, span, folder->main.now,
-				    tr2_event_seconds(event->value[KEY_T_REL]));
+	fold->nr_children--;
+	fold->main.now =
+		pop_span(part, span, fold->main.now,
+			 tr2_fold_seconds(event->value[TR2_KEY_T_REL]));
 }
 
 int64_t tr2_event_running_child(const struct tr2_part *part)
 {
-	const struct span *span = part->folder ? part->folder->children : NULL;
+	const struct tr2_fold_span *span = part->fold ? part->fold->children :
+							NULL;
 
-	return span && !span->next && !part->done ? span->node->spawn->id : TR2_UNKNOWN;
+	return span && !span->next && !part->done ? span->node->spawn->id :
+						    TR2_UNKNOWN;
 }
 
-struct thread *tr2_fold_thread(struct tr2_event *event, struct tr2_part *part)
+static struct tr2_node *thread_node(struct tr2_part *part,
+				    const struct tr2_node *like)
 {
-	const struct tr2_json_token *name = string(event, KEY_THREAD);
-	struct tr2_folder *folder = part->folder;
+	struct tr2_node *node = fold_target(like, TR2_TREE_THREADS_APART);
+
+	if (node)
+		return node;
+	node = add_node(part, like->parent, TR2_NODE_THREAD,
+			part->fold->main.now);
+	if (node)
+		node->name = mem_pool_strdup(&part->pool, like->name);
+	return node;
+}
+
+struct tr2_fold_thread *tr2_fold_find_thread(struct tr2_event *event,
+					     struct tr2_part *part)
+{
+	const struct tr2_json_token *name = tr2_fold_string(event,
+							    TR2_KEY_THREAD);
+	struct tr2_fold *fold = part->fold;
 	struct tr2_node like = { .kind = TR2_NODE_THREAD }, *node = NULL;
-	struct thread *thread;
+	struct tr2_fold_thread *thread;
 	size_t len = tr2_min(name->len, sizeof(thread->name));
 
-	for (thread = folder->main.next; thread; thread = thread->next)
-		if (thread->name_len == len && !memcmp(thread->name, name->text, len))
+	for (thread = fold->main.next; thread; thread = thread->next)
+		if (thread->name_len == len &&
+		    !memcmp(thread->name, name->text, len))
 			return thread;
 
-	tr2_event_clean(event, name);
+	tr2_fold_clean(event, name);
 	like.name = strchr(event->text.buf, ':');
 	like.name = like.name ? like.name + 1 : event->text.buf;
-	like.parent = innermost(&folder->main);
-	if (folder->nr_threads < TR2_TREE_MAX_RUNNING &&
-	    !(node = fold_target(&like, TR2_TREE_THREADS_APART)) &&
-	    (node = add_node(part, like.parent, TR2_NODE_THREAD, folder->main.now)))
-		node->name = mem_pool_strdup(&part->pool, like.name);
+	like.parent = tr2_fold_innermost(&fold->main);
+	if (fold->nr_threads < TR2_TREE_MAX_RUNNING)
+		node = thread_node(part, &like);
 	if (!node) {
-		part->process.dropped[TR2_DROPPED_THREADS] += event->type == THREAD_START;
-		part->process.dropped[TR2_DROPPED_REGIONS] += event->type == REGION_ENTER;
-		part->process.dropped[TR2_DROPPED_CHILDREN] += event->type == CHILD_START;
+		part->process.dropped[TR2_DROPPED_THREADS] +=
+			event->type == TR2_EVENT_THREAD_START;
+		part->process.dropped[TR2_DROPPED_REGIONS] +=
+			event->type == TR2_EVENT_REGION_ENTER;
+		part->process.dropped[TR2_DROPPED_CHILDREN] +=
+			event->type == TR2_EVENT_CHILD_START;
 		return NULL;
 	}
 
-	thread = folder->spare_threads;
+	thread = fold->spare_threads;
 	if (thread)
-		folder->spare_threads = thread->next;
+		fold->spare_threads = thread->next;
 	else
 		thread = tr2_part_alloc(part, sizeof(*thread));
-	*thread = (struct thread){
-		.next = folder->main.next,
-		.self = { .node = node, .start = folder->main.now },
-		.now = folder->main.now,
-		.announced = event->type == THREAD_START,
+	*thread = (struct tr2_fold_thread){
+		.next = fold->main.next,
+		.self = { .node = node, .start = fold->main.now },
+		.now = fold->main.now,
+		.announced = event->type == TR2_EVENT_THREAD_START,
 		.name_len = len,
 	};
 	memcpy(thread->name, name->text, len);
-	folder->main.next = thread;
-	folder->nr_threads++;
+	fold->main.next = thread;
+	fold->nr_threads++;
 	return thread;
 }
 
-void tr2_fold_thread_end(struct tr2_part *part, struct thread *thread, int64_t wall)
+void tr2_fold_thread_end(struct tr2_part *part, struct tr2_fold_thread *thread,
+			 int64_t wall)
 {
-	struct tr2_folder *folder = part->folder;
-	struct thread **link = &folder->main.next;
+	struct tr2_fold *fold = part->fold;
+	struct tr2_fold_thread **link = &fold->main.next;
 
 	abandon(part, &thread->regions, NULL, thread->now);
 	end_span(part, &thread->self, thread->now, wall);
 	while (*link != thread)
 		link = &(*link)->next;
 	*link = thread->next;
-	thread->next = folder->spare_threads;
-	folder->spare_threads = thread;
-	folder->nr_threads--;
+	thread->next = fold->spare_threads;
+	fold->spare_threads = thread;
+	fold->nr_threads--;
 }
 
 void tr2_event_finish(struct tr2_part *part)
 {
-	struct thread *main_thread = &part->folder->main;
+	struct tr2_fold_thread *main_thread = &part->fold->main;
 	struct tr2_node *node = &part->process.node;
 
 	while (main_thread->next) {
-		struct thread *thread = main_thread->next;
+		struct tr2_fold_thread *thread = main_thread->next;
 
 		/* Most workers never say that they start or that they end. */
 		if (thread->announced || thread->regions) {
@@ -328,5 +376,5 @@ void tr2_event_finish(struct tr2_part *part)
 		tr2_fold_thread_end(part, thread, TR2_UNKNOWN);
 	}
 	abandon(part, &main_thread->regions, NULL, node->end_us);
-	abandon(part, &part->folder->children, NULL, node->end_us);
+	abandon(part, &part->fold->children, NULL, node->end_us);
 }

@@ -4,10 +4,10 @@
 
 struct datum {
 	struct tr2_datum datum;
-	struct cell cell;
+	struct tr2_fold_cell cell;
 };
 
-int64_t tr2_event_seconds(const struct tr2_json_token *token)
+int64_t tr2_fold_seconds(const struct tr2_json_token *token)
 {
 	if (token->type == TR2_JSON_REAL && token->number <= TR2_MAX_AMOUNT)
 		return tr2_max(token->number, 0);
@@ -17,24 +17,25 @@ int64_t tr2_event_seconds(const struct tr2_json_token *token)
 	return TR2_UNKNOWN;
 }
 
-void tr2_event_clean(struct tr2_event *event, const struct tr2_json_token *token)
+void tr2_fold_clean(struct tr2_event *event, const struct tr2_json_token *token)
 {
 	tr2_redact_text(&event->text, token, event->redact);
 }
 
-const char *tr2_event_keep(struct tr2_event *event, struct tr2_part *part,
-			   const struct tr2_json_token *token)
+const char *tr2_fold_keep(struct tr2_event *event, struct tr2_part *part,
+			  const struct tr2_json_token *token)
 {
 	if (token->type != TR2_JSON_STRING)
 		return NULL;
-	tr2_event_clean(event, token);
+	tr2_fold_clean(event, token);
 	return mem_pool_strdup(&part->pool, event->text.buf);
 }
 
 static const char *keep_in(struct tr2_event *event, struct tr2_part *part,
-			   const struct tr2_json_token *token, struct cell *cell)
+			   const struct tr2_json_token *token,
+			   struct tr2_fold_cell *cell)
 {
-	tr2_event_clean(event, token);
+	tr2_fold_clean(event, token);
 	if (event->text.len >= cell->alloc) {
 		cell->alloc = tr2_max(event->text.len + 1, 2 * cell->alloc);
 		cell->buf = mem_pool_alloc(&part->pool, cell->alloc);
@@ -42,12 +43,14 @@ static const char *keep_in(struct tr2_event *event, struct tr2_part *part,
 	return memcpy(cell->buf, event->text.buf, event->text.len + 1);
 }
 
-const char **tr2_event_keep_argv(struct tr2_event *event, struct tr2_part *part,
-				 const char *first, size_t limit)
+const char **tr2_fold_keep_argv(struct tr2_event *event, struct tr2_part *part,
+				const char *first, size_t limit)
 {
 	struct strbuf *text = &event->text;
-	size_t nr = tr2_redact_argv(text, event->value[KEY_ARGV], limit, event->redact);
-	const char **argv = tr2_part_alloc(part, (nr + 2) * sizeof(*argv) + text->len);
+	size_t nr = tr2_redact_argv(text, event->value[TR2_KEY_ARGV], limit,
+				    event->redact);
+	const char **argv = tr2_part_alloc(part, (nr + 2) * sizeof(*argv) +
+							 text->len);
 	const char *arg = memcpy(argv + nr + 2, text->buf, text->len);
 
 	argv[0] = first;
@@ -75,26 +78,32 @@ static bool parse_integer(const struct tr2_json_token *token, int64_t *value)
 }
 
 void tr2_fold_datum(struct tr2_event *event, struct tr2_part *part,
-		    struct thread *thread)
+		    struct tr2_fold_thread *thread)
 {
 	static const struct tr2_json_token printf_name[] = {
 		{ .text = "printf", .len = 6 }, { .text = "msg", .len = 3 }
 	};
-	bool is_printf = event->type == PRINTF;
-	const struct tr2_json_token *category = is_printf ? printf_name : string(event, KEY_CATEGORY);
-	const struct tr2_json_token *key = is_printf ? printf_name + 1 : string(event, KEY_KEY);
-	const struct tr2_json_token *value = event->value[is_printf ? KEY_MSG : KEY_VALUE];
-	struct tr2_datum **link = &innermost(thread)->data, *datum;
+	bool is_printf = event->type == TR2_EVENT_PRINTF;
+	const struct tr2_json_token *category =
+		is_printf ? printf_name :
+			    tr2_fold_string(event, TR2_KEY_CATEGORY);
+	const struct tr2_json_token *key = is_printf ?
+						   printf_name + 1 :
+						   tr2_fold_string(event,
+								   TR2_KEY_KEY);
+	const struct tr2_json_token *value =
+		event->value[is_printf ? TR2_KEY_MSG : TR2_KEY_VALUE];
+	struct tr2_datum **link = &tr2_fold_innermost(thread)->data, *datum;
 
-	while (*link && !is_pair((*link)->name, category, key))
+	while (*link && !tr2_fold_is_pair((*link)->name, category, key))
 		link = &(*link)->next;
 	datum = *link;
 	if (!datum) {
-		if (part->folder->nr_data == TR2_TREE_MAX_DATA) {
+		if (part->fold->nr_data == TR2_TREE_MAX_DATA) {
 			part->process.dropped[TR2_DROPPED_DATA]++;
 			return;
 		}
-		part->folder->nr_data++;
+		part->fold->nr_data++;
 		*link = datum = tr2_part_alloc(part, sizeof(struct datum));
 		datum->name = tr2_part_pair(part, category, key);
 		datum->time_us = thread->now;
@@ -112,75 +121,97 @@ void tr2_fold_datum(struct tr2_event *event, struct tr2_part *part,
 			      &container_of(datum, struct datum, datum)->cell);
 }
 
-void tr2_fold_meter(struct tr2_event *event, struct tr2_part *part, struct tr2_node *node)
+void tr2_fold_meter(struct tr2_event *event, struct tr2_part *part,
+		    struct tr2_node *node)
 {
-	const struct tr2_json_token *category = string(event, KEY_CATEGORY);
-	bool is_timer = event->type == TIMER || event->type == TH_TIMER;
+	const struct tr2_json_token *category =
+		tr2_fold_string(event, TR2_KEY_CATEGORY);
+	bool is_timer = event->type == TR2_EVENT_TIMER ||
+			event->type == TR2_EVENT_TH_TIMER;
 	struct tr2_meter **link = is_timer ? &node->timers : &node->counters;
 	struct tr2_meter meter = {
-		.count = tr2_amount(member(event, is_timer ? "intervals" : "count"), 0),
-		.total_us = tr2_max(tr2_event_seconds(member(event, "t_total")), 0),
-		.min_us = tr2_max(tr2_event_seconds(member(event, "t_min")), 0),
-		.max_us = tr2_max(tr2_event_seconds(member(event, "t_max")), 0),
+		.count = tr2_part_amount(tr2_fold_member(event,
+							 is_timer ?
+								 "intervals" :
+								 "count"),
+					 0),
+		.total_us =
+			tr2_max(tr2_fold_seconds(tr2_fold_member(event,
+								 "t_total")),
+				0),
+		.min_us = tr2_max(tr2_fold_seconds(tr2_fold_member(event,
+								   "t_min")),
+				  0),
+		.max_us = tr2_max(tr2_fold_seconds(tr2_fold_member(event,
+								   "t_max")),
+				  0),
 	};
 
-	while (*link && !is_pair((*link)->name, category, string(event, KEY_NAME)))
+	while (*link && !tr2_fold_is_pair((*link)->name, category,
+					  tr2_fold_string(event, TR2_KEY_NAME)))
 		link = &(*link)->next;
 	if (!*link) {
-		if (part->folder->nr_meters == TR2_TREE_MAX_DATA)
+		if (part->fold->nr_meters == TR2_TREE_MAX_DATA)
 			return;
-		part->folder->nr_meters++;
+		part->fold->nr_meters++;
 		*link = tr2_part_alloc(part, sizeof(meter));
-		(*link)->name = tr2_part_pair(part, category, string(event, KEY_NAME));
+		(*link)->name = tr2_part_pair(part, category,
+					      tr2_fold_string(event,
+							      TR2_KEY_NAME));
 	}
 	/* What a process reports after a fork includes what it did before. */
 	if (node->kind == TR2_NODE_PROCESS)
 		(*link)->count = (*link)->total_us = 0;
-	tr2_meter_add(*link, &meter);
+	tr2_part_add_meter(*link, &meter);
 }
 
 void tr2_fold_error(struct tr2_event *event, struct tr2_part *part,
-		    struct thread *thread)
+		    struct tr2_fold_thread *thread)
 {
-	struct tr2_folder *folder = part->folder;
-	struct tr2_error **link = &innermost(thread)->errors, *error;
+	struct tr2_fold *fold = part->fold;
+	struct tr2_error **link = &tr2_fold_innermost(thread)->errors, *error;
 
 	/* The last one is often the cause of death: it takes the last place. */
-	if (folder->nr_errors < TR2_TREE_MAX_ERRORS) {
+	if (fold->nr_errors < TR2_TREE_MAX_ERRORS) {
 		error = tr2_part_alloc(part, sizeof(*error));
-		folder->last_message.alloc = 0;
-		folder->nr_errors++;
+		fold->last_message.alloc = 0;
+		fold->nr_errors++;
 	} else {
-		error = *folder->last_error;
-		*folder->last_error = NULL;
+		error = *fold->last_error;
+		*fold->last_error = NULL;
 		part->process.dropped[TR2_DROPPED_ERRORS]++;
 	}
 	while (*link)
 		link = &(*link)->next;
 	*link = error;
-	folder->last_error = link;
+	fold->last_error = link;
 	error->time_us = thread->now;
-	error->message = keep_in(event, part, string(event, KEY_MSG), &folder->last_message);
+	error->message = keep_in(event, part,
+				 tr2_fold_string(event, TR2_KEY_MSG),
+				 &fold->last_message);
 }
 
 void tr2_fold_param(struct tr2_event *event, struct tr2_part *part)
 {
-	const struct tr2_json_token *key = member(event, "param");
+	const struct tr2_json_token *key = tr2_fold_member(event, "param");
 	struct tr2_param **link = &part->process.params;
 
 	if (key->type != TR2_JSON_STRING)
 		return;
-	if (part->folder->nr_params == TR2_TREE_MAX_PARAMS) {
+	if (part->fold->nr_params == TR2_TREE_MAX_PARAMS) {
 		part->process.dropped[TR2_DROPPED_PARAMS]++;
 		return;
 	}
-	part->folder->nr_params++;
+	part->fold->nr_params++;
 	while (*link)
 		link = &(*link)->next;
 	*link = tr2_part_alloc(part, sizeof(**link));
-	(*link)->scope = tr2_event_keep(event, part, member(event, "scope"));
-	(*link)->key = tr2_event_keep(event, part, key);
-	(*link)->value = tr2_event_keep(event, part, event->value[KEY_VALUE]);
-	if ((*link)->value && event->redact && tr2_secret_is_key(key->text, key->len))
+	(*link)->scope = tr2_fold_keep(event, part,
+				       tr2_fold_member(event, "scope"));
+	(*link)->key = tr2_fold_keep(event, part, key);
+	(*link)->value = tr2_fold_keep(event, part,
+				       event->value[TR2_KEY_VALUE]);
+	if ((*link)->value && event->redact &&
+	    tr2_secret_is_key(key->text, key->len))
 		(*link)->value = TR2_REDACTED;
 }

@@ -16,7 +16,7 @@ void tr2_json_release(struct tr2_json *json)
 	strbuf_release(&json->decoded);
 }
 
-void tr2_add_code_point(struct strbuf *out, uint32_t c)
+void tr2_json_add_code_point(struct strbuf *out, uint32_t c)
 {
 	char bytes[4];
 	size_t len;
@@ -45,11 +45,11 @@ static size_t add_char(struct strbuf *out, const char *p, const char *limit)
 		valid = i == len && c >= least[len] && c <= 0x10ffff &&
 			(c < 0xd800 || c >= 0xe000);
 	}
-	tr2_add_code_point(out, valid ? c : 0);
+	tr2_json_add_code_point(out, valid ? c : 0);
 	return valid ? len : 1;
 }
 
-void tr2_add_utf8(struct strbuf *out, const char *text, size_t len)
+void tr2_json_add_utf8(struct strbuf *out, const char *text, size_t len)
 {
 	const char *limit = text + len;
 
@@ -112,16 +112,19 @@ static inline const char *skip_plain(const char *p, const char *limit)
 }
 
 /* Decode the string at token->text, and return its closing quote. */
-static const char *decode_string(struct strbuf *out, struct tr2_json_token *token,
+static const char *decode_string(struct strbuf *out,
+				 struct tr2_json_token *token,
 				 const char *limit)
 {
-	static const char escapes[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
+	static const char escapes[] = "\"\\/bfnrt",
+			  meanings[] = "\"\\/\b\f\n\r\t";
 	const char *p = token->text;
 	size_t start = out->len;
 
 	/* Earlier tokens point into the buffer, so it must never move. */
 	if (!start)
-		strbuf_grow(out, st_mult(limit - p, strlen(TR2_TREE_REPLACEMENT)));
+		strbuf_grow(out,
+			    st_mult(limit - p, strlen(TR2_TREE_REPLACEMENT)));
 
 	for (;;) {
 		const char *plain = p, *escape;
@@ -152,7 +155,7 @@ static const char *decode_string(struct strbuf *out, struct tr2_json_token *toke
 			unit = 0x10000 + ((unit & 0x3ff) << 10 | (low & 0x3ff));
 			p += 6;
 		}
-		tr2_add_code_point(out, unit);
+		tr2_json_add_code_point(out, unit);
 	}
 	token->text = out->buf + start;
 	token->len = out->len - start;
@@ -185,7 +188,10 @@ static const char *parse_scalar(struct tr2_json_token *token)
 	if (isalpha(*p)) {
 		token->type = *p == 'n' ? TR2_JSON_NULL : TR2_JSON_BOOL;
 		token->number = *p == 't';
-		return skip_prefix(p, *p == 'n' ? "null" : (*p == 't' ? "true" : "false"), &p) ?
+		return skip_prefix(p,
+				   *p == 'n' ? "null" :
+					       (*p == 't' ? "true" : "false"),
+				   &p) ?
 			       p :
 			       NULL;
 	}
@@ -202,8 +208,8 @@ static const char *parse_scalar(struct tr2_json_token *token)
 	token->type = p == point ? TR2_JSON_INTEGER : TR2_JSON_REAL;
 
 	/* Git writes times with six decimals. */
-	if ((p == point || p - point == 7) && p - digits <= TR2_TREE_MAX_DIGITS &&
-	    (*p | 0x20) != 'e') {
+	if ((p == point || p - point == 7) &&
+	    p - digits <= TR2_TREE_MAX_DIGITS && (*p | 0x20) != 'e') {
 		token->number = negative ? -token->number : token->number;
 		return p;
 	}
@@ -232,7 +238,8 @@ static inline uint64_t fingerprint(const char *text, size_t len)
 	uint32_t head, tail;
 
 	if (len < sizeof(head))
-		return len ? (unsigned char)text[0] | (unsigned char)text[len / 2] << 8 |
+		return len ? (unsigned char)text[0] |
+				       (unsigned char)text[len / 2] << 8 |
 				       (unsigned char)text[len - 1] << 16 :
 			     0;
 	memcpy(&head, text, sizeof(head));
@@ -276,7 +283,8 @@ static inline unsigned find_word(const struct tr2_json_words *words,
 	uint64_t print = fingerprint(text, len);
 	unsigned i;
 
-	for (unsigned char slot = first_slot(print); (i = words->slots[slot]); slot++)
+	for (unsigned char slot = first_slot(print); (i = words->slots[slot]);
+	     slot++)
 		if (words->prints[i] == print && words->lens[i] == len &&
 		    (len <= 8 || !memcmp(words->words[i], text, len)))
 			break;
@@ -287,8 +295,9 @@ static inline unsigned find_word(const struct tr2_json_words *words,
  * Lines repeat their keys in much the same order. Return the key at `p` if it
  * is one of the two that last came after `previous`, and else 0.
  */
-static inline unsigned guess_key(const struct tr2_json_words *keys, unsigned previous,
-				 const char *p, const char *limit)
+static inline unsigned guess_key(const struct tr2_json_words *keys,
+				 unsigned previous, const char *p,
+				 const char *limit)
 {
 	uint64_t bytes[2];
 
@@ -333,7 +342,8 @@ static struct tr2_json_token *tokenize(struct tr2_json *json, const char *p,
 {
 	struct tr2_json_words *keys = json->keys;
 	struct tr2_json_token *open[TR2_JSON_MAX_DEPTH], **top = open;
-	struct tr2_json_token *token = json->tokens, *last = token + json->alloc - 2;
+	struct tr2_json_token *token = json->tokens,
+			      *last = token + json->alloc - 2;
 	char closer = 0;
 	unsigned word = 0, guess;
 
@@ -346,7 +356,9 @@ key:
 	for (; *p != '"'; p++)
 		if (!is_space(p, limit))
 			return NULL;
-	if (keys && top == open + 1 && (guess = guess_key(keys, word, p + 1, limit))) {
+	guess = keys && top == open + 1 ? guess_key(keys, word, p + 1, limit) :
+					  0;
+	if (guess) {
 		word = guess;
 		token->text = p + 1;
 		token->len = keys->lens[word];

@@ -69,12 +69,14 @@ void tr2_json_release(struct tr2_json *json);
 const struct tr2_json_token *tr2_json_parse(struct tr2_json *json,
 					    const char *text, size_t len);
 
-#define tr2_json_for_each(item, array) \
-	for ((item) = (array) + 1; (item) < (array) + (array)->size; (item) += (item)->size)
+#define tr2_json_for_each(item, array)                               \
+	for ((item) = (array) + 1; (item) < (array) + (array)->size; \
+	     (item) += (item)->size)
 
 /* The value of `key` is key + 1. */
-#define tr2_json_for_each_key(key, object) \
-	for ((key) = (object) + 1; (key) < (object) + (object)->size; (key) += 1 + (key)[1].size)
+#define tr2_json_for_each_key(key, object)                            \
+	for ((key) = (object) + 1; (key) < (object) + (object)->size; \
+	     (key) += 1 + (key)[1].size)
 
 /* Whether `token` is the string `text`. */
 bool tr2_json_is(const struct tr2_json_token *token, const char *text);
@@ -103,10 +105,12 @@ struct tr2_json_words {
 	const struct tr2_json_token *missing[TR2_JSON_MAX_WORDS];
 };
 
-#define TR2_JSON_WORDS_INIT(list)                                                                      \
-	{                                                                                              \
-		.words = (list),                                                                       \
-		.nr = ARRAY_SIZE(list) + BUILD_ASSERT_OR_ZERO(ARRAY_SIZE(list) <= TR2_JSON_MAX_WORDS), \
+#define TR2_JSON_WORDS_INIT(list)                               \
+	{                                                       \
+		.words = (list),                                \
+		.nr = ARRAY_SIZE(list) +                        \
+		      BUILD_ASSERT_OR_ZERO(ARRAY_SIZE(list) <=  \
+					   TR2_JSON_MAX_WORDS), \
 	}
 
 /* The index of the string `token` in the list, or 0. */
@@ -119,9 +123,9 @@ void tr2_json_members(struct tr2_json_words *keys,
 		      const struct tr2_json_token **values);
 
 /* Append text, with U+FFFD for NUL and for each byte that is not UTF-8. */
-void tr2_add_utf8(struct strbuf *out, const char *text, size_t len);
+void tr2_json_add_utf8(struct strbuf *out, const char *text, size_t len);
 
 /* Append one code point as UTF-8; U+FFFD for 0 or half a surrogate pair. */
-void tr2_add_code_point(struct strbuf *out, uint32_t c);
+void tr2_json_add_code_point(struct strbuf *out, uint32_t c);
 
 #endif /* TR2_READ_JSON_H */

@@ -21,7 +21,7 @@ static const char *process_name(struct tr2_part *part)
 	size_t len;
 
 	if (!name || !*name) {
-		name = tr2_command_name(process->argv, &len);
+		name = tr2_part_command_name(process->argv, &len);
 		return without_git(mem_pool_strndup(&part->pool, name, len));
 	}
 	if (!starts_with(name, "_run_"))
@@ -38,14 +38,15 @@ static const char *process_name(struct tr2_part *part)
 
 void tr2_link_prepare(struct tr2_part *part)
 {
-	if (part->folder)
+	if (part->fold)
 		tr2_event_finish(part);
 	for (struct tr2_part *later = part->next; later; later = later->next)
 		tr2_record_merge(part, later);
 	part->process.node.name = process_name(part);
 }
 
-static void attach(struct tr2_part *part, struct tr2_node *parent, enum tr2_link link)
+static void attach(struct tr2_part *part, struct tr2_node *parent,
+		   enum tr2_link link)
 {
 	struct tr2_node *node = &part->process.node;
 
@@ -55,7 +56,8 @@ static void attach(struct tr2_part *part, struct tr2_node *parent, enum tr2_link
 	parent->children = node;
 }
 
-static bool could_start(const struct tr2_child *child, const struct tr2_part *part,
+static bool could_start(const struct tr2_part_child *child,
+			const struct tr2_part *part,
 			const struct tr2_part *ancestor)
 {
 	int64_t start = part->process.node.start_us;
@@ -73,10 +75,12 @@ void tr2_link_exactly(struct tr2_part *part, struct tr2_part *ancestor)
 	/* The ancestor spawned the next process in the sid, present or not. */
 	const char *spawned = part->process.sid + ancestor->sid_len + 1;
 	const char *end = strchrnul(spawned, '/');
-	int64_t pid = *end ? tr2_sid_pid(spawned, end) : part->process.pid;
+	int64_t pid = *end ? tr2_event_sid_pid(spawned, end) :
+			     part->process.pid;
 	bool by_id = !*end && part->process.from_id >= 0;
 
-	for (struct tr2_child *child = ancestor->children; child; child = child->next) {
+	for (struct tr2_part_child *child = ancestor->children; child;
+	     child = child->next) {
 		if (by_id ? child->spawn.id != part->process.from_id :
 			    !pid || child->spawn.pid != pid ||
 				    !could_start(child, part, ancestor))
@@ -98,20 +102,22 @@ void tr2_link_exactly(struct tr2_part *part, struct tr2_part *ancestor)
  */
 void tr2_link_by_guess(struct tr2_part *part, struct tr2_part *ancestor)
 {
-	struct tr2_child *best = NULL;
+	struct tr2_part_child *best = NULL;
 	int best_score = -1;
 	bool tied = false;
 
 	if (part->process.node.parent)
 		return;
-	for (struct tr2_child *child = ancestor->children; child; child = child->next) {
+	for (struct tr2_part_child *child = ancestor->children; child;
+	     child = child->next) {
 		int score;
 
 		if (!could_start(child, part, ancestor))
 			continue;
 		score = 4 * (child->spawn.id == part->hint) +
 			2 * (!child->claimed || child->node.count > 1) +
-			!strcmp(without_git(child->node.name), part->process.node.name);
+			!strcmp(without_git(child->node.name),
+				part->process.node.name);
 		if (score < best_score)
 			continue;
 		tied = score == best_score;
@@ -129,7 +135,8 @@ static struct tr2_process *successor(const struct tr2_process *process)
 {
 	if (process->end != TR2_END_EXEC && process->end != TR2_END_UNKNOWN)
 		return NULL;
-	for (struct tr2_node *node = process->node.children; node; node = node->next)
+	for (struct tr2_node *node = process->node.children; node;
+	     node = node->next)
 		if (node->kind == TR2_NODE_PROCESS && process->pid &&
 		    node->process->pid == process->pid)
 			return node->process;
@@ -182,7 +189,8 @@ static void enter_node(const struct tr2_node *visited, void *data UNUSED)
 
 	if (!parent->children)
 		return;
-	for (struct tr2_node *node = parent->children; node; node = node->next) {
+	for (struct tr2_node *node = parent->children; node;
+	     node = node->next) {
 		if (node->kind == TR2_NODE_PROCESS)
 			continue;
 		node->process = parent->process;
@@ -192,7 +200,8 @@ static void enter_node(const struct tr2_node *visited, void *data UNUSED)
 	sort_children(parent);
 }
 
-static void finish_process(struct tr2_process *process, struct tr2_command *command)
+static void finish_process(struct tr2_process *process,
+			   struct tr2_command *command)
 {
 	const struct tr2_process *next = successor(process);
 	struct tr2_node *node = &process->node;
@@ -219,7 +228,8 @@ static int64_t covered_time(struct tr2_node *parent)
 	int64_t covered = 0, cursor = parent->start_us;
 
 	parent->reach_us = parent->end_us;
-	for (const struct tr2_node *node = parent->children; node; node = node->next) {
+	for (const struct tr2_node *node = parent->children; node;
+	     node = node->next) {
 		int64_t end = tr2_min(node->reach_us, parent->end_us);
 		int64_t room = end - tr2_max(node->start_us, cursor);
 
@@ -238,11 +248,13 @@ static int64_t covered_time(struct tr2_node *parent)
 /* The CPU time of a process with that of the children that it waited for. */
 static int64_t inclusive_cpu(const struct tr2_process *process)
 {
-	const struct tr2_part *part = container_of(process, struct tr2_part, process);
+	const struct tr2_part *part = container_of(process, struct tr2_part,
+						   process);
 	const struct tr2_process *next = successor(process);
 	int64_t cpu = tr2_max(process->node.cpu_us, 0);
 
-	for (const struct tr2_child *child = part->children; child; child = child->next)
+	for (const struct tr2_part_child *child = part->children; child;
+	     child = child->next)
 		cpu = tr2_sum(cpu, tr2_max(child->node.cpu_us, 0));
 	return next ? tr2_sum(cpu, inclusive_cpu(next)) : cpu;
 }
@@ -284,15 +296,18 @@ static void leave_node(const struct tr2_node *visited, void *command)
 	parent->self_us = tr2_max(parent->wall_us - covered_time(parent), 0);
 
 	if (parent->spawn)
-		parent->spawn->transparent = parent->children && !parent->spawn->is_hook;
-	for (struct tr2_node *node = parent->children; node; node = node->next) {
+		parent->spawn->transparent = parent->children &&
+					     !parent->spawn->is_hook;
+	for (struct tr2_node *node = parent->children; node;
+	     node = node->next) {
 		node->self_us -= unreaped_us(node);
 		if (parent->spawn) {
 			if (node->kind != TR2_NODE_PROCESS ||
 			    strcmp(without_git(parent->name), node->name))
 				parent->spawn->transparent = false;
 			cpu = tr2_sum(cpu, inclusive_cpu(node->process));
-		} else if (node->kind == TR2_NODE_REGION || node->kind == TR2_NODE_THREAD) {
+		} else if (node->kind == TR2_NODE_REGION ||
+			   node->kind == TR2_NODE_THREAD) {
 			cpu = tr2_sum(cpu, tr2_max(node->cpu_us, 0));
 		}
 	}

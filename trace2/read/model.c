@@ -13,7 +13,8 @@ const char *const tr2_dropped_names[TR2_DROPPED_NR] = {
 
 const char *tr2_node_kind_name(enum tr2_node_kind kind)
 {
-	static const char names[][8] = { "process", "region", "child", "thread" };
+	static const char names[][8] = { "process", "region", "child",
+					 "thread" };
 
 	return names[kind];
 }

@@ -1,6 +1,7 @@
 #ifndef TR2_READ_MODEL_H
 #define TR2_READ_MODEL_H
 
+#include "string-list.h"
 #include "trace2/tr2_context.h"
 #include "trace2/tr2_tree_format.h"
 
@@ -22,7 +23,8 @@ static inline int64_t tr2_sum(int64_t a, int64_t b)
 {
 	int64_t sum = a + b;
 
-	return sum > TR2_MAX_SUM ? TR2_MAX_SUM : (sum < -TR2_MAX_SUM ? -TR2_MAX_SUM : sum);
+	return sum > TR2_MAX_SUM ? TR2_MAX_SUM :
+				   (sum < -TR2_MAX_SUM ? -TR2_MAX_SUM : sum);
 }
 
 static inline int64_t tr2_min(int64_t a, int64_t b)
@@ -70,6 +72,19 @@ struct tr2_error {
 struct tr2_param {
 	struct tr2_param *next;
 	const char *scope, *key, *value; /* `key` is always set */
+};
+
+/* CPU time that a profiler found in one stack, whichever profiler it was. */
+struct tr2_sample {
+	int64_t cpu_us;
+
+	/*
+	 * Names of functions, innermost first. Those of the kernel end in
+	 * "_[k]". A stack that is whole ends at main() or at the start of its
+	 * thread.
+	 */
+	struct string_list stack;
+	bool whole;
 };
 
 struct tr2_node {

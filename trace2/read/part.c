@@ -36,7 +36,8 @@ void *tr2_part_alloc(struct tr2_part *part, size_t size)
 	return memset(mem_pool_alloc(&part->pool, size), 0, size);
 }
 
-static char *copy(struct tr2_part *part, const char *text, size_t len, size_t room)
+static char *copy(struct tr2_part *part, const char *text, size_t len,
+		  size_t room)
 {
 	char *result = mem_pool_alloc(&part->pool, len + room + 1);
 
@@ -44,14 +45,16 @@ static char *copy(struct tr2_part *part, const char *text, size_t len, size_t ro
 	return memcpy(result, text, len);
 }
 
-const char *tr2_part_string(struct tr2_part *part, const struct tr2_json_token *token)
+const char *tr2_part_string(struct tr2_part *part,
+			    const struct tr2_json_token *token)
 {
 	if (token->type != TR2_JSON_STRING)
 		return NULL;
 	return copy(part, token->text, token->len, 0);
 }
 
-const char *tr2_part_pair(struct tr2_part *part, const struct tr2_json_token *first,
+const char *tr2_part_pair(struct tr2_part *part,
+			  const struct tr2_json_token *first,
 			  const struct tr2_json_token *second)
 {
 	char *pair = copy(part, first->text, first->len, 1 + second->len);
@@ -61,13 +64,15 @@ const char *tr2_part_pair(struct tr2_part *part, const struct tr2_json_token *fi
 	return pair;
 }
 
-struct tr2_node *tr2_part_add_node(struct tr2_part *part, struct tr2_node *parent,
+struct tr2_node *tr2_part_add_node(struct tr2_part *part,
+				   struct tr2_node *parent,
 				   enum tr2_node_kind kind, int64_t start_us)
 {
 	struct tr2_node *node;
 
 	if (kind == TR2_NODE_CHILD) {
-		struct tr2_child *child = tr2_part_alloc(part, sizeof(*child));
+		struct tr2_part_child *child = tr2_part_alloc(part,
+							      sizeof(*child));
 
 		child->next = part->children;
 		part->children = child;
@@ -98,7 +103,7 @@ static bool takes_value(const char *option)
 	return false;
 }
 
-const char *tr2_command_name(const char **argv, size_t *len)
+const char *tr2_part_command_name(const char **argv, size_t *len)
 {
 	const char *name = *argv ? *argv : "", *end;
 
@@ -142,19 +147,20 @@ void tr2_part_name_child(struct tr2_part *part, struct tr2_node *node)
 		node->name = spawn->class;
 		return;
 	}
-	name = tr2_command_name(spawn->argv, &len);
+	name = tr2_part_command_name(spawn->argv, &len);
 	node->name = copy(part, name, len, 0);
 }
 
-void tr2_meter_add(struct tr2_meter *into, const struct tr2_meter *from)
+void tr2_part_add_meter(struct tr2_meter *into, const struct tr2_meter *from)
 {
-	into->min_us = into->count ? tr2_min(into->min_us, from->min_us) : from->min_us;
+	into->min_us = into->count ? tr2_min(into->min_us, from->min_us) :
+				     from->min_us;
 	into->max_us = tr2_max(into->max_us, from->max_us);
 	into->total_us = tr2_sum(into->total_us, from->total_us);
 	into->count = tr2_sum(into->count, from->count);
 }
 
-int64_t tr2_amount(const struct tr2_json_token *token, int64_t fallback)
+int64_t tr2_part_amount(const struct tr2_json_token *token, int64_t fallback)
 {
 	if (token->type != TR2_JSON_INTEGER ||
 	    (uint64_t)token->number > (uint64_t)TR2_MAX_AMOUNT)

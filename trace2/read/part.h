@@ -10,10 +10,10 @@
  * Private to trace2/read/.
  */
 
-struct tr2_child {
+struct tr2_part_child {
 	struct tr2_node node;
 	struct tr2_spawn spawn;
-	struct tr2_child *next; /* in the same process, latest first */
+	struct tr2_part_child *next; /* in the same process, latest first */
 	bool claimed; /* a process with its pid was found */
 };
 
@@ -26,13 +26,15 @@ struct tr2_part {
 	struct tr2_part *next;
 	int64_t number;
 	size_t sid_len;
-	struct tr2_child *children;
+	struct tr2_part_child *children;
 
-	/* For events: the child that the parent was waiting for, if just one. */
+	/*
+	 * For events: the child that the parent was waiting for, if just one.
+	 */
 	int64_t hint;
 
 	/* For events: what is open, and whether the last one has come. */
-	struct tr2_folder *folder;
+	struct tr2_fold *fold;
 	bool done;
 };
 
@@ -47,27 +49,34 @@ void tr2_part_free(struct tr2_part *part);
 void *tr2_part_alloc(struct tr2_part *part, size_t size);
 
 /* A copy of a string; NULL for any other token. */
-const char *tr2_part_string(struct tr2_part *part, const struct tr2_json_token *token);
+const char *tr2_part_string(struct tr2_part *part,
+			    const struct tr2_json_token *token);
 
 /* "<first>/<second>". */
-const char *tr2_part_pair(struct tr2_part *part, const struct tr2_json_token *first,
+const char *tr2_part_pair(struct tr2_part *part,
+			  const struct tr2_json_token *first,
 			  const struct tr2_json_token *second);
 
-/* A node with no name and no repeats; a child is that of a struct tr2_child. */
-struct tr2_node *tr2_part_add_node(struct tr2_part *part, struct tr2_node *parent,
+/*
+ * A node with no name and no repeats; a child is that of a struct
+ * tr2_part_child.
+ */
+struct tr2_node *tr2_part_add_node(struct tr2_part *part,
+				   struct tr2_node *parent,
 				   enum tr2_node_kind kind, int64_t start_us);
 
 /* Name a child after its class and arguments. */
 void tr2_part_name_child(struct tr2_part *part, struct tr2_node *node);
 
 /* The name for people of the command that `argv` runs, not terminated. */
-const char *tr2_command_name(const char **argv, size_t *len);
+const char *tr2_part_command_name(const char **argv, size_t *len);
 
 /* Add the totals of `from` to `into`. */
-void tr2_meter_add(struct tr2_meter *into, const struct tr2_meter *from);
+void tr2_part_add_meter(struct tr2_meter *into, const struct tr2_meter *from);
 
 /* An integer within +-TR2_MAX_AMOUNT, or `fallback`. */
-static inline int64_t tr2_integer(const struct tr2_json_token *token, int64_t fallback)
+static inline int64_t tr2_part_integer(const struct tr2_json_token *token,
+				       int64_t fallback)
 {
 	if (token->type != TR2_JSON_INTEGER || token->number > TR2_MAX_AMOUNT ||
 	    token->number < -TR2_MAX_AMOUNT)
@@ -76,6 +85,6 @@ static inline int64_t tr2_integer(const struct tr2_json_token *token, int64_t fa
 }
 
 /* The same, but never negative. */
-int64_t tr2_amount(const struct tr2_json_token *token, int64_t fallback);
+int64_t tr2_part_amount(const struct tr2_json_token *token, int64_t fallback);
 
 #endif /* TR2_READ_PART_H */

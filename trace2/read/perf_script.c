@@ -8,8 +8,8 @@
 #define MAX_DEPTH	  1024
 #define MAX_NAME	  256
 
-struct parser {
-	struct tr2_perf_event event;
+struct script {
+	struct tr2_perf_script_event event;
 	char comm[MAX_NAME + 1];
 	int64_t frequency;
 	bool has_header;
@@ -18,7 +18,7 @@ struct parser {
 	/* The last function is one of the C library's, and has no name. */
 	bool ends_in_libc;
 
-	tr2_perf_event_fn *fn;
+	tr2_perf_script_fn *fn;
 	void *data;
 };
 
@@ -50,23 +50,23 @@ static void make_text(char *name)
 			*name = '?';
 }
 
-static void end_sample(struct parser *parser)
+static void end_sample(struct script *script)
 {
-	struct tr2_perf_event *event = &parser->event;
+	struct tr2_perf_script_event *event = &script->event;
 
 	/* Where libc has no symbols, this is all we see of start_thread(). */
-	if (parser->ends_in_libc && event->stack.nr > 1)
-		event->whole = true;
-	if (parser->in_sample)
-		parser->fn(event, parser->data);
-	string_list_clear(&event->stack, 0);
-	event->whole = parser->in_sample = parser->ends_in_libc = false;
+	if (script->ends_in_libc && event->sample.stack.nr > 1)
+		event->sample.whole = true;
+	if (script->in_sample)
+		script->fn(event, script->data);
+	string_list_clear(&event->sample.stack, 0);
+	event->sample.whole = script->in_sample = script->ends_in_libc = false;
 }
 
 /* "<address> <function>[+0x<offset>] [(<file>)]" */
-static bool parse_frame(struct parser *parser, char *p)
+static bool parse_frame(struct script *script, char *p)
 {
-	struct tr2_perf_event *event = &parser->event;
+	struct tr2_perf_script_event *event = &script->event;
 	size_t len = strspn(p, "0123456789abcdef");
 	bool in_kernel = len == 16 && *p == 'f';
 	const char *file = "";
@@ -74,7 +74,7 @@ static bool parse_frame(struct parser *parser, char *p)
 
 	if (!len || (p[len] && p[len] != ' '))
 		return false;
-	if (event->whole || event->stack.nr == MAX_DEPTH)
+	if (event->sample.whole || event->sample.stack.nr == MAX_DEPTH)
 		return true;
 
 	name = skip_blanks(p + len);
@@ -89,30 +89,34 @@ static bool parse_frame(struct parser *parser, char *p)
 	if (end)
 		*end = '\0';
 
-	parser->ends_in_libc = false;
+	script->ends_in_libc = false;
 	if (*name && strcmp(name, "[unknown]")) {
-		event->whole = !strcmp(name, "main") ||
-			       !strcmp(name, "start_thread") ||
-			       starts_with(name, "__libc_start_");
+		event->sample.whole = !strcmp(name, "main") ||
+				      !strcmp(name, "start_thread") ||
+				      starts_with(name, "__libc_start_");
 		name = xstrfmt("%s%s", name, in_kernel ? "_[k]" : "");
 	} else if (*file) {
-		parser->ends_in_libc = starts_with(file, "libc.so") &&
-				       event->stack.nr &&
-				       !ends_with(event->stack.items[event->stack.nr - 1].string, "]");
+		script->ends_in_libc =
+			starts_with(file, "libc.so") &&
+			event->sample.stack.nr &&
+			!ends_with(event->sample.stack
+					   .items[event->sample.stack.nr - 1]
+					   .string,
+				   "]");
 		name = xstrfmt("[%.*s]", (int)strcspn(file, " )"), file);
-	} else if (in_kernel && !event->stack.nr) {
+	} else if (in_kernel && !event->sample.stack.nr) {
 		name = xstrdup("[unknown]_[k]");
 	} else {
 		/* What a broken chain led to, or more of a nameless kernel. */
 		return true;
 	}
 	make_text(name);
-	string_list_append_nodup(&event->stack, name);
+	string_list_append_nodup(&event->sample.stack, name);
 	return true;
 }
 
 /* "[<pid>/]<tid> [[<cpu>]] <seconds>.<fraction>:"; return what follows. */
-static char *parse_thread_and_time(struct tr2_perf_event *event, char *p)
+static char *parse_thread_and_time(struct tr2_perf_script_event *event, char *p)
 {
 	int64_t scale = 1000000;
 
@@ -126,9 +130,13 @@ static char *parse_thread_and_time(struct tr2_perf_event *event, char *p)
 		return NULL;
 	}
 	p = skip_blanks(p);
-	if (*p == '[' && (p = strchr(p, ']')))
+	if (*p == '[') {
+		p = strchr(p, ']');
+		if (!p)
+			return NULL;
 		p = skip_blanks(p + 1);
-	if (!p || !take_number(&p, &event->time_us, "."))
+	}
+	if (!take_number(&p, &event->time_us, "."))
 		return NULL;
 	for (event->time_us *= scale; isdigit(*p); p++)
 		event->time_us += (*p - '0') * (scale /= 10);
@@ -136,9 +144,9 @@ static char *parse_thread_and_time(struct tr2_perf_event *event, char *p)
 }
 
 /* "<comm> <thread and time> [<period>] <event>: [<frame>]" */
-static bool parse_event(struct parser *parser, char *line)
+static bool parse_event(struct script *script, char *line)
 {
-	struct tr2_perf_event *event = &parser->event;
+	struct tr2_perf_script_event *event = &script->event;
 	char *p = NULL, *end = line;
 	int64_t period = 0;
 
@@ -148,8 +156,8 @@ static bool parse_event(struct parser *parser, char *line)
 	if (!p)
 		return false;
 	*end = '\0';
-	strlcpy(parser->comm, line, sizeof(parser->comm));
-	make_text(parser->comm);
+	strlcpy(script->comm, line, sizeof(script->comm));
+	make_text(script->comm);
 
 	event->new_tid = 0;
 	if (starts_with(p, "PERF_RECORD_FORK(")) {
@@ -158,7 +166,7 @@ static bool parse_event(struct parser *parser, char *line)
 		    !take_number(&p, &event->new_tid, ")"))
 			return false;
 		if (event->new_tid)
-			parser->fn(event, parser->data);
+			script->fn(event, script->data);
 		return true;
 	}
 	if (starts_with(p, "PERF_RECORD_"))
@@ -167,38 +175,39 @@ static bool parse_event(struct parser *parser, char *line)
 	/* Only the period of a clock is a time. */
 	take_number(&p, &period, " ");
 	p = skip_blanks(p);
-	if (!period || !(starts_with(p, "cpu-clock") || starts_with(p, "task-clock")))
-		period = 1000000000 / parser->frequency;
-	event->cpu_us = period < 1000 ? 1 : period / 1000;
-	parser->in_sample = true;
+	if (!period ||
+	    !(starts_with(p, "cpu-clock") || starts_with(p, "task-clock")))
+		period = 1000000000 / script->frequency;
+	event->sample.cpu_us = period < 1000 ? 1 : period / 1000;
+	script->in_sample = true;
 
 	/* Without "perf record -g" there is one frame, and it is here. */
-	parse_frame(parser, skip_blanks(p + strcspn(p, " ")));
+	parse_frame(script, skip_blanks(p + strcspn(p, " ")));
 	return true;
 }
 
-static void parse_header(struct parser *parser, char *line)
+static void parse_header(struct script *script, char *line)
 {
 	char *p = strstr(line, "sample_freq } = ");
 	int64_t frequency;
 
-	if (!starts_with(line, "# event ") || parser->has_header)
+	if (!starts_with(line, "# event ") || script->has_header)
 		return;
-	parser->has_header = true;
-	parser->event.clock_known = strstr(line, "use_clockid = 1") &&
+	script->has_header = true;
+	script->event.clock_known = strstr(line, "use_clockid = 1") &&
 				    (strstr(line, " clockid = 1,") ||
 				     ends_with(line, " clockid = 1"));
 	if (p && strstr(line, " freq = 1")) {
 		p = strchr(p, '=') + 2;
 		if (take_number(&p, &frequency, ",") && frequency)
-			parser->frequency = frequency;
+			script->frequency = frequency;
 	}
 }
 
-int tr2_perf_script_read(const char *path, tr2_perf_event_fn *fn, void *data)
+int tr2_perf_script_read(const char *path, tr2_perf_script_fn *fn, void *data)
 {
-	struct parser parser = {
-		.event.stack = STRING_LIST_INIT_DUP,
+	struct script script = {
+		.event.sample.stack = STRING_LIST_INIT_DUP,
 		.frequency = DEFAULT_FREQUENCY,
 		.fn = fn,
 		.data = data,
@@ -211,7 +220,7 @@ int tr2_perf_script_read(const char *path, tr2_perf_event_fn *fn, void *data)
 
 	if (!file)
 		return error_errno(_("could not open '%s' for reading"), path);
-	parser.event.comm = parser.comm;
+	script.event.comm = script.comm;
 
 	while (!problem && strbuf_getline(&line, file) != EOF) {
 		char *p;
@@ -222,20 +231,23 @@ int tr2_perf_script_read(const char *path, tr2_perf_event_fn *fn, void *data)
 			skip_utf8_bom(&p, line.len);
 
 		if (*p == '#') {
-			parse_header(&parser, p);
-			if (parser.has_header && !parser.event.clock_known)
-				problem = _("the samples are on another clock than the trace");
-		} else if (!parser.in_sample || !isspace(*p) ||
+			parse_header(&script, p);
+			if (script.has_header && !script.event.clock_known)
+				problem =
+					_("the samples are on another clock than the trace");
+		} else if (!script.in_sample || !isspace(*p) ||
 			   (*p != '\t' && strstr(p, ": ")) ||
-			   !parse_frame(&parser, skip_blanks(p))) {
-			end_sample(&parser);
+			   !parse_frame(&script, skip_blanks(p))) {
+			end_sample(&script);
 			/* A last line that was cut short loses just itself. */
-			if (line.len && (!*p || !parse_event(&parser, skip_blanks(p))) &&
+			if (line.len &&
+			    (!*p || !parse_event(&script, skip_blanks(p))) &&
 			    (line_nr == 1 || !feof(file)))
-				problem = _("this is not the output of 'perf script'");
+				problem =
+					_("this is not the output of 'perf script'");
 		}
 	}
-	end_sample(&parser);
+	end_sample(&script);
 
 	if (problem)
 		ret = error("%s:%" PRIuMAX ": %s;\n%s", path, line_nr, problem,

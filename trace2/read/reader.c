@@ -27,7 +27,8 @@ void tr2_reader_problem(struct tr2_reader *reader, const char *name,
 		options->problem_fn(name, line, message, options->data);
 }
 
-static void report_lost_records(struct tr2_reader *reader, const char *name, uint64_t line)
+static void report_lost_records(struct tr2_reader *reader, const char *name,
+				uint64_t line)
 {
 	for (; reader->chunks.lost; reader->chunks.lost--) {
 		reader->stitcher.stats.bad_lines++;
@@ -72,9 +73,11 @@ static void bad_line(struct tr2_source *source, const char *message)
 	tr2_reader_problem(source->reader, source->name, source->line, message);
 }
 
-static const char sid_over_limit[] = N_("the sid is too long or has too many parts");
+static const char sid_over_limit[] =
+	N_("the sid is too long or has too many parts");
 
-static void take_record(struct tr2_source *source, const struct tr2_json_token *object)
+static void take_record(struct tr2_source *source,
+			const struct tr2_json_token *object)
 {
 	struct tr2_reader *reader = source->reader;
 	struct tr2_part *part = tr2_record_parse(object);
@@ -84,20 +87,23 @@ static void take_record(struct tr2_source *source, const struct tr2_json_token *
 		report_lost_records(reader, source->name, source->line);
 		if (!whole)
 			return;
-		object = tr2_json_parse(&reader->json, reader->chunks.record.buf,
+		object = tr2_json_parse(&reader->json,
+					reader->chunks.record.buf,
 					reader->chunks.record.len);
 		part = object ? tr2_record_parse(object) : NULL;
 	}
 	if (!part) {
-		bad_line(source, _("the record does not follow the tree format"));
+		bad_line(source,
+			 _("the record does not follow the tree format"));
 		return;
 	}
 	if (part->process.end == TR2_END_DEAD) {
 		struct strbuf *path = &reader->event.text;
 
 		strbuf_reset(path);
-		tr2_add_utf8(path, source->name, strlen(source->name));
-		part->process.status_path = mem_pool_strdup(&part->pool, path->buf);
+		tr2_json_add_utf8(path, source->name, strlen(source->name));
+		part->process.status_path = mem_pool_strdup(&part->pool,
+							    path->buf);
 		if (source->locked)
 			part->process.end = TR2_END_RUNNING;
 	}
@@ -108,7 +114,8 @@ static void take_record(struct tr2_source *source, const struct tr2_json_token *
 }
 
 /* Return false for some other program's JSON. */
-static bool take_object(struct tr2_source *source, const struct tr2_json_token *object)
+static bool take_object(struct tr2_source *source,
+			const struct tr2_json_token *object)
 {
 	struct tr2_reader *reader = source->reader;
 	const struct tr2_json_token *version;
@@ -116,8 +123,10 @@ static bool take_object(struct tr2_source *source, const struct tr2_json_token *
 
 	if (found) {
 		if (found < 0)
-			bad_line(source, _("a time or an exit code is not a number"));
-		else if (tr2_stitcher_add_event(&reader->stitcher, &reader->event) < 0)
+			bad_line(source,
+				 _("a time or an exit code is not a number"));
+		else if (tr2_stitcher_add_event(&reader->stitcher,
+						&reader->event) < 0)
 			bad_line(source, _(sid_over_limit));
 		else
 			reader->stitcher.stats.events++;
@@ -126,15 +135,18 @@ static bool take_object(struct tr2_source *source, const struct tr2_json_token *
 
 	version = tr2_json_get(object, "tree");
 	if (version->type != TR2_JSON_INTEGER) {
-		if (version == &tr2_json_missing || tr2_json_get(object, "sid") == &tr2_json_missing)
+		if (version == &tr2_json_missing ||
+		    tr2_json_get(object, "sid") == &tr2_json_missing)
 			return false;
-		bad_line(source, _("the version of the record is not a number"));
+		bad_line(source,
+			 _("the version of the record is not a number"));
 	} else if (version->number == TR2_TREE_VERSION) {
 		take_record(source, object);
 	} else {
 		reader->stitcher.stats.newer_lines++;
-		bad_line(source, _("the record is in a newer version of the tree format; "
-				   "read it with a newer Git"));
+		bad_line(source,
+			 _("the record is in a newer version of the tree format; "
+			   "read it with a newer Git"));
 	}
 	return true;
 }
@@ -150,7 +162,8 @@ static bool take_text(struct tr2_source *source, const char *line, size_t len)
 	enum tr2_content content = TR2_CONTENT_TEXT;
 
 	if (memchr(line, '\0', len) ||
-	    (line[len - 1] == '}' && (contains(line, len, "\":") || contains(line, len, "]}"))))
+	    (line[len - 1] == '}' &&
+	     (contains(line, len, "\":") || contains(line, len, "]}"))))
 		return false;
 	if (contains(line, len, "d0 | main  "))
 		content = TR2_CONTENT_PERF_LOG;
@@ -174,7 +187,8 @@ static bool starts_object(const char *brace, const char *limit)
  * Take every object in the line, wherever it starts: after "remote: " or a
  * syslog header, or after the half of a line that a short write left.
  */
-static void take_objects(struct tr2_source *source, const char *line, size_t len)
+static void take_objects(struct tr2_source *source, const char *line,
+			 size_t len)
 {
 	const char *p = line, *limit = line + len;
 	bool damaged = false, found = false;
@@ -201,7 +215,8 @@ static void take_objects(struct tr2_source *source, const char *line, size_t len
 	while (len && isspace(line[len - 1]))
 		len--;
 	if (damaged || (len && *line != '{' && !take_text(source, line, len)))
-		bad_line(source, _("the line is cut short or is not valid JSON"));
+		bad_line(source,
+			 _("the line is cut short or is not valid JSON"));
 	else if (len && *line == '{')
 		source->reader->stitcher.stats.other_lines++;
 }
@@ -228,7 +243,9 @@ static void take_line(struct tr2_source *source, const char *line, size_t len)
 
 		if (!last || line[indent] == '}') {
 			strbuf_add(spread, line, len);
-			if (last || spread->len > source->reader->stitcher.options.max_line)
+			if (last ||
+			    spread->len >
+				    source->reader->stitcher.options.max_line)
 				end_spread(source);
 			return;
 		}

@@ -121,9 +121,11 @@ static size_t split(const struct tr2_json_token **row, size_t nr,
 	return found;
 }
 
-static const char **parse_argv(struct tr2_part *part, const struct tr2_json_token *array)
+static const char **parse_argv(struct tr2_part *part,
+			       const struct tr2_json_token *array)
 {
-	const char **argv = mem_pool_alloc(&part->pool, array->size * sizeof(*argv));
+	const char **argv = mem_pool_alloc(&part->pool,
+					   array->size * sizeof(*argv));
 	const struct tr2_json_token *item;
 	size_t nr = 0;
 
@@ -136,7 +138,7 @@ static const char **parse_argv(struct tr2_part *part, const struct tr2_json_toke
 
 static const struct tr2_json_token *category_at(struct parser *p, size_t column)
 {
-	uint64_t index = tr2_integer(p->row[column], -1);
+	uint64_t index = tr2_part_integer(p->row[column], -1);
 
 	return index < p->nr_categories ? p->categories[index] : NULL;
 }
@@ -161,25 +163,28 @@ static void parse_extra(struct parser *p, struct tr2_node *node,
 	const struct tr2_json_token *extra[EXTRA_NR];
 
 	tr2_json_members(&keys, object, extra);
-	node->count = tr2_amount(extra[EXTRA_N], 1);
-	node->min_us = tr2_amount(extra[EXTRA_MIN], node->wall_us);
-	node->max_us = tr2_amount(extra[EXTRA_MAX], node->wall_us);
+	node->count = tr2_part_amount(extra[EXTRA_N], 1);
+	node->min_us = tr2_part_amount(extra[EXTRA_MIN], node->wall_us);
+	node->max_us = tr2_part_amount(extra[EXTRA_MAX], node->wall_us);
 	node->end_us = tr2_max(node->start_us,
-			       p->origin + tr2_amount(extra[EXTRA_END],
-						      node->end_us - p->origin));
-	node->unfinished = tr2_amount(extra[EXTRA_OPEN], 0);
-	node->carried = tr2_amount(extra[EXTRA_CARRIED], 0);
+			       p->origin + tr2_part_amount(extra[EXTRA_END],
+							   node->end_us -
+								   p->origin));
+	node->unfinished = tr2_part_amount(extra[EXTRA_OPEN], 0);
+	node->carried = tr2_part_amount(extra[EXTRA_CARRIED], 0);
 	node->message = tr2_part_string(p->part, extra[EXTRA_MSG]);
 	if (node->spawn) {
-		node->spawn->failed = tr2_amount(extra[EXTRA_FAILED], node->spawn->failed);
-		node->spawn->ready = tr2_part_string(p->part, extra[EXTRA_READY]);
+		node->spawn->failed = tr2_part_amount(extra[EXTRA_FAILED],
+						      node->spawn->failed);
+		node->spawn->ready = tr2_part_string(p->part,
+						     extra[EXTRA_READY]);
 	}
 }
 
 static bool parse_node(struct parser *p)
 {
 	const struct tr2_json_token **row = p->row, *extra = row[7];
-	uint64_t parent = tr2_integer(row[1], -1);
+	uint64_t parent = tr2_part_integer(row[1], -1);
 	size_t index = p->nr_nodes++;
 	enum tr2_node_kind kind;
 	struct tr2_node *node;
@@ -206,13 +211,14 @@ static bool parse_node(struct parser *p)
 		return false;
 
 	node = tr2_part_add_node(p->part, p->nodes[parent], kind,
-				 p->origin + tr2_amount(row[2], 0));
+				 p->origin + tr2_part_amount(row[2], 0));
 	p->nodes[index] = node;
 	p->depths[index] = p->depths[parent] + 1;
 	node->count = 1;
-	node->wall_us = node->min_us = node->max_us = tr2_amount(row[3], 0);
+	node->wall_us = node->min_us = node->max_us = tr2_part_amount(row[3],
+								      0);
 	node->end_us += node->wall_us;
-	node->cpu_us = tr2_amount(row[4], TR2_UNKNOWN);
+	node->cpu_us = tr2_part_amount(row[4], TR2_UNKNOWN);
 
 	if (kind == TR2_NODE_REGION) {
 		node->name = name_at(p, 5);
@@ -220,13 +226,13 @@ static bool parse_node(struct parser *p)
 			node->category_len = category_at(p, 5)->len;
 	} else if (kind == TR2_NODE_THREAD) {
 		node->name = tr2_part_string(p->part, row[5]);
-		node->tid = tr2_amount(row[6], 0);
+		node->tid = tr2_part_amount(row[6], 0);
 	} else {
 		node->spawn->class = tr2_part_string(p->part, row[5]);
 		node->spawn->argv = parse_argv(p->part, row[6]);
-		node->spawn->id = tr2_amount(row[7], 0);
-		node->spawn->pid = tr2_integer(row[8], 0);
-		node->spawn->code = tr2_integer(row[9], 0);
+		node->spawn->id = tr2_part_amount(row[7], 0);
+		node->spawn->pid = tr2_part_integer(row[8], 0);
+		node->spawn->code = tr2_part_integer(row[9], 0);
 		node->spawn->failed = !!node->spawn->code;
 		tr2_part_name_child(p->part, node);
 		extra = row[10];
@@ -249,14 +255,16 @@ static bool parse_datum(struct parser *p, struct tr2_node *node)
 	struct tr2_datum *datum = tr2_part_alloc(p->part, sizeof(*datum));
 	const struct tr2_json_token **row = p->row;
 
-	datum->time_us = p->origin + tr2_amount(row[1], 0);
+	datum->time_us = p->origin + tr2_part_amount(row[1], 0);
 	datum->name = name_at(p, 2);
-	datum->count = tr2_amount(row[5], 1);
+	datum->count = tr2_part_amount(row[5], 1);
 	if (row[4]->type == TR2_JSON_INTEGER) {
 		datum->sum = datum->number = row[4]->number;
 		datum->has_sum = datum->count == 1;
-	} else if (!(datum->text = tr2_part_string(p->part, row[4]))) {
-		datum->text = "";
+	} else {
+		datum->text = tr2_part_string(p->part, row[4]);
+		if (!datum->text)
+			datum->text = "";
 	}
 	if (row[6]->type == TR2_JSON_INTEGER) {
 		datum->sum = row[6]->number;
@@ -271,10 +279,10 @@ static bool parse_meter(struct parser *p, struct tr2_meter **list)
 	struct tr2_meter *meter = tr2_part_alloc(p->part, sizeof(*meter));
 
 	meter->name = name_at(p, 1);
-	meter->count = tr2_amount(p->row[3], 0);
-	meter->total_us = tr2_amount(p->row[4], 0);
-	meter->min_us = tr2_amount(p->row[5], 0);
-	meter->max_us = tr2_amount(p->row[6], 0);
+	meter->count = tr2_part_amount(p->row[3], 0);
+	meter->total_us = tr2_part_amount(p->row[4], 0);
+	meter->min_us = tr2_part_amount(p->row[5], 0);
+	meter->max_us = tr2_part_amount(p->row[6], 0);
 	APPEND(tr2_meter, *list, meter);
 	return meter->name;
 }
@@ -283,7 +291,7 @@ static bool parse_error(struct parser *p, struct tr2_node *node)
 {
 	struct tr2_error *error = tr2_part_alloc(p->part, sizeof(*error));
 
-	error->time_us = p->origin + tr2_amount(p->row[1], 0);
+	error->time_us = p->origin + tr2_part_amount(p->row[1], 0);
 	error->message = tr2_part_string(p->part, p->row[2]);
 	APPEND(tr2_error, node->errors, error);
 	return error->message;
@@ -302,7 +310,7 @@ static bool parse_param(struct parser *p)
 
 static bool parse_row(struct parser *p, enum key list)
 {
-	uint64_t index = tr2_integer(p->row[0], -1);
+	uint64_t index = tr2_part_integer(p->row[0], -1);
 	struct tr2_node *node;
 
 	if (list == KEY_NODES)
@@ -316,7 +324,8 @@ static bool parse_row(struct parser *p, enum key list)
 		return parse_datum(p, node);
 	if (list == KEY_ERRORS)
 		return parse_error(p, node);
-	return parse_meter(p, list == KEY_TIMERS ? &node->timers : &node->counters);
+	return parse_meter(p, list == KEY_TIMERS ? &node->timers :
+						   &node->counters);
 }
 
 static bool parse_lists(struct parser *p, const struct tr2_json_token **value)
@@ -337,14 +346,16 @@ static bool parse_lists(struct parser *p, const struct tr2_json_token **value)
 		size_t rows = 0;
 
 		tr2_json_for_each(item, value[list])
-			if (++rows > MAX_ROWS || !split(p->row, MAX_COLUMNS, item) ||
+			if (++rows > MAX_ROWS ||
+			    !split(p->row, MAX_COLUMNS, item) ||
 			    !parse_row(p, list))
 				return false;
 	}
 	return true;
 }
 
-static void parse_end(struct tr2_part *part, const struct tr2_json_token **value)
+static void parse_end(struct tr2_part *part,
+		      const struct tr2_json_token **value)
 {
 	struct tr2_process *process = &part->process;
 
@@ -359,7 +370,7 @@ static void parse_end(struct tr2_part *part, const struct tr2_json_token **value
 		process->exec_argv = parse_argv(part, value[KEY_EXEC]);
 	} else if (value[KEY_DETACH]->type == TR2_JSON_INTEGER) {
 		process->end = TR2_END_DETACH;
-		process->background_pid = tr2_amount(value[KEY_DETACH], 0);
+		process->background_pid = tr2_part_amount(value[KEY_DETACH], 0);
 	} else if (value[KEY_LIVE]->type == TR2_JSON_INTEGER) {
 		process->end = TR2_END_DEAD;
 	}
@@ -372,8 +383,9 @@ static void parse_process(struct parser *p, const struct tr2_json_token **value)
 	const char *traceparent = tr2_part_string(part, value[KEY_TP]);
 	size_t nr;
 
-	process->first_part = part->number = tr2_amount(value[KEY_PART], 0);
-	process->pid = tr2_amount(value[KEY_PID], 0);
+	process->first_part = part->number = tr2_part_amount(value[KEY_PART],
+							     0);
+	process->pid = tr2_part_amount(value[KEY_PID], 0);
 	process->argv = parse_argv(part, value[KEY_ARGV]);
 	process->version = tr2_part_string(part, value[KEY_VER]);
 	process->cmd_name = tr2_part_string(part, value[KEY_CMD]);
@@ -382,26 +394,29 @@ static void parse_process(struct parser *p, const struct tr2_json_token **value)
 	if (value[KEY_ALIAS]->size > 1)
 		process->alias = parse_argv(part, value[KEY_ALIAS]);
 	if (traceparent) {
-		struct tr2_traceparent *context = tr2_part_alloc(part, sizeof(*context));
+		struct tr2_traceparent *context =
+			tr2_part_alloc(part, sizeof(*context));
 
 		if (!tr2_traceparent_parse(context, traceparent))
 			process->traceparent = context;
 	}
 	nr = split(p->row, 2, value[KEY_FROM]);
 	if (nr)
-		process->from_id = tr2_amount(p->row[nr - 1], TR2_UNKNOWN);
+		process->from_id = tr2_part_amount(p->row[nr - 1], TR2_UNKNOWN);
 
 	if (split(p->row, TR2_TREE_USAGE_NR, value[KEY_RU])) {
 		for (size_t i = 0; i < TR2_TREE_USAGE_NR; i++)
-			process->usage[i] = tr2_amount(p->row[i], 0);
+			process->usage[i] = tr2_part_amount(p->row[i], 0);
 		process->has_usage = true;
 		process->node.cpu_us = process->usage[TR2_TREE_USER_US] +
 				       process->usage[TR2_TREE_SYS_US];
 	}
-	for (size_t i = 0; value[KEY_DROPPED]->size > 1 && i < TR2_DROPPED_NR; i++)
-		process->dropped[i] = tr2_amount(tr2_json_get(value[KEY_DROPPED],
-							      tr2_dropped_names[i]),
-						 0);
+	for (size_t i = 0; value[KEY_DROPPED]->size > 1 && i < TR2_DROPPED_NR;
+	     i++)
+		process->dropped[i] =
+			tr2_part_amount(tr2_json_get(value[KEY_DROPPED],
+						     tr2_dropped_names[i]),
+					0);
 	parse_end(part, value);
 }
 
@@ -414,17 +429,18 @@ struct tr2_part *tr2_record_parse(const struct tr2_json_token *record)
 
 	tr2_json_members(&keys, record, value);
 	split(p.row, 3, value[KEY_T]);
-	p.origin = tr2_amount(p.row[0], TR2_UNKNOWN);
+	p.origin = tr2_part_amount(p.row[0], TR2_UNKNOWN);
 	if (value[KEY_SID]->type != TR2_JSON_STRING || p.origin < 0)
 		return NULL;
 
 	/* Nearly always enough for one block to hold it all. */
-	p.part = tr2_part_new(value[KEY_SID], 2 * sizeof(*p.part) + record->len +
+	p.part = tr2_part_new(value[KEY_SID], 2 * sizeof(*p.part) +
+						      record->len +
 						      20 * record->size);
 	node = &p.part->process.node;
 	node->start_us = p.origin;
-	node->end_us = p.origin + tr2_amount(p.row[2], 0);
-	p.part->process.monotonic_us = tr2_amount(p.row[1], 0);
+	node->end_us = p.origin + tr2_part_amount(p.row[2], 0);
+	p.part->process.monotonic_us = tr2_part_amount(p.row[1], 0);
 	parse_process(&p, value);
 	if (parse_lists(&p, value))
 		return p.part;
@@ -440,7 +456,7 @@ static void merge_meters(struct tr2_meter **into, struct tr2_meter *from)
 		next = from->next;
 		from->next = NULL;
 		if (same)
-			tr2_meter_add(same, from);
+			tr2_part_add_meter(same, from);
 		else
 			APPEND(tr2_meter, *into, from);
 	}
@@ -449,7 +465,8 @@ static void merge_meters(struct tr2_meter **into, struct tr2_meter *from)
 static void merge_values(struct tr2_node *into, struct tr2_node *from)
 {
 	for (struct tr2_datum *datum = from->data, *next; datum; datum = next) {
-		struct tr2_datum *same = tr2_datum_find(into->data, datum->name);
+		struct tr2_datum *same = tr2_datum_find(into->data,
+							datum->name);
 
 		next = datum->next;
 		datum->next = NULL;
@@ -479,9 +496,12 @@ static void merge_node(struct tr2_node *into, struct tr2_node *from)
 		into->cpu_us = tr2_sum(tr2_max(into->cpu_us, 0), from->cpu_us);
 
 	for (struct tr2_node *node = from->children; node; node = node->next) {
-		struct tr2_node *same = node->kind == TR2_NODE_REGION ? earlier : NULL;
+		struct tr2_node *same = node->kind == TR2_NODE_REGION ?
+						earlier :
+						NULL;
 
-		while (same && (same->kind != node->kind || strcmp(same->name, node->name)))
+		while (same && (same->kind != node->kind ||
+				strcmp(same->name, node->name)))
 			same = same->next;
 		if (!same) {
 			node->parent = into;
@@ -504,7 +524,8 @@ static void merge_node(struct tr2_node *into, struct tr2_node *from)
 void tr2_record_merge(struct tr2_part *into, struct tr2_part *from)
 {
 	struct tr2_process *a = &into->process, *b = &from->process;
-	int64_t peak = tr2_max(a->usage[TR2_TREE_MAX_RSS_KB], b->usage[TR2_TREE_MAX_RSS_KB]);
+	int64_t peak = tr2_max(a->usage[TR2_TREE_MAX_RSS_KB],
+			       b->usage[TR2_TREE_MAX_RSS_KB]);
 
 	merge_node(&a->node, &b->node);
 	for (size_t i = 0; i < TR2_TREE_USAGE_NR; i++)
@@ -513,7 +534,7 @@ void tr2_record_merge(struct tr2_part *into, struct tr2_part *from)
 	for (size_t i = 0; i < TR2_DROPPED_NR; i++)
 		a->dropped[i] = tr2_sum(a->dropped[i], b->dropped[i]);
 	APPEND(tr2_param, a->params, b->params);
-	APPEND(tr2_child, from->children, into->children);
+	APPEND(tr2_part_child, from->children, into->children);
 	into->children = from->children;
 
 	a->has_usage |= b->has_usage;

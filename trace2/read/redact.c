@@ -3,19 +3,21 @@
 #include "trace2/read/redact.h"
 #include "trace2/tr2_tree_format.h"
 
-static void add_text(struct strbuf *out, const struct tr2_json_token *token, bool redact)
+static void add_text(struct strbuf *out, const struct tr2_json_token *token,
+		     bool redact)
 {
-	const char *text = token->text, *limit = text + token->len, *secret, *end;
+	const char *text = token->text, *limit = text + token->len, *secret,
+		   *end;
 	size_t max = out->len + TR2_TREE_MAX_STRING;
 
 	while (redact && out->len <= max &&
 	       (secret = tr2_secret_find(text, limit - text, &end))) {
-		tr2_add_utf8(out, text, secret - text);
+		tr2_json_add_utf8(out, text, secret - text);
 		strbuf_addstr(out, TR2_REDACTED);
 		text = end;
 	}
 	if (out->len <= max)
-		tr2_add_utf8(out, text, limit - text);
+		tr2_json_add_utf8(out, text, limit - text);
 	if (out->len <= max)
 		return;
 
@@ -26,7 +28,8 @@ static void add_text(struct strbuf *out, const struct tr2_json_token *token, boo
 	strbuf_addstr(out, TR2_TREE_ELLIPSIS);
 }
 
-void tr2_redact_text(struct strbuf *out, const struct tr2_json_token *token, bool redact)
+void tr2_redact_text(struct strbuf *out, const struct tr2_json_token *token,
+		     bool redact)
 {
 	strbuf_reset(out);
 	add_text(out, token, redact);
@@ -47,10 +50,12 @@ size_t tr2_redact_argv(struct strbuf *out, const struct tr2_json_token *array,
 			strbuf_addstr(out, TR2_REDACTED);
 		else
 			add_text(out, arg, redact);
-		after_key = redact && arg->len && tr2_secret_is_key(arg->text, arg->len);
+		after_key = redact && arg->len &&
+			    tr2_secret_is_key(arg->text, arg->len);
 		if (nr++ && out->len > limit) {
 			strbuf_setlen(out, start);
-			strbuf_add(out, TR2_TREE_ELLIPSIS, sizeof(TR2_TREE_ELLIPSIS));
+			strbuf_add(out, TR2_TREE_ELLIPSIS,
+				   sizeof(TR2_TREE_ELLIPSIS));
 			break;
 		}
 		strbuf_add(out, "", 1);

@@ -7,29 +7,35 @@
 /* Merging parts takes time that grows with the square of their number. */
 #define MAX_PARTS 64
 
-struct tr2_slot {
+struct tr2_stitcher_slot {
 	struct hashmap_entry entry;
-	struct tr2_slot *parent;
+	struct tr2_stitcher_slot *parent;
 	const char *name;
 	size_t len;
 	struct list_head children, siblings;
 	struct tr2_part *parts; /* in order */
 
-	/* Memory, and processes that have not ended: here, and with all below. */
+	/*
+	 * Memory, and processes that have not ended: here, and with all below.
+	 */
 	ssize_t own_bytes, bytes;
 	int own_running, running;
 
 	struct list_head queued;
-	enum tr2_queue queue;
+	enum tr2_stitcher_queue queue;
 	size_t queued_bytes; /* 0 if it is in no queue */
 	uint64_t heard;
 };
 
-static int compare_slots(const void *data UNUSED, const struct hashmap_entry *one,
-			 const struct hashmap_entry *two, const void *key UNUSED)
+static int compare_slots(const void *data UNUSED,
+			 const struct hashmap_entry *one,
+			 const struct hashmap_entry *two,
+			 const void *key UNUSED)
 {
-	const struct tr2_slot *a = container_of(one, const struct tr2_slot, entry);
-	const struct tr2_slot *b = container_of(two, const struct tr2_slot, entry);
+	const struct tr2_stitcher_slot *a =
+		container_of(one, const struct tr2_stitcher_slot, entry);
+	const struct tr2_stitcher_slot *b =
+		container_of(two, const struct tr2_stitcher_slot, entry);
 
 	return a->parent != b->parent || a->len != b->len ||
 	       memcmp(a->name, b->name, a->len);
@@ -40,7 +46,8 @@ void tr2_stitcher_init(struct tr2_stitcher *stitcher,
 {
 	/* The rest is for continuation lines and for what malloc() wastes. */
 	static const unsigned char percent[TR2_QUEUE_NR] = { 5, 30, 45 };
-	size_t memory = options->max_memory ? options->max_memory : TR2_READ_DEFAULT_MEMORY;
+	size_t memory = options->max_memory ? options->max_memory :
+					      TR2_READ_DEFAULT_MEMORY;
 
 	memset(stitcher, 0, sizeof(*stitcher));
 	stitcher->options = *options;
@@ -53,16 +60,17 @@ void tr2_stitcher_init(struct tr2_stitcher *stitcher,
 }
 
 /* Git's own look like "20190408T191610.507018Z-H9b68c35f-P000059a8". */
-static bool is_git(const struct tr2_slot *slot)
+static bool is_git(const struct tr2_stitcher_slot *slot)
 {
-	return slot->len > 24 && slot->name[8] == 'T' && slot->name[15] == '.' &&
-	       slot->name[22] == 'Z' && slot->name[23] == '-';
+	return slot->len > 24 && slot->name[8] == 'T' &&
+	       slot->name[15] == '.' && slot->name[22] == 'Z' &&
+	       slot->name[23] == '-';
 }
 
-static void prune(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
+static void prune(struct tr2_stitcher *stitcher, struct tr2_stitcher_slot *slot)
 {
 	while (slot && !slot->parts && list_empty(&slot->children)) {
-		struct tr2_slot *parent = slot->parent;
+		struct tr2_stitcher_slot *parent = slot->parent;
 
 		hashmap_remove(&stitcher->slots, &slot->entry, NULL);
 		list_del(&slot->siblings);
@@ -71,10 +79,11 @@ static void prune(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
 	}
 }
 
-static struct tr2_slot *find_slot(struct tr2_stitcher *stitcher, const char *sid, size_t len)
+static struct tr2_stitcher_slot *find_slot(struct tr2_stitcher *stitcher,
+					   const char *sid, size_t len)
 {
 	const char *limit = sid + len;
-	struct tr2_slot key, *slot = NULL;
+	struct tr2_stitcher_slot key, *slot = NULL;
 	size_t parts = 0;
 
 	if (len > TR2_TREE_MAX_SID + strlen(TR2_TREE_ELLIPSIS))
@@ -90,11 +99,12 @@ static struct tr2_slot *find_slot(struct tr2_stitcher *stitcher, const char *sid
 		key.name = sid;
 		key.len = (end ? end : limit) - sid;
 		hashmap_entry_init(&key.entry,
-				   tr2_hash(sid, key.len, slot ? slot->entry.hash : 0));
+				   tr2_hash(sid, key.len,
+					    slot ? slot->entry.hash : 0));
 		slot = hashmap_get_entry(&stitcher->slots, &key, entry, NULL);
 		if (!slot) {
 			slot = xmalloc(sizeof(*slot) + key.len);
-			*slot = (struct tr2_slot){
+			*slot = (struct tr2_stitcher_slot){
 				.entry = key.entry,
 				.parent = key.parent,
 				.name = memcpy(slot + 1, sid, key.len),
@@ -103,7 +113,8 @@ static struct tr2_slot *find_slot(struct tr2_stitcher *stitcher, const char *sid
 			INIT_LIST_HEAD(&slot->children);
 			INIT_LIST_HEAD(&slot->siblings);
 			if (key.parent)
-				list_add_tail(&slot->siblings, &key.parent->children);
+				list_add_tail(&slot->siblings,
+					      &key.parent->children);
 			hashmap_add(&stitcher->slots, &slot->entry);
 		}
 		if (!end)
@@ -112,7 +123,8 @@ static struct tr2_slot *find_slot(struct tr2_stitcher *stitcher, const char *sid
 	}
 }
 
-static void dequeue(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
+static void dequeue(struct tr2_stitcher *stitcher,
+		    struct tr2_stitcher_slot *slot)
 {
 	if (!slot->queued_bytes)
 		return;
@@ -122,8 +134,9 @@ static void dequeue(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
 	slot->queued_bytes = 0;
 }
 
-static void enqueue(struct tr2_stitcher *stitcher, struct tr2_slot *slot,
-		    enum tr2_queue queue)
+static void enqueue(struct tr2_stitcher *stitcher,
+		    struct tr2_stitcher_slot *slot,
+		    enum tr2_stitcher_queue queue)
 {
 	dequeue(stitcher, slot);
 	slot->queue = queue;
@@ -135,13 +148,15 @@ static void enqueue(struct tr2_stitcher *stitcher, struct tr2_slot *slot,
 }
 
 /* Call `fn` for the processes that have none between them and `slot`. */
-typedef void each_slot_fn(struct tr2_slot *slot, void *data);
-static void for_each_below(struct tr2_slot *slot, each_slot_fn *fn, void *data)
+typedef void each_slot_fn(struct tr2_stitcher_slot *slot, void *data);
+static void for_each_below(struct tr2_stitcher_slot *slot, each_slot_fn *fn,
+			   void *data)
 {
 	struct list_head *pos;
 
 	list_for_each(pos, &slot->children) {
-		struct tr2_slot *child = list_entry(pos, struct tr2_slot, siblings);
+		struct tr2_stitcher_slot *child =
+			list_entry(pos, struct tr2_stitcher_slot, siblings);
 
 		if (child->parts)
 			fn(child, data);
@@ -150,12 +165,12 @@ static void for_each_below(struct tr2_slot *slot, each_slot_fn *fn, void *data)
 	}
 }
 
-static void guess(struct tr2_slot *slot, void *ancestor)
+static void guess(struct tr2_stitcher_slot *slot, void *ancestor)
 {
 	tr2_link_by_guess(slot->parts, ancestor);
 }
 
-static void assemble(struct tr2_slot *slot, void *ancestor)
+static void assemble(struct tr2_stitcher_slot *slot, void *ancestor)
 {
 	tr2_link_prepare(slot->parts);
 	for_each_below(slot, assemble, slot->parts);
@@ -164,7 +179,7 @@ static void assemble(struct tr2_slot *slot, void *ancestor)
 		tr2_link_exactly(slot->parts, ancestor);
 }
 
-static void free_parts(struct tr2_slot *slot)
+static void free_parts(struct tr2_stitcher_slot *slot)
 {
 	while (slot->parts) {
 		struct tr2_part *part = slot->parts;
@@ -174,12 +189,14 @@ static void free_parts(struct tr2_slot *slot)
 	}
 }
 
-static void free_below(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
+static void free_below(struct tr2_stitcher *stitcher,
+		       struct tr2_stitcher_slot *slot)
 {
 	struct list_head *pos, *next;
 
 	list_for_each_safe(pos, next, &slot->children) {
-		struct tr2_slot *child = list_entry(pos, struct tr2_slot, siblings);
+		struct tr2_stitcher_slot *child =
+			list_entry(pos, struct tr2_stitcher_slot, siblings);
 
 		free_below(stitcher, child);
 		hashmap_remove(&stitcher->slots, &child->entry, NULL);
@@ -189,13 +206,15 @@ static void free_below(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
 	free_parts(slot);
 }
 
-static void deliver(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
+static void deliver(struct tr2_stitcher *stitcher,
+		    struct tr2_stitcher_slot *slot)
 {
 	struct tr2_part *part = slot->parts;
 	struct tr2_command command = { .root = &part->process };
 	size_t start = part->sid_len - slot->len, foreign = start;
 
-	for (const struct tr2_slot *up = slot->parent; up; up = up->parent) {
+	for (const struct tr2_stitcher_slot *up = slot->parent; up;
+	     up = up->parent) {
 		start -= up->len + 1;
 		if (is_git(up)) {
 			command.orphan = true;
@@ -203,7 +222,8 @@ static void deliver(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
 		}
 	}
 	if (foreign > 1)
-		command.correlation_id = mem_pool_strndup(&part->pool, part->process.sid,
+		command.correlation_id = mem_pool_strndup(&part->pool,
+							  part->process.sid,
 							  foreign - 1);
 	assemble(slot, NULL);
 	tr2_link_finish(&command);
@@ -212,7 +232,7 @@ static void deliver(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
 
 	stitcher->recent = NULL;
 	dequeue(stitcher, slot);
-	for (struct tr2_slot *up = slot->parent; up; up = up->parent) {
+	for (struct tr2_stitcher_slot *up = slot->parent; up; up = up->parent) {
 		up->bytes -= slot->bytes;
 		up->running -= slot->running;
 	}
@@ -224,12 +244,13 @@ static void deliver(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
  * Hand over, as commands of their own, what has ended below a process that
  * goes on and on: the connections of a daemon, for one.
  */
-static void shed(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
+static void shed(struct tr2_stitcher *stitcher, struct tr2_stitcher_slot *slot)
 {
 	struct list_head *pos, *next;
 
 	list_for_each_safe(pos, next, &slot->children) {
-		struct tr2_slot *child = list_entry(pos, struct tr2_slot, siblings);
+		struct tr2_stitcher_slot *child =
+			list_entry(pos, struct tr2_stitcher_slot, siblings);
 
 		if (!child->parts)
 			continue;
@@ -242,31 +263,38 @@ static void shed(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
 	}
 }
 
-static struct tr2_slot *oldest(struct tr2_stitcher *stitcher, enum tr2_queue queue)
+static struct tr2_stitcher_slot *oldest(struct tr2_stitcher *stitcher,
+					enum tr2_stitcher_queue queue)
 {
 	struct list_head *head = &stitcher->queues[queue].commands;
 
-	return list_empty(head) ? NULL : list_first_entry(head, struct tr2_slot, queued);
+	return list_empty(head) ?
+		       NULL :
+		       list_first_entry(head, struct tr2_stitcher_slot, queued);
 }
 
 static void make_room(struct tr2_stitcher *stitcher)
 {
-	for (enum tr2_queue queue = 0; queue < TR2_QUEUE_NR; queue++) {
-		while (stitcher->queues[queue].bytes > stitcher->queues[queue].limit) {
-			struct tr2_slot *slot = oldest(stitcher, queue);
+	for (enum tr2_stitcher_queue queue = 0; queue < TR2_QUEUE_NR; queue++) {
+		while (stitcher->queues[queue].bytes >
+		       stitcher->queues[queue].limit) {
+			struct tr2_stitcher_slot *slot = oldest(stitcher,
+								queue);
 
 			if (queue == TR2_QUEUE_SETTLED && stitcher->by_start &&
-			    slot->parts->process.node.end_us > stitcher->last_start_us) {
+			    slot->parts->process.node.end_us >
+				    stitcher->last_start_us) {
 				enqueue(stitcher, slot, TR2_QUEUE_RUNNING);
 				continue;
 			}
-			stitcher->stats.evicted += slot->running || queue == TR2_QUEUE_ORPHANED;
+			stitcher->stats.evicted += slot->running ||
+						   queue == TR2_QUEUE_ORPHANED;
 			deliver(stitcher, slot);
 		}
 	}
 }
 
-static bool is_running(struct tr2_slot *slot)
+static bool is_running(struct tr2_stitcher_slot *slot)
 {
 	const struct tr2_part *part = slot->parts;
 	const char **exec_argv;
@@ -280,27 +308,29 @@ static bool is_running(struct tr2_slot *slot)
 	/* If it became another Git, that will report below it. */
 	exec_argv = part->process.exec_argv;
 	if (exec_argv)
-		return list_empty(&slot->children) && *exec_argv && strstr(*exec_argv, "git");
-	return part->folder && !part->done;
+		return list_empty(&slot->children) && *exec_argv &&
+		       strstr(*exec_argv, "git");
+	return part->fold && !part->done;
 }
 
 /* Account for a change to the process in `slot`. This may free any slot. */
-static void update(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
+static void update(struct tr2_stitcher *stitcher,
+		   struct tr2_stitcher_slot *slot)
 {
-	struct tr2_slot *top = slot;
+	struct tr2_stitcher_slot *top = slot;
 	ssize_t bytes = 0, more_bytes;
 	int more_running = 0;
 	bool orphan = false;
 
 	/* Each process pays for the slots of its sid, shared or not. */
-	for (const struct tr2_slot *up = slot; up; up = up->parent)
+	for (const struct tr2_stitcher_slot *up = slot; up; up = up->parent)
 		bytes += sizeof(*up) + up->len;
 	for (const struct tr2_part *part = slot->parts; part; part = part->next)
 		bytes += part->pool.pool_alloc;
 	more_bytes = bytes - slot->own_bytes;
 	slot->own_bytes = bytes;
 
-	for (struct tr2_slot *up = slot; up; up = up->parent) {
+	for (struct tr2_stitcher_slot *up = slot; up; up = up->parent) {
 		if (up->parts) {
 			int running = is_running(up);
 
@@ -309,31 +339,38 @@ static void update(struct tr2_stitcher *stitcher, struct tr2_slot *slot)
 			top = up;
 			orphan = false;
 		} else {
-			/* If its own sid is not like Git's, any prefix may be a process. */
+			/*
+			 * If its own sid is not like Git's, any prefix may be a
+			 * process.
+			 */
 			orphan |= is_git(up) || !is_git(top);
 		}
 		up->bytes += more_bytes;
 		up->running += more_running;
 	}
 
-	if (top->running && (size_t)top->bytes > stitcher->queues[TR2_QUEUE_RUNNING].limit / 2 &&
+	if (top->running &&
+	    (size_t)top->bytes >
+		    stitcher->queues[TR2_QUEUE_RUNNING].limit / 2 &&
 	    more_bytes)
 		shed(stitcher, top);
 	if (top->running)
 		enqueue(stitcher, top, TR2_QUEUE_RUNNING);
 	else
-		enqueue(stitcher, top, orphan ? TR2_QUEUE_ORPHANED : TR2_QUEUE_SETTLED);
+		enqueue(stitcher, top,
+			orphan ? TR2_QUEUE_ORPHANED : TR2_QUEUE_SETTLED);
 	make_room(stitcher);
 }
 
-static void adopt(struct tr2_slot *slot, void *stitcher)
+static void adopt(struct tr2_stitcher_slot *slot, void *stitcher)
 {
 	dequeue(stitcher, slot);
 }
 
-int tr2_stitcher_add_record(struct tr2_stitcher *stitcher, struct tr2_part *part)
+int tr2_stitcher_add_record(struct tr2_stitcher *stitcher,
+			    struct tr2_part *part)
 {
-	struct tr2_slot *slot = NULL;
+	struct tr2_stitcher_slot *slot = NULL;
 	struct tr2_part **link;
 
 	if (part->number < MAX_PARTS)
@@ -344,7 +381,7 @@ int tr2_stitcher_add_record(struct tr2_stitcher *stitcher, struct tr2_part *part
 	}
 	if (!slot->parts) {
 		for_each_below(slot, adopt, stitcher);
-	} else if (slot->parts->folder) {
+	} else if (slot->parts->fold) {
 		/* Both targets were on, and a record has more to tell. */
 		stitcher->stats.duplicates++;
 		free_parts(slot);
@@ -356,7 +393,8 @@ int tr2_stitcher_add_record(struct tr2_stitcher *stitcher, struct tr2_part *part
 		struct tr2_part *old = *link;
 
 		if (!old->process.status_path) {
-			stitcher->stats.duplicates += !part->process.status_path;
+			stitcher->stats.duplicates +=
+				!part->process.status_path;
 			tr2_part_free(part);
 			return 0;
 		}
@@ -370,10 +408,11 @@ int tr2_stitcher_add_record(struct tr2_stitcher *stitcher, struct tr2_part *part
 	return 0;
 }
 
-int tr2_stitcher_add_event(struct tr2_stitcher *stitcher, struct tr2_event *event)
+int tr2_stitcher_add_event(struct tr2_stitcher *stitcher,
+			   struct tr2_event *event)
 {
 	const struct tr2_json_token *sid = event->sid;
-	struct tr2_slot *slot = stitcher->recent;
+	struct tr2_stitcher_slot *slot = stitcher->recent;
 	struct tr2_part *part;
 	size_t bytes;
 	bool changed;
@@ -384,9 +423,9 @@ int tr2_stitcher_add_event(struct tr2_stitcher *stitcher, struct tr2_event *even
 	if (!slot)
 		return -1;
 
-	if (slot->parts && (event->is_first || !slot->parts->folder)) {
+	if (slot->parts && (event->is_first || !slot->parts->fold)) {
 		stitcher->stats.duplicates += event->is_first;
-		if (!slot->parts->folder)
+		if (!slot->parts->fold)
 			return 0;
 		free_parts(slot);
 	}
@@ -397,14 +436,16 @@ int tr2_stitcher_add_event(struct tr2_stitcher *stitcher, struct tr2_event *even
 
 		/* In a shared file, the order of lines tells who started it. */
 		if (slot->parent && slot->parent->parts && !stitcher->by_start)
-			slot->parts->hint = tr2_event_running_child(slot->parent->parts);
+			slot->parts->hint =
+				tr2_event_running_child(slot->parent->parts);
 	}
 
 	part = slot->parts;
 	bytes = part->pool.pool_alloc;
 	stitcher->recent = slot;
 	tr2_event_apply(event, part);
-	if (changed || bytes != part->pool.pool_alloc || is_running(slot) != slot->own_running) {
+	if (changed || bytes != part->pool.pool_alloc ||
+	    is_running(slot) != slot->own_running) {
 		stitcher->last_start_us = part->process.node.start_us;
 		update(stitcher, slot);
 	}
@@ -416,11 +457,12 @@ void tr2_stitcher_tick(struct tr2_stitcher *stitcher, uint64_t now,
 {
 	stitcher->now = now;
 	stitcher->recent = NULL;
-	for (enum tr2_queue queue = 0; queue < TR2_QUEUE_NR; queue++) {
+	for (enum tr2_stitcher_queue queue = 0; queue < TR2_QUEUE_NR; queue++) {
 		uint64_t wait = queue == TR2_QUEUE_SETTLED ? linger : patience;
-		struct tr2_slot *slot;
+		struct tr2_stitcher_slot *slot;
 
-		while ((slot = oldest(stitcher, queue)) && now - slot->heard >= wait) {
+		while ((slot = oldest(stitcher, queue)) &&
+		       now - slot->heard >= wait) {
 			stitcher->stats.expired += queue != TR2_QUEUE_SETTLED;
 			deliver(stitcher, slot);
 		}
@@ -431,13 +473,17 @@ void tr2_stitcher_flush(struct tr2_stitcher *stitcher)
 {
 	/* Merge the queues by start, which is how people expect to see them. */
 	for (;;) {
-		struct tr2_slot *first = NULL;
+		struct tr2_stitcher_slot *first = NULL;
 
-		for (enum tr2_queue queue = 0; queue < TR2_QUEUE_NR; queue++) {
-			struct tr2_slot *slot = oldest(stitcher, queue);
+		for (enum tr2_stitcher_queue queue = 0; queue < TR2_QUEUE_NR;
+		     queue++) {
+			struct tr2_stitcher_slot *slot = oldest(stitcher,
+								queue);
 
-			if (slot && (!first || slot->parts->process.node.start_us <
-						       first->parts->process.node.start_us))
+			if (slot &&
+			    (!first ||
+			     slot->parts->process.node.start_us <
+				     first->parts->process.node.start_us))
 				first = slot;
 		}
 		if (!first)

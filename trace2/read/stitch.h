@@ -17,9 +17,9 @@
 
 struct tr2_event;
 struct tr2_part;
-struct tr2_slot;
+struct tr2_stitcher_slot;
 
-enum tr2_queue {
+enum tr2_stitcher_queue {
 	TR2_QUEUE_SETTLED, /* nothing is known to be missing */
 	TR2_QUEUE_ORPHANED, /* an ancestor is */
 	TR2_QUEUE_RUNNING, /* the end of a process is */
@@ -30,7 +30,7 @@ struct tr2_stitcher {
 	struct tr2_reader_options options;
 	struct tr2_reader_stats stats;
 	struct hashmap slots;
-	struct tr2_slot *recent;
+	struct tr2_stitcher_slot *recent;
 	struct {
 		struct list_head commands; /* least recently heard of first */
 		size_t bytes, limit;
@@ -49,8 +49,10 @@ void tr2_stitcher_init(struct tr2_stitcher *stitcher,
 		       const struct tr2_reader_options *options);
 
 /* Both return -1 if the sid is over a limit. The first takes `part` over. */
-int tr2_stitcher_add_record(struct tr2_stitcher *stitcher, struct tr2_part *part);
-int tr2_stitcher_add_event(struct tr2_stitcher *stitcher, struct tr2_event *event);
+int tr2_stitcher_add_record(struct tr2_stitcher *stitcher,
+			    struct tr2_part *part);
+int tr2_stitcher_add_event(struct tr2_stitcher *stitcher,
+			   struct tr2_event *event);
 
 /* See tr2_reader_tick() and tr2_reader_flush(). */
 void tr2_stitcher_tick(struct tr2_stitcher *stitcher, uint64_t now,

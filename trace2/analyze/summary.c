@@ -1,0 +1,318 @@
+#include "git-compat-util.h"
+#include "trace2/analyze/summary.h"
+
+/* Buckets in one row; and in one row once all rows have MANY_BUCKETS. */
+#define MAX_BUCKETS  1024
+#define FEW_BUCKETS  64
+#define MANY_BUCKETS (256 * 1024)
+
+/* Names are anybody's, so bound their memory as well as their number. */
+#define MAX_POOL (4 * 1024 * 1024)
+
+/* Significant bits of a value when a row is first made coarser. */
+#define FIRST_BITS 10
+
+struct tr2_summary_bucket {
+	int64_t value, weight;
+};
+
+static int compare_rows(const void *data UNUSED,
+			const struct hashmap_entry *one,
+			const struct hashmap_entry *two, const void *key UNUSED)
+{
+	const struct tr2_summary_row *a =
+		container_of(one, const struct tr2_summary_row, entry);
+	const struct tr2_summary_row *b =
+		container_of(two, const struct tr2_summary_row, entry);
+
+	return a->command != b->command || a->kind != b->kind ||
+	       strcmp(a->name, b->name);
+}
+
+void tr2_summary_init(struct tr2_summary *summary, size_t slowest)
+{
+	memset(summary, 0, sizeof(*summary));
+	hashmap_init(&summary->map, compare_rows, NULL, 0);
+	mem_pool_init(&summary->pool, 0);
+	summary->slowest_max = slowest;
+	CALLOC_ARRAY(summary->slowest, slowest);
+}
+
+static void release_slow(struct tr2_summary_slow *slow)
+{
+	free(slow->name);
+	free(slow->sid);
+	free(slow->repo);
+}
+
+void tr2_summary_release(struct tr2_summary *summary)
+{
+	for (size_t i = 0; i < summary->nr; i++)
+		free(summary->rows[i]->buckets);
+	for (size_t i = 0; i < summary->slowest_nr; i++)
+		release_slow(&summary->slowest[i]);
+	free(summary->slowest);
+	free(summary->rows);
+	hashmap_clear(&summary->map);
+	mem_pool_discard(&summary->pool, 0);
+}
+
+static struct tr2_summary_row *find_row(const struct tr2_summary *summary,
+					struct tr2_summary_row *key)
+{
+	hashmap_entry_init(&key->entry,
+			   tr2_hash(key->name, strlen(key->name),
+				    key->command ? key->command->entry.hash :
+						   0));
+	return hashmap_get_entry(&summary->map, key, entry, NULL);
+}
+
+struct tr2_summary_row *tr2_summary_find(const struct tr2_summary *summary,
+					 const struct tr2_summary_row *like)
+{
+	struct tr2_summary_row key = *like;
+
+	if (like->command) {
+		key.command = tr2_summary_find(summary, like->command);
+		if (!key.command)
+			return NULL;
+	}
+	return find_row(summary, &key);
+}
+
+static struct tr2_summary_row *get_row(struct tr2_summary *summary,
+				       struct tr2_summary_row *command,
+				       int kind, const char *name)
+{
+	static const char other[] = "(other)";
+	struct tr2_summary_row key, *row;
+
+	key.command = command;
+	key.kind = kind;
+	key.name = name;
+	row = find_row(summary, &key);
+	if (row)
+		return row;
+	if (name != other && (summary->nr >= TR2_SUMMARY_MAX_ROWS ||
+			      summary->pool.pool_alloc > MAX_POOL))
+		return get_row(summary, command, kind, other);
+
+	row = mem_pool_calloc(&summary->pool, 1, sizeof(*row));
+	row->entry = key.entry;
+	row->command = command;
+	row->kind = kind;
+	row->name = mem_pool_strdup(&summary->pool, name);
+	row->column[TR2_COLUMN_CPU] = TR2_UNKNOWN;
+	hashmap_add(&summary->map, &row->entry);
+	ALLOC_GROW(summary->rows, summary->nr + 1, summary->alloc);
+	summary->rows[summary->nr++] = row;
+	return row;
+}
+
+/* The middle of the range of values that share their leading bits. */
+static int64_t blur(const struct tr2_summary_row *row, int64_t value)
+{
+	uint64_t low = (uint64_t)value >> (FIRST_BITS + 1 - row->lost_bits);
+
+	if (!row->lost_bits)
+		return value;
+	for (int shift = 1; shift < 64; shift *= 2)
+		low |= low >> shift;
+	return (value & ~low) | (low - low / 2);
+}
+
+static void coarsen(struct tr2_summary_row *row)
+{
+	size_t nr = 0;
+
+	row->lost_bits++;
+	for (size_t i = 0; i < row->nr; i++) {
+		struct tr2_summary_bucket bucket = row->buckets[i];
+
+		bucket.value = blur(row, bucket.value);
+		if (nr && row->buckets[nr - 1].value == bucket.value)
+			bucket.weight = tr2_sum(bucket.weight,
+						row->buckets[--nr].weight);
+		row->buckets[nr++] = bucket;
+	}
+	row->nr = nr;
+}
+
+static void add_value(struct tr2_summary *summary, struct tr2_summary_row *row,
+		      int64_t value, int64_t weight)
+{
+	size_t room = summary->buckets < MANY_BUCKETS ? MAX_BUCKETS :
+							FEW_BUCKETS;
+	struct tr2_summary_bucket *at;
+	size_t nr;
+
+	if (weight <= 0)
+		return;
+	row->column[TR2_COLUMN_MAX] = tr2_max(row->column[TR2_COLUMN_MAX],
+					      value);
+	row->column[TR2_COLUMN_COUNT] = tr2_sum(row->column[TR2_COLUMN_COUNT],
+						weight);
+
+	while (row->nr == row->alloc) {
+		if (row->alloc >= room && row->lost_bits < FIRST_BITS) {
+			coarsen(row);
+			continue;
+		}
+		summary->buckets += row->alloc;
+		row->alloc = row->alloc ? 2 * row->alloc : 4;
+		REALLOC_ARRAY(row->buckets, row->alloc);
+	}
+
+	/* A search without branches, which would be mispredicted. */
+	value = blur(row, value);
+	for (at = row->buckets, nr = row->nr; nr > 1; nr -= nr / 2)
+		at += at[nr / 2].value <= value ? nr / 2 : 0;
+	if (nr && at->value == value) {
+		at->weight = tr2_sum(at->weight, weight);
+		return;
+	}
+	at += nr && at->value < value;
+	MOVE_ARRAY(at + 1, at, row->buckets + row->nr++ - at);
+	*at = (struct tr2_summary_bucket){ value, weight };
+}
+
+static void add_to(struct tr2_summary_row *row, enum tr2_summary_column column,
+		   int64_t value)
+{
+	row->column[column] = tr2_sum(tr2_max(row->column[column], 0), value);
+}
+
+static void add_node(struct tr2_summary *summary, struct tr2_summary_row *row,
+		     const struct tr2_node *node)
+{
+	int64_t rest = node->count - 2;
+
+	/* Of folded repeats we have the extremes, and the mean of the rest. */
+	add_value(summary, row, node->max_us, node->count > 0);
+	if (rest >= 0)
+		add_value(summary, row, node->min_us, 1);
+	if (rest > 0)
+		add_value(summary, row,
+			  tr2_max(node->wall_us - node->min_us - node->max_us,
+				  0) /
+				  rest,
+			  rest);
+
+	add_to(row, TR2_COLUMN_TOTAL, node->wall_us);
+	add_to(row, TR2_COLUMN_SELF, node->self_us);
+	if (node->cpu_us >= 0)
+		add_to(row, TR2_COLUMN_CPU, node->cpu_us);
+	if (node->kind != TR2_NODE_PROCESS)
+		add_to(row, TR2_COLUMN_FAILED,
+		       node->spawn ? node->spawn->failed : node->unfinished);
+	else if (tr2_process_killed(node->process))
+		row->column[TR2_COLUMN_KILLED]++;
+	else
+		row->column[TR2_COLUMN_FAILED] +=
+			tr2_process_failed(node->process);
+}
+
+/* A key may be on many nodes, so its first time is known only afterwards. */
+static void add_datum(struct tr2_summary *summary, struct tr2_summary_row *row,
+		      const struct tr2_process *process, int64_t time_us)
+{
+	int64_t wall = tr2_max(process->node.wall_us, 1);
+	int64_t offset = tr2_min(tr2_max(time_us - process->node.start_us, 0),
+				 wall);
+	int64_t share = 1e6 * offset / wall;
+
+	if (row->seen_in == process && row->seen_at == summary->commands) {
+		row->earliest = tr2_min(row->earliest, share);
+		return;
+	}
+	add_value(summary, row, row->earliest, !!row->seen_in);
+	row->seen_in = process;
+	row->seen_at = summary->commands;
+	row->earliest = share;
+}
+
+static void add_slow(struct tr2_summary *summary,
+		     const struct tr2_command *command)
+{
+	const struct tr2_process *root = command->root;
+	struct tr2_summary_slow *slowest = summary->slowest;
+	size_t i = summary->slowest_nr;
+
+	if (i < summary->slowest_max)
+		summary->slowest_nr++;
+	else if (i && slowest[i - 1].wall_us < root->node.wall_us)
+		release_slow(&slowest[--i]);
+	else
+		return;
+	for (; i && slowest[i - 1].wall_us < root->node.wall_us; i--)
+		slowest[i] = slowest[i - 1];
+	slowest[i] = (struct tr2_summary_slow){
+		root->node.start_us, root->node.wall_us,
+		command->failed, xstrdup(root->node.name),
+		xstrdup(root->sid), xstrdup_or_null(root->repo)
+	};
+}
+
+void tr2_summary_add(struct tr2_summary *summary,
+		     const struct tr2_command *command)
+{
+	const struct tr2_node *root = &command->root->node;
+	const struct tr2_process *process = NULL;
+	struct tr2_summary_row *row = NULL;
+
+	summary->commands++;
+	summary->failed += command->failed;
+	add_slow(summary, command);
+	for (const struct tr2_node *node = root; node;
+	     node = tr2_node_next(node, root)) {
+		if (node->spawn && node->spawn->transparent)
+			continue;
+		if (!row || process != node->process) {
+			process = node->process;
+			row = get_row(summary, NULL, TR2_NODE_PROCESS,
+				      process->node.name);
+		}
+		add_node(summary,
+			 node->kind == TR2_NODE_PROCESS ?
+				 row :
+				 get_row(summary, row, node->kind, node->name),
+			 node);
+		for (const struct tr2_datum *datum = node->data; datum;
+		     datum = datum->next)
+			add_datum(summary,
+				  get_row(summary, row, TR2_ROW_DATUM,
+					  datum->name),
+				  process, datum->time_us);
+	}
+}
+
+/* The least value that `percent` of all values do not exceed. */
+static int64_t percentile(const struct tr2_summary_row *row, int percent)
+{
+	int64_t count = row->column[TR2_COLUMN_COUNT];
+	int64_t rank = count / 100 * percent +
+		       (count % 100 * percent + 99) / 100;
+
+	for (size_t i = 0; i < row->nr; i++) {
+		rank -= row->buckets[i].weight;
+		if (rank <= 0)
+			return tr2_min(row->buckets[i].value,
+				       row->column[TR2_COLUMN_MAX]);
+	}
+	return 0;
+}
+
+void tr2_summary_finish(struct tr2_summary *summary)
+{
+	static const unsigned char percents[] = { 50, 95, 99 };
+
+	for (size_t i = 0; i < summary->nr; i++) {
+		struct tr2_summary_row *row = summary->rows[i];
+
+		add_value(summary, row, row->earliest, !!row->seen_in);
+		row->seen_in = NULL;
+		for (size_t j = 0; j < ARRAY_SIZE(percents); j++)
+			row->column[TR2_COLUMN_P50 + j] =
+				percentile(row, percents[j]);
+	}
+}

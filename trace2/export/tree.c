@@ -1,0 +1,312 @@
+#include "git-compat-util.h"
+#include "json-writer.h"
+#include "string-list.h"
+#include "trace2/export/jw.h"
+#include "trace2/export/tree.h"
+
+enum list {
+	NODES,
+	DATA,
+	TIMERS,
+	COUNTERS,
+	ERRORS,
+	LIST_NR
+};
+
+static const char *const list_keys[LIST_NR] = {
+	"nodes", "data", "timers", "counters", "errors"
+};
+
+struct record {
+	const struct tr2_process *process;
+	struct json_writer lists[LIST_NR];
+	struct string_list categories;
+	/* The numbers of the nodes that the walk is in. */
+	int64_t *path, last_number;
+	size_t depth, path_alloc;
+};
+
+static struct json_writer *begin_item(struct record *r, enum list list)
+{
+	struct json_writer *jw = &r->lists[list];
+
+	if (!jw->json.len)
+		jw_array_begin(jw, 0);
+	jw_array_inline_begin_array(jw);
+	return jw;
+}
+
+static void add_time(struct record *r, struct json_writer *jw, int64_t us)
+{
+	us -= r->process->node.start_us;
+	jw_array_intmax(jw, us > 0 ? us : 0);
+}
+
+/* Add "<category>/<rest>" as the index of the category, and the rest. */
+static void add_name(struct record *r, struct json_writer *jw, const char *name,
+		     size_t len)
+{
+	char *category = xmemdupz(name, len);
+	struct string_list_item *item =
+		unsorted_string_list_lookup(&r->categories, category);
+
+	if (!item)
+		item = string_list_append(&r->categories, category);
+	jw_array_intmax(jw, item - r->categories.items);
+	jw_array_string(jw, name + len + !!name[len]);
+	free(category);
+}
+
+static void add_values(struct record *r, const struct tr2_node *node,
+		       int64_t number)
+{
+	struct json_writer *jw;
+
+	for (const struct tr2_datum *d = node->data; d; d = d->next) {
+		jw_array_intmax(jw = begin_item(r, DATA), number);
+		add_time(r, jw, d->time_us);
+		add_name(r, jw, d->name, strcspn(d->name, "/"));
+		if (d->text)
+			jw_array_string(jw, d->text);
+		else
+			jw_array_intmax(jw, d->number);
+		if (d->count > 1)
+			jw_array_intmax(jw, d->count);
+		if (d->count > 1 && d->has_sum)
+			jw_array_intmax(jw, d->sum);
+		jw_end(jw);
+	}
+	for (const struct tr2_meter *m = node->timers; m; m = m->next) {
+		jw_array_intmax(jw = begin_item(r, TIMERS), number);
+		add_name(r, jw, m->name, strcspn(m->name, "/"));
+		jw_array_intmax(jw, m->count);
+		jw_array_intmax(jw, m->total_us);
+		jw_array_intmax(jw, m->min_us);
+		jw_array_intmax(jw, m->max_us);
+		jw_end(jw);
+	}
+	for (const struct tr2_meter *m = node->counters; m; m = m->next) {
+		jw_array_intmax(jw = begin_item(r, COUNTERS), number);
+		add_name(r, jw, m->name, strcspn(m->name, "/"));
+		jw_array_intmax(jw, m->count);
+		jw_end(jw);
+	}
+	for (const struct tr2_error *e = node->errors; e; e = e->next) {
+		jw_array_intmax(jw = begin_item(r, ERRORS), number);
+		add_time(r, jw, e->time_us);
+		jw_array_string(jw, e->message);
+		jw_end(jw);
+	}
+}
+
+static void add_numbers(struct json_writer *jw, const char *key,
+			const int64_t *numbers, size_t nr)
+{
+	jw_object_inline_begin_array(jw, key);
+	for (size_t i = 0; i < nr; i++)
+		jw_array_intmax(jw, numbers[i]);
+	jw_end(jw);
+}
+
+static void add_extra(struct record *r, struct json_writer *jw,
+		      const struct tr2_node *node)
+{
+	struct json_writer extra = JSON_WRITER_INIT;
+
+	jw_object_begin(&extra, 0);
+	if (node->count != 1) {
+		jw_object_intmax(&extra, "n", node->count);
+		jw_object_intmax(&extra, "min", node->min_us);
+		jw_object_intmax(&extra, "max", node->max_us);
+		jw_object_intmax(&extra, "end",
+				 node->end_us - r->process->node.start_us);
+		if (node->spawn)
+			jw_object_intmax(&extra, "failed", node->spawn->failed);
+	}
+	if (node->unfinished)
+		jw_object_intmax(&extra, "open", node->unfinished);
+	if (node->carried)
+		jw_object_intmax(&extra, "carried", 1);
+	tr2_jw_string(&extra, "ready", node->spawn ? node->spawn->ready : NULL);
+	tr2_jw_string(&extra, "msg", node->message);
+	jw_end(&extra);
+	if (strcmp(extra.json.buf, "{}"))
+		jw_array_sub_jw(jw, &extra);
+	jw_release(&extra);
+}
+
+static void add_node(struct record *r, const struct tr2_node *node)
+{
+	struct json_writer *jw = begin_item(r, NODES);
+	const struct tr2_spawn *spawn = node->spawn;
+	bool is_region = node->kind == TR2_NODE_REGION;
+	char kind[2] = { is_region ? TR2_TREE_REGION : TR2_TREE_THREAD };
+
+	if (spawn)
+		*kind = TR2_TREE_CHILD;
+	jw_array_string(jw, kind);
+	jw_array_intmax(jw, r->path[r->depth - 1]);
+	add_time(r, jw, node->start_us);
+	jw_array_intmax(jw, node->wall_us);
+	if (node->cpu_us == TR2_UNKNOWN)
+		jw_array_null(jw);
+	else
+		jw_array_intmax(jw, node->cpu_us);
+
+	if (is_region) {
+		add_name(r, jw, node->name, node->category_len);
+	} else if (spawn) {
+		jw_array_string(jw, spawn->class);
+		jw_array_inline_begin_array(jw);
+		jw_array_argv(jw, spawn->argv);
+		jw_end(jw);
+		jw_array_intmax(jw, spawn->id);
+		jw_array_intmax(jw, spawn->pid);
+		jw_array_intmax(jw, spawn->code);
+	} else {
+		jw_array_string(jw, node->name);
+		jw_array_intmax(jw, node->tid);
+	}
+	add_extra(r, jw, node);
+	jw_end(jw);
+}
+
+static void enter_node(const struct tr2_node *node, void *data)
+{
+	struct record *r = data;
+
+	if (node->process != r->process)
+		return;
+	if (r->depth) {
+		add_node(r, node);
+		r->last_number++;
+	}
+	ALLOC_GROW(r->path, r->depth + 1, r->path_alloc);
+	r->path[r->depth++] = r->last_number;
+	add_values(r, node, r->last_number);
+}
+
+static void leave_node(const struct tr2_node *node, void *data)
+{
+	struct record *r = data;
+
+	r->depth -= node->process == r->process;
+}
+
+static void add_end(struct json_writer *jw, const struct tr2_process *process)
+{
+	switch (process->end) {
+	case TR2_END_EXIT:
+		jw_object_intmax(jw, "exit", process->code);
+		break;
+	case TR2_END_SIGNAL:
+		jw_object_intmax(jw, "signal", process->code);
+		break;
+	case TR2_END_EXEC:
+		tr2_jw_argv(jw, "exec",
+			    process->exec_argv ? process->exec_argv :
+						 process->argv);
+		break;
+	case TR2_END_DETACH:
+		jw_object_intmax(jw, "detach", process->background_pid);
+		break;
+	case TR2_END_UNKNOWN:
+	case TR2_END_RUNNING:
+	case TR2_END_DEAD:
+		jw_object_intmax(jw, "live", 1);
+		break;
+	}
+}
+
+static void add_process(struct json_writer *jw,
+			const struct tr2_process *process)
+{
+	const struct tr2_node *node = &process->node;
+	const int64_t times[] = { node->start_us, process->monotonic_us,
+				  node->wall_us };
+
+	jw_object_intmax(jw, "tree", TR2_TREE_VERSION);
+	jw_object_string(jw, "sid", process->sid);
+	if (process->first_part)
+		jw_object_intmax(jw, "part", process->first_part);
+	jw_object_intmax(jw, "pid", process->pid);
+	tr2_jw_string(jw, "ver", process->version);
+	tr2_jw_argv(jw, "argv", process->argv);
+	tr2_jw_string(jw, "cmd", process->cmd_name);
+	tr2_jw_string(jw, "mode", process->mode);
+	tr2_jw_argv(jw, "alias", process->alias);
+	tr2_jw_string(jw, "repo", process->repo);
+	if (process->from_id != TR2_UNKNOWN)
+		add_numbers(jw, "from", &process->from_id, 1);
+	else if (node->parent && node->parent->spawn)
+		add_numbers(jw, "from", &node->parent->spawn->id, 1);
+	tr2_jw_traceparent(jw, "tp", process->traceparent);
+	add_numbers(jw, "t", times, ARRAY_SIZE(times));
+	add_end(jw, process);
+	if (process->has_usage)
+		add_numbers(jw, "ru", process->usage, TR2_TREE_USAGE_NR);
+
+	if (process->params) {
+		jw_object_inline_begin_array(jw, "params");
+		for (const struct tr2_param *p = process->params; p;
+		     p = p->next) {
+			jw_array_inline_begin_array(jw);
+			jw_array_string(jw, p->scope ? p->scope : "");
+			jw_array_string(jw, p->key);
+			if (p->value)
+				jw_array_string(jw, p->value);
+			else
+				jw_array_null(jw);
+			jw_end(jw);
+		}
+		jw_end(jw);
+	}
+	tr2_jw_dropped(jw, process);
+}
+
+static void write_record(const struct tr2_node *node, void *data)
+{
+	struct record r = { .process = node->process,
+			    .categories = STRING_LIST_INIT_DUP };
+	struct json_writer jw = JSON_WRITER_INIT;
+	struct strbuf *out = data;
+
+	if (node->kind != TR2_NODE_PROCESS)
+		return;
+	for (size_t i = 0; i < LIST_NR; i++)
+		jw_init(&r.lists[i]);
+	tr2_walk(node, enter_node, leave_node, &r);
+
+	jw_object_begin(&jw, 0);
+	add_process(&jw, node->process);
+	if (r.categories.nr) {
+		jw_object_inline_begin_array(&jw, "cats");
+		for (size_t i = 0; i < r.categories.nr; i++)
+			jw_array_string(&jw, r.categories.items[i].string);
+		jw_end(&jw);
+	}
+	for (size_t i = 0; i < LIST_NR; i++) {
+		if (r.lists[i].json.len) {
+			jw_end(&r.lists[i]);
+			jw_object_sub_jw(&jw, list_keys[i], &r.lists[i]);
+		}
+		jw_release(&r.lists[i]);
+	}
+	jw_end(&jw);
+	tr2_jw_add_line(out, &jw);
+
+	string_list_clear(&r.categories, 0);
+	free(r.path);
+}
+
+static void add_command(struct tr2_export *export,
+			const struct tr2_command *command)
+{
+	/* Children first, as the target writes them. */
+	tr2_walk(&command->root->node, NULL, write_record, &export->out);
+}
+
+const struct tr2_format tr2_format_tree = {
+	.name = "tree",
+	.command = add_command,
+};

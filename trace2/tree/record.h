@@ -1,0 +1,72 @@
+#ifndef TR2_TREE_RECORD_H
+#define TR2_TREE_RECORD_H
+
+#include "trace2/tree/values.h"
+
+/*
+ * Turns a tree into the line that gitformat-trace2-tree(5) describes.
+ * Allocates nothing, and may be called from a signal handler.
+ */
+
+/* The members of a record that are known before the process ends. */
+enum tr2_record_member {
+	TR2_RECORD_SID,
+	TR2_RECORD_VERSION,
+	TR2_RECORD_FROM,
+	TR2_RECORD_TRACEPARENT,
+	TR2_RECORD_ARGV,
+	TR2_RECORD_COMMAND,
+	TR2_RECORD_MODE,
+	TR2_RECORD_ALIAS,
+	TR2_RECORD_REPOSITORY,
+	TR2_RECORD_MEMBER_NR
+};
+
+enum tr2_record_end {
+	TR2_RECORD_EXIT,
+	TR2_RECORD_SIGNAL,
+	TR2_RECORD_DETACH,
+	TR2_RECORD_EXEC,
+	TR2_RECORD_LIVE,
+};
+
+struct tr2_record {
+	int pid, part;
+
+	/* Where the tree's times are 0, as Unix and as monotonic time. */
+	uint64_t unix_origin, monotonic_origin;
+	/* The stretch of those times that this part covers. */
+	uint64_t start, end;
+
+	enum tr2_record_end how;
+	int code; /* exit code, signal, or pid of the background process */
+	const char **exec_argv;
+	uint64_t usage[TR2_TREE_USAGE_NR];
+
+	/* The members as JSON, one after the other. */
+	size_t member_len[TR2_RECORD_MEMBER_NR], members_len;
+	char members[TR2_TREE_MAX_SID + 2 * TR2_TREE_MAX_ARGV +
+		     TR2_RECORD_MEMBER_NR * TR2_TREE_MAX_STRING];
+};
+
+/* Set a member, or replace its value. */
+void tr2_record_set(struct tr2_record *record, enum tr2_record_member member,
+		    const struct tr2_text *json);
+void tr2_record_set_string(struct tr2_record *record,
+			   enum tr2_record_member member, const char *value);
+void tr2_record_set_argv(struct tr2_record *record,
+			 enum tr2_record_member member, const char *first,
+			 const char **argv);
+void tr2_record_set_sid(struct tr2_record *record, const char *sid);
+
+/* Write the final record of a tree that was stopped, without the LF. */
+void tr2_record_write(struct tr2_text *out, const struct tr2_record *record,
+		      const struct tr2_tree *tree,
+		      const struct tr2_values *values);
+
+/* Write a record of what is open now, leaving out nodes that do not fit. */
+void tr2_record_write_status(struct tr2_text *out,
+			     const struct tr2_record *record,
+			     const struct tr2_tree *tree);
+
+#endif /* TR2_TREE_RECORD_H */

@@ -1,0 +1,19 @@
+#ifndef TR2_TREE_SAMPLING_H
+#define TR2_TREE_SAMPLING_H
+
+struct strvec;
+
+/*
+ * Decide whether this process is traced, given the sampling `share` from the
+ * settings, or NULL.
+ *
+ * Half of a process tree is of little use, so the first process to decide
+ * passes its decision on in the environment, and its descendants follow it.
+ */
+bool tr2_sampling_decide(const char *share);
+
+/* Call these even if Trace2 is off. What `env` says already is left alone. */
+void tr2_sampling_tell_child(struct strvec *env);
+void tr2_sampling_before_exec(void);
+
+#endif /* TR2_TREE_SAMPLING_H */

@@ -1,0 +1,428 @@
+#include "git-compat-util.h"
+#include "abspath.h"
+#include "parse.h"
+#include "thread-utils.h"
+#include "trace.h"
+#include "version.h"
+#include "trace2/tr2_context.h"
+#include "trace2/tr2_dst.h"
+#include "trace2/tree/sampling.h"
+#include "trace2/tr2_sid.h"
+#include "trace2/tr2_tls.h"
+#include "trace2/tree/live.h"
+#include "trace2/tree/lock.h"
+#include "trace2/tree/self.h"
+#include "trace2/tree/sink.h"
+#include "trace2/tree/usage.h"
+
+#ifndef NO_POSIX_GOODIES
+
+#define DEFAULT_TIMEOUT_MS 100
+#define MAX_TIMEOUT_MS	   60000
+
+/* How much longer than a write a signal waits for another thread's update. */
+#define LOCK_PATIENCE_MS 2000
+
+#define CPU_READING_LASTS_US 5
+
+static struct tr2_self self;
+static struct tr2_sink sink;
+static struct tr2_live live;
+static const char *live_directory;
+static bool finished;
+static int detached_pid;
+
+/* The last part of the sid; then the part of the record, if not the first. */
+static char name[96];
+static size_t sid_len;
+
+static pthread_key_t thread_key;
+static struct tr2_usage_clock main_clock, thread_clocks[TR2_TREE_MAX_RUNNING];
+static const struct tr2tls_thread_ctx *main_context;
+
+static uint64_t elapsed(void)
+{
+	return getnanotime() / 1000 - self.record.unix_origin;
+}
+
+static void warn_bad_setting(enum tr2_sysenv_variable setting,
+			     const char *expected)
+{
+	warning("trace2: ignoring '%s' for '%s': it is not %s",
+		tr2_sysenv_get(setting), tr2_sysenv_display_name(setting),
+		expected);
+}
+
+static void read_settings(void)
+{
+	const char *value = getenv("GIT_TRACE2_REDACT");
+	int number;
+
+	tr2_text_set_redaction(!value || git_parse_maybe_bool(value));
+
+	sink.timeout_ms = DEFAULT_TIMEOUT_MS;
+	value = tr2_sysenv_get(TR2_SYSENV_TREE_TIMEOUT);
+	if (value) {
+		if (strtol_i(value, 10, &number) || number < 0 ||
+		    number > MAX_TIMEOUT_MS)
+			warn_bad_setting(TR2_SYSENV_TREE_TIMEOUT,
+					 "a number of milliseconds up to 60000");
+		else
+			sink.timeout_ms = number;
+	}
+
+	value = tr2_sysenv_get(TR2_SYSENV_TREE_UNFOLD);
+	if (value) {
+		number = git_parse_maybe_bool(value);
+		if (number < 0)
+			warn_bad_setting(TR2_SYSENV_TREE_UNFOLD, "a boolean");
+		self.tree.unfold = number > 0;
+	}
+
+	value = tr2_sysenv_get(TR2_SYSENV_TREE_LIVE);
+	if (!tr2_sysenv_is_off(value)) {
+		if (is_absolute_path(value))
+			live_directory = value;
+		else
+			warn_bad_setting(TR2_SYSENV_TREE_LIVE,
+					 "an absolute path");
+	}
+}
+
+static void show_status(void)
+{
+	int saved_errno = errno;
+
+	self.record.how = TR2_RECORD_LIVE;
+	self.record.end = elapsed();
+	tr2_usage_get(self.record.usage, false);
+	tr2_live_update(&live, &self.record, &self.tree);
+	errno = saved_errno;
+}
+
+static void create_status(void)
+{
+	int err;
+
+	if (!live_directory || !tr2_self_begin())
+		return;
+	err = tr2_live_create(&live, live_directory, name) ? errno : 0;
+	tr2_self_end(true);
+
+	if (err && tr2_dst_want_warning())
+		warning("trace2: could not create a status file in '%s': %s",
+			live_directory, strerror(err));
+}
+
+struct tr2_self *tr2_self_begin(void)
+{
+	if (!tr2_lock_acquire())
+		return NULL;
+	if (!finished)
+		return &self;
+	tr2_lock_release();
+	return NULL;
+}
+
+void tr2_self_end(bool show)
+{
+	if (show && live.active)
+		show_status();
+	tr2_lock_release();
+}
+
+static int64_t cpu_of(const struct tr2_tree_thread *thread)
+{
+	if (!thread)
+		return TR2_CPU_UNKNOWN;
+
+	/* By its own clock, a main thread that waits for workers looks idle. */
+	if (thread == &self.tree.main)
+		return tr2_usage_cpu(main_clock);
+	return tr2_usage_cpu(thread_clocks[thread - self.tree.threads]);
+}
+
+struct tr2_tree_time tr2_self_time(const struct tr2_tree_thread *thread,
+				   uint64_t wall)
+{
+	static struct tr2_tree_time last_of_main;
+	struct tr2_tree_time time = { .wall = wall };
+
+	/* A reading is a system call, and often one region follows another. */
+	if (thread == &self.tree.main && last_of_main.wall &&
+	    wall - last_of_main.wall <= CPU_READING_LASTS_US) {
+		time.cpu = last_of_main.cpu;
+		return time;
+	}
+	time.cpu = cpu_of(thread);
+	if (thread == &self.tree.main)
+		last_of_main = time;
+	return time;
+}
+
+/*
+ * The key holds a thread's place in the tree, or the key itself if it has none.
+ */
+static struct tr2_tree_thread *thread_at(void *key_value)
+{
+	return key_value == &thread_key ? NULL : key_value;
+}
+
+struct tr2_tree_thread *tr2_self_thread(uint64_t now)
+{
+	void *known = HAVE_THREADS ? pthread_getspecific(thread_key) :
+				     &self.tree.main;
+	const char *full_name, *colon;
+	struct tr2_tree_thread *thread;
+	struct tr2_usage_clock clock;
+	struct tr2_tree_time start = { .wall = now };
+
+	if (known)
+		return thread_at(known);
+
+	full_name = tr2tls_get_self()->thread_name;
+	colon = strchr(full_name, ':');
+	clock = tr2_usage_thread_clock();
+	start.cpu = tr2_usage_cpu(clock);
+	if (!tr2_self_begin())
+		return NULL;
+	thread = tr2_tree_thread_start(&self.tree,
+				       colon ? colon + 1 : full_name,
+				       tr2_usage_thread_id(), start);
+	if (thread)
+		thread_clocks[thread - self.tree.threads] = clock;
+	tr2_self_end(true);
+
+	pthread_setspecific(thread_key, thread ? (void *)thread : &thread_key);
+	return thread;
+}
+
+static void end_thread(struct tr2_tree_thread *thread, uint64_t now)
+{
+	struct tr2_tree_time end = tr2_self_time(thread, now);
+
+	if (!thread || thread == &self.tree.main || !tr2_self_begin())
+		return;
+	tr2_tree_thread_exit(&self.tree, thread, end);
+	tr2_self_end(true);
+}
+
+void tr2_self_thread_exit(uint64_t now)
+{
+	end_thread(tr2_self_thread(now), now);
+	pthread_setspecific(thread_key, NULL);
+}
+
+/* Many of Git's threads do not say when they end. */
+static void thread_destructor(void *key_value)
+{
+	end_thread(thread_at(key_value), elapsed());
+}
+
+static void total_timer(const struct tr2_timer_metadata *meta,
+			const struct tr2_timer *timer, int is_final_data UNUSED)
+{
+	struct tr2_values_meter meter = tr2_values_timer(meta, timer);
+
+	tr2_values_add_meter(&self.tree, &self.values, &meter);
+}
+
+static void total_counter(const struct tr2_counter_metadata *meta,
+			  const struct tr2_counter *counter,
+			  int is_final_data UNUSED)
+{
+	struct tr2_values_meter meter = tr2_values_counter(meta, counter);
+
+	tr2_values_add_meter(&self.tree, &self.values, &meter);
+}
+
+static void read_totals(void)
+{
+	if (!main_context)
+		return;
+	tr2_peek_timers(main_context, self.main_thread_totalled, total_timer);
+	tr2_peek_counters(main_context, self.main_thread_totalled,
+			  total_counter);
+}
+
+/*
+ * With the lock held and signals blocked, maybe in a signal handler.
+ * Return why the record was dropped, as an errno, or 0.
+ */
+static int write_record(enum tr2_record_end how, int code)
+{
+	static char buf[TR2_TREE_MAX_RECORD];
+	struct tr2_text text = TR2_TEXT_INIT(buf);
+	struct tr2_record *record = &self.record;
+	int err = 0;
+
+	/*
+	 * A fork that we were not told of must not repeat its parent's record.
+	 */
+	if (finished || getpid() != record->pid)
+		return 0;
+	finished = true;
+
+	record->how = how;
+	record->code = code;
+	record->end = elapsed();
+	tr2_tree_stop(&self.tree, record->end, cpu_of);
+	read_totals();
+	tr2_usage_get(record->usage, true);
+
+	tr2_record_write(&text, record, &self.tree, &self.values);
+	tr2_text_add_raw(&text, "\n");
+	if (text.overflow)
+		err = EOVERFLOW;
+	else if (tr2_sink_write(&sink, name, text.buf, text.len))
+		err = errno;
+	tr2_live_remove(&live);
+	return err;
+}
+
+static void on_death(int signo)
+{
+	write_record(TR2_RECORD_SIGNAL, signo);
+}
+
+static void start_next_part(void)
+{
+	struct tr2_record *record = &self.record;
+	struct tr2_text suffix = { .buf = name,
+				   .size = sizeof(name),
+				   .len = sid_len };
+
+	record->part++;
+	record->pid = getpid();
+	record->start = elapsed();
+	tr2_text_add_raw(&suffix, ".");
+	tr2_text_add_int(&suffix, record->part);
+	tr2_text_add(&suffix, "", 1);
+
+	tr2_usage_start(true);
+	tr2_tree_resume(&self.tree,
+			tr2_self_time(&self.tree.main, record->start));
+	tr2_values_resume(&self.values);
+	finished = false;
+}
+
+static void finish(enum tr2_record_end how, int code, const char **exec_argv)
+{
+	int saved_errno = errno, err;
+	sigset_t mask;
+	bool locked;
+
+	/*
+	 * Without the lock we are exiting from a handler; the tree is still
+	 * sound.
+	 */
+	tr2_lock_block_signals(&mask);
+	locked = tr2_lock_acquire();
+	self.record.exec_argv = exec_argv;
+	err = write_record(how, code);
+	if (how == TR2_RECORD_EXEC && getpid() == self.record.pid)
+		start_next_part();
+	if (locked)
+		tr2_lock_release();
+	tr2_lock_restore_signals(&mask);
+
+	if (err && tr2_dst_want_warning())
+		warning("trace2: dropped the record for '%s': %s",
+			tr2_sysenv_display_name(sink.setting), strerror(err));
+	errno = saved_errno;
+}
+
+void tr2_self_exit(int code)
+{
+	if (detached_pid)
+		finish(TR2_RECORD_DETACH, detached_pid, NULL);
+	else
+		finish(TR2_RECORD_EXIT, code, NULL);
+}
+
+void tr2_self_exec(const char **argv)
+{
+	finish(TR2_RECORD_EXEC, 0, argv);
+}
+
+void tr2_self_exec_failed(void)
+{
+	create_status();
+}
+
+void tr2_self_detach(pid_t child)
+{
+	if (child) {
+		detached_pid = child;
+		return;
+	}
+
+	tr2_lock_reset();
+	if (!tr2_self_begin())
+		return;
+	tr2_live_forget(&live);
+	read_totals();
+	start_next_part();
+	tr2_self_end(false);
+	create_status();
+}
+
+void tr2_self_release_stderr(void)
+{
+	if (!tr2_self_begin())
+		return;
+	tr2_sink_release_stderr(&sink);
+	tr2_self_end(false);
+}
+
+static void set_origin(uint64_t unix_origin)
+{
+	uint64_t monotonic = tr2_usage_monotonic();
+
+	self.record.unix_origin = unix_origin;
+	self.record.monotonic_origin = monotonic ? monotonic - elapsed() : 0;
+}
+
+bool tr2_self_start(void)
+{
+	if (tr2_sysenv_is_off(tr2_sysenv_get(TR2_SYSENV_TREE)) &&
+	    tr2_sysenv_is_off(tr2_sysenv_get(TR2_SYSENV_TREE_LIVE)))
+		return false;
+	if (!tr2_sampling_decide(tr2_sysenv_get(TR2_SYSENV_TREE_SAMPLE)))
+		return false;
+
+	read_settings();
+	tr2_sink_open(&sink, TR2_SYSENV_TREE);
+	if (sink.kind == TR2_SINK_NONE && !live_directory)
+		return false;
+
+	sid_len = strlcpy(name, tr2_sid_last_part(tr2_sid_get()), sizeof(name));
+	tr2_record_set_sid(&self.record, tr2_sid_get());
+	tr2_record_set_string(&self.record, TR2_RECORD_VERSION,
+			      git_version_string);
+	self.record.pid = getpid();
+	set_origin(getnanotime() / 1000);
+	tr2_usage_start(false);
+
+	main_clock = tr2_usage_process_clock();
+	pthread_key_create(&thread_key, thread_destructor);
+	pthread_setspecific(thread_key, &self.tree.main);
+
+	tr2_lock_catch_signals(on_death, sink.timeout_ms + LOCK_PATIENCE_MS);
+	return true;
+}
+
+void tr2_self_ready(void)
+{
+	const struct tr2tls_thread_ctx *context = tr2tls_get_self();
+	uint64_t now = getnanotime() / 1000;
+
+	if (!tr2_self_begin())
+		return;
+	main_context = context;
+	set_origin(now - tr2tls_absolute_elapsed(now));
+	tr2_self_end(false);
+	create_status();
+}
+
+#endif /* NO_POSIX_GOODIES */

@@ -1,0 +1,53 @@
+#ifndef TR2_TREE_SELF_H
+#define TR2_TREE_SELF_H
+
+#include "trace2/tree/record.h"
+
+/*
+ * The life of this process's record: its settings and its start, the threads
+ * that write to it, and each of the ways in which it ends.
+ */
+
+struct tr2_self {
+	struct tr2_record record;
+	struct tr2_values values;
+	struct tr2_tree tree;
+
+	/*
+	 * Trace2 has added the main thread's timers and counters to its totals.
+	 */
+	bool main_thread_totalled;
+};
+
+/* Return false if the process is not to be traced. */
+bool tr2_self_start(void);
+
+/* Trace2 has set up its clock and its threads. */
+void tr2_self_ready(void);
+
+/*
+ * Take the lock. Return NULL if the event must be passed over, because the
+ * record is written or because we have interrupted an update.
+ */
+struct tr2_self *tr2_self_begin(void);
+
+/* Release the lock; with `show`, rewrite the status file first. Keeps errno. */
+void tr2_self_end(bool show);
+
+/* The calling thread, which is entered into the tree if new. May be NULL. */
+struct tr2_tree_thread *tr2_self_thread(uint64_t now);
+void tr2_self_thread_exit(uint64_t now);
+
+/* `wall`, with the CPU time that counts for the regions of `thread`. */
+struct tr2_tree_time tr2_self_time(const struct tr2_tree_thread *thread,
+				   uint64_t wall);
+
+void tr2_self_exit(int code);
+void tr2_self_exec(const char **argv);
+void tr2_self_exec_failed(void);
+
+/* `child` is what fork() returned. */
+void tr2_self_detach(pid_t child);
+void tr2_self_release_stderr(void);
+
+#endif /* TR2_TREE_SELF_H */

@@ -1,0 +1,323 @@
+#include "git-compat-util.h"
+#include "trace.h"
+#include "trace2/tr2_dst.h"
+#include "trace2/tr2_tree_format.h"
+#include "trace2/tree/sink.h"
+#include "trace2/tree/text.h"
+
+#ifndef NO_POSIX_GOODIES
+
+#ifndef PIPE_BUF
+#define PIPE_BUF 512
+#endif
+#ifndef MSG_NOSIGNAL
+#define MSG_NOSIGNAL 0
+#endif
+
+/* One record on its way. */
+struct delivery {
+	uint64_t deadline;
+	struct stat st;
+	int fd;
+	bool may_block;
+};
+
+static int fail(int err)
+{
+	errno = err;
+	return -1;
+}
+
+static int ms_left(const struct delivery *delivery)
+{
+	uint64_t now = getnanotime();
+
+	return now < delivery->deadline ?
+		       DIV_ROUND_UP(delivery->deadline - now, 1000000) :
+		       0;
+}
+
+/* For when there is nothing that poll() could wait on. */
+static bool pause_to_retry(const struct delivery *delivery)
+{
+	const struct timespec pause = { .tv_nsec = 500000 };
+
+	if (!ms_left(delivery))
+		return false;
+	nanosleep(&pause, NULL);
+	return true;
+}
+
+bool tr2_sink_size_allowed(uintmax_t size)
+{
+	struct rlimit limit;
+
+	return getrlimit(RLIMIT_FSIZE, &limit) ||
+	       limit.rlim_cur == RLIM_INFINITY ||
+	       size <= (uintmax_t)limit.rlim_cur;
+}
+
+/* The rest of a short write might not land next to it, so do not try. */
+static int write_to_file(const struct delivery *delivery, const char *record,
+			 size_t len)
+{
+	ssize_t written;
+
+	if (!tr2_sink_size_allowed((uintmax_t)delivery->st.st_size + len))
+		return fail(EFBIG);
+	written = tr2_dst_write_quietly(delivery->fd, record, len);
+	if (written < 0)
+		return -1;
+	return (size_t)written == len ? 0 : fail(ENOSPC);
+}
+
+/*
+ * Write to a pipe that we could not open afresh, being another user than its
+ * owner. Moving data from one pipe to another need not block.
+ */
+static ssize_t write_to_blocking_pipe(int fd, const char *line, size_t len)
+{
+#ifdef __linux__
+	const struct timespec at_once = { 0 };
+	int own[2], err;
+	ssize_t written;
+	sigset_t sigpipe;
+
+	if (pipe2(own, O_CLOEXEC))
+		return -1;
+	written = write(own[1], line, len);
+	if (written > 0)
+		written = splice(own[0], NULL, fd, NULL, written,
+				 SPLICE_F_NONBLOCK);
+	err = errno;
+	close(own[0]);
+	close(own[1]);
+
+	sigemptyset(&sigpipe);
+	sigaddset(&sigpipe, SIGPIPE);
+	if (written < 0 && err == EPIPE)
+		sigtimedwait(&sigpipe, NULL, &at_once);
+	return written < 0 ? fail(err) : written;
+#else
+	return tr2_dst_write_quietly(fd, line, len);
+#endif
+}
+
+static int send_line(const struct delivery *delivery, const char *line,
+		     size_t len)
+{
+	while (len) {
+		struct pollfd room = { .fd = delivery->fd, .events = POLLOUT };
+		ssize_t written = -1;
+
+		errno = EAGAIN;
+		if (S_ISSOCK(delivery->st.st_mode))
+			written = send(delivery->fd, line, len,
+				       MSG_DONTWAIT | MSG_NOSIGNAL);
+		else if (!delivery->may_block)
+			written = tr2_dst_write_quietly(delivery->fd, line,
+							len);
+		else if (poll(&room, 1, 0) > 0)
+			written = write_to_blocking_pipe(delivery->fd, line,
+							 len);
+
+		if (written > 0) {
+			line += written;
+			len -= written;
+		} else if (written < 0 && errno != EAGAIN && errno != ENOBUFS) {
+			return -1;
+		} else if (!ms_left(delivery)) {
+			return fail(ETIMEDOUT);
+		} else {
+			poll(&room, 1, ms_left(delivery));
+		}
+	}
+	return 0;
+}
+
+static int send_record(const struct delivery *delivery, const char *name,
+		       const char *record, size_t len)
+{
+	static const char more[] = "\",\"last\":false}\n",
+			  last[] = "\",\"last\":true}\n";
+	static char buf[PIPE_BUF];
+	struct tr2_text line = TR2_TEXT_INIT(buf);
+
+	if (len <= PIPE_BUF)
+		return send_line(delivery, record, len);
+
+	len--; /* the LF */
+	for (int seq = 0; len; seq++) {
+		size_t taken;
+
+		tr2_text_reset(&line);
+		tr2_text_add_raw(&line, TR2_TREE_MAGIC);
+		tr2_text_add_int(&line, TR2_TREE_VERSION);
+		tr2_text_add_raw(&line, ",\"id\":\"");
+		tr2_text_add_raw(&line, name);
+		tr2_text_add_raw(&line, "\",\"seq\":");
+		tr2_text_add_int(&line, seq);
+		tr2_text_add_raw(&line, ",\"text\":\"");
+		taken = tr2_text_add_escaped(&line, record, len,
+					     line.size - line.len -
+						     strlen(more));
+		record += taken;
+		len -= taken;
+		tr2_text_add_raw(&line, len ? more : last);
+		if (send_line(delivery, line.buf, line.len))
+			return -1;
+	}
+	return 0;
+}
+
+static int connect_socket(const struct delivery *delivery MAYBE_UNUSED,
+			  const char *path MAYBE_UNUSED, int type MAYBE_UNUSED)
+{
+#ifndef NO_UNIX_SOCKETS
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	int fd = socket(AF_UNIX, type, 0), err;
+
+	if (fd < 0)
+		return -1;
+	fcntl(fd, F_SETFD, FD_CLOEXEC);
+	fcntl(fd, F_SETFL, O_NONBLOCK);
+	strlcpy(address.sun_path, path, sizeof(address.sun_path));
+
+	/* EAGAIN says that the listener's backlog is full. */
+	do {
+		if (!connect(fd, (struct sockaddr *)&address, sizeof(address)))
+			return fd;
+		err = errno;
+	} while (err == EAGAIN && pause_to_retry(delivery));
+	close(fd);
+	return fail(err);
+#else
+	return fail(ENOSYS);
+#endif
+}
+
+static int open_fifo(const struct delivery *delivery, const char *path)
+{
+	struct stat st;
+	int fd;
+
+	do {
+		if (stat(path, &st) || !S_ISFIFO(st.st_mode))
+			return fail(ENXIO);
+		fd = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+	} while (fd < 0 && errno == ENXIO && pause_to_retry(delivery));
+	return fd;
+}
+
+static int create_file(const char *directory, const char *name, size_t len)
+{
+	static char buf[PATH_MAX];
+	struct tr2_text path = TR2_TEXT_INIT(buf);
+
+	if (!tr2_sink_size_allowed(len))
+		return fail(EFBIG);
+	tr2_text_add_raw(&path, directory);
+	tr2_text_add_raw(&path, "/");
+	tr2_text_add(&path, name, strlen(name) + 1);
+	if (path.overflow)
+		return fail(ENAMETOOLONG);
+	return open(buf, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
+
+/*
+ * Another writer can fill a pipe between our poll() and our write(). O_NONBLOCK
+ * would be shared with all who inherited the pipe, so open it afresh if we may.
+ */
+static int reopen_nonblocking(int fd)
+{
+	const int flags = O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+	int reopened = -1;
+#ifdef __linux__
+	char buf[64];
+	struct tr2_text path = TR2_TEXT_INIT(buf);
+
+	tr2_text_add_raw(&path, "/proc/self/fd/");
+	tr2_text_add_int(&path, fd);
+	tr2_text_add(&path, "", 1);
+	reopened = open(buf, flags);
+#endif
+
+	/* Our own terminal can be opened whoever owns it, as after su(1). */
+	if (reopened < 0 && tcgetpgrp(fd) >= 0)
+		reopened = open("/dev/tty", flags);
+	return reopened;
+}
+
+static int open_for_record(const struct tr2_sink *sink,
+			   const struct delivery *delivery, const char *name,
+			   size_t len)
+{
+	int fd;
+
+	switch (sink->kind) {
+	case TR2_SINK_DIRECTORY:
+		return create_file(sink->path, name, len);
+	case TR2_SINK_FIFO:
+		return open_fifo(delivery, sink->path);
+	case TR2_SINK_DATAGRAM:
+		return connect_socket(delivery, sink->path, SOCK_DGRAM);
+	default:
+		fd = connect_socket(delivery, sink->path, SOCK_STREAM);
+		if (fd < 0 && errno == EPROTOTYPE &&
+		    sink->kind == TR2_SINK_SOCKET)
+			fd = connect_socket(delivery, sink->path, SOCK_DGRAM);
+		return fd;
+	}
+}
+
+int tr2_sink_write(struct tr2_sink *sink, const char *name,
+		   const char *record, size_t len)
+{
+	struct delivery delivery = {
+		.deadline = getnanotime() +
+			    (uint64_t)sink->timeout_ms * 1000000,
+		.fd = sink->fd,
+	};
+	int opened = -1, ret, saved_errno;
+
+	if (sink->kind == TR2_SINK_NONE)
+		return 0;
+
+	if (sink->kind != TR2_SINK_OPEN) {
+		opened = open_for_record(sink, &delivery, name, len);
+		if (opened < 0 && errno == EMFILE && sink->fd >= 0) {
+			close(sink->fd);
+			sink->fd = -1;
+			opened = open_for_record(sink, &delivery, name, len);
+		}
+		if (opened < 0)
+			return -1;
+		fstat(opened, &delivery.st);
+	} else if (fstat(sink->fd, &delivery.st) ||
+		   delivery.st.st_dev != sink->dev ||
+		   delivery.st.st_ino != sink->ino) {
+		return fail(EBADF);
+	} else if (sink->inherited_fd >= 0 && (S_ISFIFO(delivery.st.st_mode) ||
+					       S_ISCHR(delivery.st.st_mode))) {
+		opened = reopen_nonblocking(sink->fd);
+		if (opened < 0 && isatty(sink->fd))
+			return fail(EACCES);
+		delivery.may_block = opened < 0 &&
+				     S_ISFIFO(delivery.st.st_mode);
+	}
+	if (opened >= 0)
+		delivery.fd = opened;
+
+	if (S_ISREG(delivery.st.st_mode))
+		ret = write_to_file(&delivery, record, len);
+	else
+		ret = send_record(&delivery, name, record, len);
+
+	saved_errno = errno;
+	if (opened >= 0)
+		close(opened);
+	errno = saved_errno;
+	return ret;
+}
+
+#endif /* NO_POSIX_GOODIES */

@@ -1,0 +1,212 @@
+#include "git-compat-util.h"
+#include "trace2/tr2_secret.h"
+#include "trace2/tr2_tree_format.h"
+#include "trace2/tree/text.h"
+
+#define CUT_STRING "\"" TR2_TREE_ELLIPSIS "\""
+
+static bool redact = true;
+
+void tr2_text_set_redaction(bool enabled)
+{
+	redact = enabled;
+}
+
+void tr2_text_reset(struct tr2_text *text)
+{
+	text->len = 0;
+	text->overflow = false;
+}
+
+void tr2_text_add_int(struct tr2_text *text, int64_t value)
+{
+	uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+	size_t len = 1 + (value < 0);
+	char *p;
+
+	for (uint64_t power = 10; power <= rest; power *= 10)
+		len++;
+	p = tr2_text_extend(text, len);
+	if (!p)
+		return;
+	*p = '-';
+	do {
+		p[--len] = '0' + rest % 10;
+	} while (rest /= 10);
+}
+
+/*
+ * The length of the multi-byte character at `p`, or 0 if there is none.
+ * utf8_width() would look up its width too, and it refuses U+FFFE.
+ */
+static size_t utf8_length(const unsigned char *p, size_t available)
+{
+	size_t len = 2 + (p[0] >= 0xe0) + (p[0] >= 0xf0);
+
+	if (p[0] < 0xc2 || p[0] > 0xf4 || len > available)
+		return 0;
+	for (size_t i = 1; i < len; i++)
+		if ((p[i] & 0xc0) != 0x80)
+			return 0;
+	if ((p[0] == 0xe0 && p[1] < 0xa0) || (p[0] == 0xf0 && p[1] < 0x90))
+		return 0; /* longer than it need be */
+	if ((p[0] == 0xed && p[1] >= 0xa0) || (p[0] == 0xf4 && p[1] >= 0x90))
+		return 0; /* a surrogate, or past U+10FFFF */
+	return len;
+}
+
+static bool is_plain(unsigned char c)
+{
+	return c >= 0x20 && c < 0x7f && c != '"' && c != '\\';
+}
+
+size_t tr2_text_add_escaped(struct tr2_text *text, const char *bytes,
+			    size_t len, size_t room)
+{
+	size_t done = 0;
+
+	while (done < len) {
+		const char *out = bytes + done;
+		unsigned char c = *out;
+		char escape[] = "\\u0000";
+		size_t in_len = 1, out_len;
+
+		if (is_plain(c)) {
+			while (done + in_len < len && in_len < room &&
+			       is_plain(out[in_len]))
+				in_len++;
+			out_len = in_len;
+		} else if (c == '"' || c == '\\' || c == '\n') {
+			escape[1] = c == '\n' ? 'n' : c;
+			out = escape;
+			out_len = 2;
+		} else if (c < 0x80) {
+			escape[4] = '0' + (c >> 4);
+			escape[5] = "0123456789abcdef"[c & 0xf];
+			out = escape;
+			out_len = 6;
+		} else {
+			out_len = utf8_length((const unsigned char *)out,
+					      len - done);
+			if (out_len) {
+				in_len = out_len;
+			} else {
+				out = TR2_TREE_REPLACEMENT;
+				out_len = strlen(out);
+			}
+		}
+
+		if (out_len > room)
+			break;
+		tr2_text_add(text, out, out_len);
+		room -= out_len;
+		done += in_len;
+	}
+	return done;
+}
+
+/* Return whether all of it fitted before the offset `limit`. */
+static bool add_piece(struct tr2_text *text, const char *bytes, size_t len,
+		      size_t limit)
+{
+	return tr2_text_add_escaped(text, bytes, len, limit - text->len) == len;
+}
+
+static bool add_redacted(struct tr2_text *text, const char *value, size_t limit)
+{
+	const char *end = value + strlen(value), *secret, *rest;
+
+	while (redact &&
+	       (secret = tr2_secret_find(value, end - value, &rest))) {
+		if (!add_piece(text, value, secret - value, limit) ||
+		    !add_piece(text, TR2_REDACTED, strlen(TR2_REDACTED), limit))
+			return false;
+		value = rest;
+	}
+	return add_piece(text, value, end - value, limit);
+}
+
+/*
+ * The length of a string that needs neither escaping nor redaction, as most
+ * names do, or else SIZE_MAX. Runs of ASCII are quicker to test than a class.
+ */
+static size_t simple_length(const char *value)
+{
+	const char *p = value;
+
+	while ((*p >= '_' && *p <= 'z') || (*p >= '-' && *p <= '9') ||
+	       (*p >= 'A' && *p <= 'Z'))
+		p++;
+	return *p ? SIZE_MAX : (size_t)(p - value);
+}
+
+static void add_string(struct tr2_text *text, const char *key,
+		       const char *value, size_t room)
+{
+	size_t len;
+
+	if (redact && key && tr2_secret_is_key(key, strlen(key)))
+		value = TR2_REDACTED;
+	if (room > TR2_TREE_MAX_STRING)
+		room = TR2_TREE_MAX_STRING;
+	room -= strlen(CUT_STRING);
+
+	tr2_text_add_raw(text, "\"");
+	len = simple_length(value);
+	if (len <= room)
+		tr2_text_add(text, value, len);
+	else if (!add_redacted(text, value, text->len + room))
+		tr2_text_add_raw(text, TR2_TREE_ELLIPSIS);
+	tr2_text_add_raw(text, "\"");
+}
+
+void tr2_text_add_string(struct tr2_text *text, const char *key,
+			 const char *value)
+{
+	add_string(text, key, value, TR2_TREE_MAX_STRING);
+}
+
+void tr2_text_add_argv(struct tr2_text *text, const char *first,
+		       const char **argv, size_t room)
+{
+	size_t limit = text->len + room - strlen("," CUT_STRING "]");
+	const char *previous = NULL, *arg = first ? first : *argv++;
+
+	tr2_text_add_raw(text, "[");
+	for (; arg; previous = arg, arg = *argv++) {
+		if (previous)
+			tr2_text_add_raw(text, ",");
+		if (text->len + 2 * strlen(CUT_STRING) > limit) {
+			tr2_text_add_raw(text, CUT_STRING);
+			break;
+		}
+		add_string(text, previous, arg, limit - text->len);
+	}
+	tr2_text_add_raw(text, "]");
+}
+
+const char *tr2_text_format(char *buf, size_t size, const char *fmt, va_list ap)
+{
+	va_list copy;
+	char *word;
+	int len;
+
+	if (!fmt || !*fmt)
+		return NULL;
+	va_copy(copy, ap);
+	len = vsnprintf(buf, size, fmt, copy);
+	va_end(copy);
+	if (len < 0)
+		return fmt;
+	if ((size_t)len < size)
+		return buf;
+
+	/*
+	 * A password is known by the "@" after it, which may be what was cut.
+	 */
+	buf[size - sizeof(TR2_TREE_ELLIPSIS)] = '\0';
+	word = strrchr(buf, ' ');
+	memcpy(strchrnul(word ? word : buf, ':'), TR2_TREE_ELLIPSIS,
+	       sizeof(TR2_TREE_ELLIPSIS));
+	return buf;
+}

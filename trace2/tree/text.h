@@ -1,0 +1,78 @@
+#ifndef TR2_TREE_TEXT_H
+#define TR2_TREE_TEXT_H
+
+/*
+ * JSON text in a buffer of fixed size.
+ *
+ * A record may have to be written from a signal handler, or because malloc()
+ * has failed, which rules out strbuf, json-writer and printf().
+ */
+
+struct tr2_text {
+	char *buf;
+	size_t size, len;
+	bool overflow; /* something was left out; the text is not valid JSON */
+};
+
+#define TR2_TEXT_INIT(array)                          \
+	{                                             \
+		.buf = (array), .size = sizeof(array) \
+	}
+
+void tr2_text_reset(struct tr2_text *text);
+void tr2_text_add_int(struct tr2_text *text, int64_t value);
+
+/* Return where the next `len` bytes go, or NULL if they do not fit. */
+static inline char *tr2_text_extend(struct tr2_text *text, size_t len)
+{
+	if (len > text->size - text->len) {
+		text->overflow = true;
+		return NULL;
+	}
+	text->len += len;
+	return text->buf + text->len - len;
+}
+
+static inline void tr2_text_add(struct tr2_text *text, const char *bytes,
+				size_t len)
+{
+	char *at = tr2_text_extend(text, len);
+
+	if (at)
+		memcpy(at, bytes, len);
+}
+
+static inline void tr2_text_add_raw(struct tr2_text *text, const char *bytes)
+{
+	tr2_text_add(text, bytes, strlen(bytes));
+}
+
+/*
+ * Add the inside of a JSON string for as much of bytes[0..len) as fits into
+ * `room` bytes, and return how much that was. Never splits a character.
+ */
+size_t tr2_text_add_escaped(struct tr2_text *text, const char *bytes,
+			    size_t len, size_t room);
+
+/*
+ * Add a JSON string with its secrets redacted, cut short to the limit of the
+ * format. If `key` is not NULL, `value` is the value of that setting.
+ */
+void tr2_text_add_string(struct tr2_text *text, const char *key,
+			 const char *value);
+
+/*
+ * Add a JSON array of `first`, unless NULL, and `argv`, in up to `room` bytes.
+ */
+void tr2_text_add_argv(struct tr2_text *text, const char *first,
+		       const char **argv, size_t room);
+
+/*
+ * Like vsnprintf(), but a message that is cut short leaves no half of a secret.
+ */
+__attribute__((format(printf, 3, 0))) const char *
+tr2_text_format(char *buf, size_t size, const char *fmt, va_list ap);
+
+void tr2_text_set_redaction(bool enabled);
+
+#endif /* TR2_TREE_TEXT_H */

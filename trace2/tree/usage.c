@@ -1,0 +1,158 @@
+#include "git-compat-util.h"
+#include "thread-utils.h"
+#include "trace2/tree/usage.h"
+
+#ifndef NO_POSIX_GOODIES
+
+#ifdef __linux__
+#include <sys/syscall.h>
+#endif
+
+static uint64_t usage_at_start[TR2_TREE_USAGE_NR];
+static uint64_t reaped_us;
+
+struct tr2_usage_clock tr2_usage_process_clock(void)
+{
+	struct tr2_usage_clock clock = { 0 };
+
+#if defined(HAVE_CLOCK_GETTIME) && defined(CLOCK_PROCESS_CPUTIME_ID)
+	clock.id = CLOCK_PROCESS_CPUTIME_ID;
+	clock.valid = true;
+#endif
+	return clock;
+}
+
+struct tr2_usage_clock tr2_usage_thread_clock(void)
+{
+	struct tr2_usage_clock clock = { 0 };
+
+#if defined(HAVE_CLOCK_GETTIME) && defined(__linux__) && HAVE_THREADS
+	clockid_t id = 0;
+
+	clock.valid = !pthread_getcpuclockid(pthread_self(), &id);
+	clock.id = id;
+#endif
+	return clock;
+}
+
+int64_t tr2_usage_cpu(struct tr2_usage_clock clock MAYBE_UNUSED)
+{
+#ifdef HAVE_CLOCK_GETTIME
+	struct timespec ts;
+
+	if (clock.valid && !clock_gettime(clock.id, &ts))
+		return (int64_t)ts.tv_sec * 1000000000 + ts.tv_nsec;
+#endif
+	return TR2_CPU_UNKNOWN;
+}
+
+uint64_t tr2_usage_monotonic(void)
+{
+#if defined(HAVE_CLOCK_GETTIME) && defined(HAVE_CLOCK_MONOTONIC)
+	struct timespec ts;
+
+	if (!clock_gettime(CLOCK_MONOTONIC, &ts))
+		return (uint64_t)ts.tv_sec * 1000000 + ts.tv_nsec / 1000;
+#endif
+	return 0;
+}
+
+int tr2_usage_thread_id(void)
+{
+#ifdef SYS_gettid
+	return syscall(SYS_gettid);
+#else
+	return 0;
+#endif
+}
+
+static uint64_t microseconds(const struct timeval *tv)
+{
+	return (uint64_t)tv->tv_sec * 1000000 + tv->tv_usec;
+}
+
+int64_t tr2_usage_reaped_cpu(void)
+{
+	uint64_t before = reaped_us;
+	struct rusage ru;
+
+	if (getrusage(RUSAGE_CHILDREN, &ru))
+		return TR2_CPU_UNKNOWN;
+	reaped_us = microseconds(&ru.ru_utime) + microseconds(&ru.ru_stime);
+	return reaped_us < before ? TR2_CPU_UNKNOWN :
+				    (int64_t)(reaped_us - before) * 1000;
+}
+
+static void read_usage(uint64_t usage[TR2_TREE_USAGE_NR])
+{
+	struct rusage ru = { 0 };
+
+	getrusage(RUSAGE_SELF, &ru);
+#ifdef __APPLE__
+	ru.ru_maxrss /= 1024;
+#endif
+	usage[TR2_TREE_USER_US] = microseconds(&ru.ru_utime);
+	usage[TR2_TREE_SYS_US] = microseconds(&ru.ru_stime);
+	usage[TR2_TREE_MAX_RSS_KB] = ru.ru_maxrss;
+	usage[TR2_TREE_MINOR_FAULTS] = ru.ru_minflt;
+	usage[TR2_TREE_MAJOR_FAULTS] = ru.ru_majflt;
+	usage[TR2_TREE_BLOCKS_IN] = ru.ru_inblock;
+	usage[TR2_TREE_BLOCKS_OUT] = ru.ru_oublock;
+	usage[TR2_TREE_VOLUNTARY_SWITCHES] = ru.ru_nvcsw;
+	usage[TR2_TREE_INVOLUNTARY_SWITCHES] = ru.ru_nivcsw;
+}
+
+void tr2_usage_start(bool from_now)
+{
+	uint64_t usage[TR2_TREE_USAGE_NR];
+
+	read_usage(usage);
+	if (from_now)
+		COPY_ARRAY(usage_at_start, usage, TR2_TREE_USAGE_NR);
+	usage_at_start[TR2_TREE_MAX_RSS_KB] = usage[TR2_TREE_MAX_RSS_KB];
+
+	/* A shell that execs us leaves us the children that it waited for. */
+	tr2_usage_reaped_cpu();
+}
+
+static uint64_t own_peak_rss(uint64_t fallback)
+{
+	static const char field[] = "\nVmHWM:";
+	char status[4096];
+	const char *p = NULL;
+	uint64_t kb = 0;
+	int fd = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+	ssize_t len = fd < 0 ? -1 : read(fd, status, sizeof(status) - 1);
+
+	if (fd >= 0)
+		close(fd);
+	if (len > 0) {
+		status[len] = '\0';
+		p = strstr(status, field);
+	}
+	if (!p)
+		return fallback;
+	for (p += strlen(field); *p && *p != '\n'; p++)
+		if (isdigit(*p))
+			kb = kb * 10 + *p - '0';
+	return kb;
+}
+
+void tr2_usage_get(uint64_t usage[TR2_TREE_USAGE_NR], bool thorough)
+{
+	uint64_t *peak = &usage[TR2_TREE_MAX_RSS_KB];
+
+	read_usage(usage);
+	for (size_t i = 0; i < TR2_TREE_USAGE_NR; i++)
+		if (i != TR2_TREE_MAX_RSS_KB)
+			usage[i] -= usage_at_start[i];
+
+	/*
+	 * The peak survives exec. Until we have outgrown it, it may be that of
+	 * the large server which spawned us.
+	 */
+	if (*peak <= usage_at_start[TR2_TREE_MAX_RSS_KB])
+		*peak = thorough ? own_peak_rss(*peak) : 0;
+}
+
+#endif /* NO_POSIX_GOODIES */

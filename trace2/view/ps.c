@@ -1,0 +1,155 @@
+#include "git-compat-util.h"
+#include "strbuf.h"
+#include "trace.h"
+#include "trace2/view/ps.h"
+#include "trace2/export/escape.h"
+#include "trace2/read/proc.h"
+#include "trace2/view/units.h"
+#include "utf8.h"
+
+enum column { PID,
+	      STATE,
+	      AGE,
+	      CPU,
+	      MEMORY,
+	      COMMAND,
+	      REPOSITORY,
+	      WHERE,
+	      NR_COLUMNS };
+
+struct tr2_ps_row {
+	struct strbuf cells[NR_COLUMNS];
+};
+
+static void add_path(struct strbuf *out, const struct tr2_node *node)
+{
+	if (node->parent->kind != TR2_NODE_PROCESS) {
+		add_path(out, node->parent);
+		strbuf_addstr(out, " > ");
+	}
+	tr2_escape_text(out, node->name);
+}
+
+static bool is_innermost(const struct tr2_node *node)
+{
+	for (const struct tr2_node *below = node->children; below;
+	     below = below->next)
+		if (below->kind != TR2_NODE_PROCESS)
+			return false;
+	return node->kind != TR2_NODE_PROCESS;
+}
+
+/* Threads and children that are in the same place are counted, not repeated. */
+static void add_places(struct strbuf *out, const struct tr2_process *process)
+{
+	struct strbuf place = STRBUF_INIT, previous = STRBUF_INIT;
+	const struct tr2_node *root = &process->node, *node = root;
+	size_t repeats = 0;
+
+	do {
+		node = tr2_node_next(node, root);
+		if (node && (node->process != process || !is_innermost(node)))
+			continue;
+		strbuf_reset(&place);
+		if (node)
+			add_path(&place, node);
+		if (repeats && strbuf_cmp(&place, &previous)) {
+			strbuf_addf(out, "%s%s", out->len ? "; " : "",
+				    previous.buf);
+			if (repeats > 1)
+				strbuf_addf(out, " x%" PRIuMAX,
+					    (uintmax_t)repeats);
+			repeats = 0;
+		}
+		repeats++;
+		strbuf_swap(&place, &previous);
+	} while (node);
+	strbuf_release(&place);
+	strbuf_release(&previous);
+}
+
+static struct tr2_ps_row *new_row(struct tr2_ps *ps)
+{
+	ALLOC_GROW_BY(ps->rows, ps->nr, 1, ps->alloc);
+	for (size_t i = 0; i < NR_COLUMNS; i++)
+		strbuf_init(&ps->rows[ps->nr - 1].cells[i], 0);
+	return &ps->rows[ps->nr - 1];
+}
+
+static void add_heading(struct tr2_ps *ps)
+{
+	static const char names[NR_COLUMNS][11] = { "PID", "STATE",
+						    "AGE", "CPU",
+						    "MEMORY", "COMMAND",
+						    "REPOSITORY", "WHERE" };
+	struct tr2_ps_row *row = new_row(ps);
+
+	for (size_t i = 0; i < NR_COLUMNS; i++)
+		strbuf_addstr(&row->cells[i], names[i]);
+}
+
+void tr2_ps_add(struct tr2_ps *ps, const struct tr2_process *process,
+		const struct tr2_proc *now, bool pruned)
+{
+	int64_t now_us = getnanotime() / 1000;
+	struct strbuf *cells;
+
+	if (!ps->nr)
+		add_heading(ps);
+	cells = new_row(ps)->cells;
+
+	strbuf_addf(&cells[PID], "%" PRId64,
+		    process->background_pid ? process->background_pid :
+					      process->pid);
+	strbuf_addstr(&cells[STATE],
+		      process->end == TR2_END_DEAD ? "dead" : "running");
+	if (pruned)
+		strbuf_addstr(&cells[STATE], ",pruned");
+	tr2_units_add_duration(&cells[AGE], 0,
+			       tr2_max(now_us - process->node.start_us, 0));
+	tr2_units_add_duration(&cells[CPU], 0, now->cpu_us);
+	if (now->rss_kb > 0 && now->rss_kb < INT32_MAX)
+		strbuf_humanise_bytes(&cells[MEMORY], now->rss_kb * 1024);
+
+	for (const struct tr2_node *above = process->node.parent; above;
+	     above = above->parent)
+		if (above->kind == TR2_NODE_PROCESS)
+			strbuf_addstr(&cells[COMMAND], "  ");
+	tr2_escape_text(&cells[COMMAND], process->node.name);
+	if (process->repo)
+		tr2_escape_text(&cells[REPOSITORY], process->repo);
+	add_places(&cells[WHERE], process);
+}
+
+void tr2_ps_write(struct strbuf *out, const struct tr2_ps *ps)
+{
+	int widths[NR_COLUMNS] = { 0 };
+
+	for (size_t row = 0; row < ps->nr; row++)
+		for (size_t i = 0; i < WHERE; i++)
+			widths[i] = tr2_max(widths[i],
+					    utf8_strwidth(ps->rows[row]
+								  .cells[i]
+								  .buf));
+
+	for (size_t row = 0; row < ps->nr; row++) {
+		for (size_t i = 0; i < NR_COLUMNS; i++) {
+			const struct strbuf *cell = &ps->rows[row].cells[i];
+			bool is_number = i < COMMAND && i != STATE;
+
+			strbuf_utf8_align(out,
+					  is_number ? ALIGN_RIGHT : ALIGN_LEFT,
+					  widths[i],
+					  cell->len ? cell->buf : "-");
+			strbuf_addstr(out, i == WHERE ? "\n" : "  ");
+		}
+	}
+}
+
+void tr2_ps_release(struct tr2_ps *ps)
+{
+	for (size_t row = 0; row < ps->nr; row++)
+		for (size_t i = 0; i < NR_COLUMNS; i++)
+			strbuf_release(&ps->rows[row].cells[i]);
+	free(ps->rows);
+}

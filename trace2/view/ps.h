@@ -1,0 +1,22 @@
+#ifndef TR2_VIEW_PS_H
+#define TR2_VIEW_PS_H
+
+#include "trace2/read/model.h"
+
+/* A table of the processes that status files tell of. A zeroed one is empty. */
+struct tr2_ps {
+	struct tr2_ps_row *rows;
+	size_t nr, alloc;
+};
+
+struct strbuf;
+struct tr2_proc;
+
+/* Add a process below those that started it. */
+void tr2_ps_add(struct tr2_ps *ps, const struct tr2_process *process,
+		const struct tr2_proc *now, bool pruned);
+
+void tr2_ps_write(struct strbuf *out, const struct tr2_ps *ps);
+void tr2_ps_release(struct tr2_ps *ps);
+
+#endif /* TR2_VIEW_PS_H */
