@@ -35,7 +35,51 @@ remote.x.url=https://me:s3cret@example.com/r
 http.extraHeader=X-Key: s3cret
 Authorization: Bearer s3cret
 http.proxy=me:s3cret@example.com
+https://me:s3cret+a/@example.com/r
+ci.variable=SECRET_KEY_BASE=s3cret
+DB_PWD=s3cret
+plink -pw s3cret
+ProxyCommand=ncat --proxy-auth me:s3cret
+socat - PROXY:a:b:22,proxyauth=me:s3cret
+curl -sume:s3cret
 EOF
+
+# Also check what the reader makes of the same command's event log.
+expect_both_redacted () {
+	rm -f event &&
+	traced GIT_TRACE2_EVENT="$(pwd)/event" git version -- "$@" &&
+	expect_redacted &&
+	test_grep s3cret event &&
+	git trace2 export --format=json event >exported &&
+	test_grep ! s3cret exported &&
+	test_grep "<REDACTED>" exported
+}
+
+test_expect_success 'a token with nothing around it' '
+	for prefix in ghp_ glpat- npm_ eyJ
+	do
+		expect_both_redacted "${prefix}s3cret$(printf %030d 0)" ||
+		return 1
+	done
+'
+
+test_expect_success 'a password in an argument of its own' '
+	expect_both_redacted plink -pw s3cret &&
+	expect_both_redacted curl -u me:s3cret &&
+	expect_both_redacted API_TOKEN_PROD s3cret
+'
+
+test_expect_success 'ordinary names stay readable' '
+	traced GIT_TRACE2_ENV_VARS=PWD,OLDPWD OLDPWD=/srv \
+		GIT_TRACE2_CONFIG_PARAMS="user.*,branch.*" \
+		git -c user.signingKey=ABCD \
+		-c branch.fix-token-refresh.remote=a version \
+		refs/heads/fix-token-refresh src/password.c token.c \
+		/srv/@hashed/ab/cd.git glpat-expiry-mail-is-sent-twice &&
+	test_grep ! REDACTED tree &&
+	steps data a/token 1 data a/response/token 2 &&
+	test_grep ! REDACTED tree
+'
 
 test_expect_success 'the value of a secret setting' '
 	traced GIT_TRACE2_CONFIG_PARAMS="http.*,url.*" git config http.extraHeader "X-Key: s3cret" &&

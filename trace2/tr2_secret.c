@@ -1,65 +1,152 @@
 #include "git-compat-util.h"
 #include "trace2/tr2_secret.h"
+#include "trace2/tr2_secret_name.h"
+#include "trace2/tr2_token.h"
 
 /* How far to look for the other end of a password, to stay linear. */
 #define MAX_USER_INFO 2048
 
-#define MAX_NAME 20
+enum program {
+	CURL = 1 << 0,
+	PLINK = 1 << 1,
+	SSHPASS = 1 << 2
+};
 
-static bool has_suffix(const char *text, size_t len, const char *suffix)
+/*
+ * Options whose names do not give them away, of programs that aliases, hooks
+ * and core.sshCommand are known to run. "curl" may also be a repository, so
+ * the value has to look the part.
+ */
+static const struct {
+	enum program program;
+	char name[16];
+	char value_needs;
+} password_options[] = {
+	{ CURL, "-u", ':' },
+	{ CURL, "--user", ':' },
+	{ CURL, "-U", ':' },
+	{ CURL, "--proxy-user", ':' },
+	{ CURL, "-E", ':' },
+	{ CURL, "--cert", ':' },
+	{ CURL, "--proxy-cert", ':' },
+	{ CURL, "-b", '=' },
+	{ PLINK, "-pw", '\0' },
+	{ SSHPASS, "-p", '\0' },
+};
+
+static bool is_name_byte(char c)
 {
-	size_t suffix_len = strlen(suffix);
-
-	return len >= suffix_len && tolower(text[len - suffix_len]) == *suffix &&
-	       !strncasecmp(text + len - suffix_len, suffix, suffix_len);
+	return isalnum(c) || tr2_name_is_joiner(c);
 }
 
-static bool is_joiner(char c)
+static bool is_quote(char c)
 {
-	return c == '-' || c == '_' || c == '.';
+	return c == '\'' || c == '"' || c == '\\';
 }
 
-/* Whether `name` ends in one of these, however its words are joined. */
-static bool names_secret(const char *name, size_t len)
+static bool is_variable(const char *name, size_t len)
 {
-	static const char endings[][MAX_NAME] = {
-		"password", "passwd", "passphrase", "smtppass", "sshpass", "token",
-		"secret", "apikey", "accesskey", "secretkey", "privatekey",
-		"credentials", "extraheader", "authorization", "cookie",
-		/* These variables wrap settings, or a server's own tokens. */
-		"gitconfigparameters", "hookspayload"
-	};
-	char tail[MAX_NAME], *start = tail + sizeof(tail);
-	size_t stem = len;
+	for (size_t i = 0; i < len; i++)
+		if (!isupper(name[i]) && !isdigit(name[i]) && name[i] != '_')
+			return false;
+	return true;
+}
 
-	while (stem && isdigit(name[stem - 1]))
-		stem--;
-	if (stem < len)
-		return has_suffix(name, stem, "git_config_value_");
-
-	/* This runs for every word, and most end in none of these letters. */
-	if (len < strlen("token") || !strchr("denrsty", tolower(name[len - 1])))
-		return false;
-	if ((is_joiner(name[len - 5]) && has_suffix(name, len, "pass")) ||
-	    (is_joiner(name[len - 4]) && has_suffix(name, len, "pat")))
-		return true;
-
-	while (len && start > tail)
-		if (!is_joiner(name[--len]))
-			*--start = tolower(name[len]);
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
-		if (has_suffix(start, tail + sizeof(tail) - start, endings[i]))
-			return true;
-	return false;
+/* As opposed to a path, a sentence or a name that comes with its value. */
+static bool is_one_name(const char *name, size_t len)
+{
+	return !memchr(name, '=', len) && !memchr(name, ' ', len) &&
+	       (!memchr(name, '/', len) || memmem(name, len, "://", 3));
 }
 
 bool tr2_secret_is_key(const char *key, size_t len)
 {
-	/* A word like "token" may be a branch, and "a.b/secret" a path. */
-	return len && (*key == '-' || isupper(key[len - 1]) || memchr(key, '.', len)) &&
-	       names_secret(key, len) && !memchr(key, '=', len) &&
-	       !memchr(key, ' ', len) &&
-	       (!memchr(key, '/', len) || memmem(key, len, "://", 3));
+	/* Git's own data has keys like "token" and "response/token". */
+	return len &&
+	       (memchr(key, '.', len) || memchr(key, '_', len) ||
+		is_variable(key, len)) &&
+	       is_one_name(key, len) && tr2_name_holds_secret(key, len);
+}
+
+/* A word like "fix-token" may be a branch, and "token.c" a file. */
+static bool precedes_secret(const struct tr2_secret_command *command,
+			    const char *word, size_t len)
+{
+	if (!len || !is_one_name(word, len))
+		return false;
+	if (*word == '-') /* "-pw" is two options to Git */
+		return len > 3 && tr2_name_holds_secret(word, len);
+	if (memchr(word, '.', len))
+		return command->config ? tr2_name_holds_secret(word, len) :
+					 tr2_name_ends_in_secret(word, len);
+	if (memchr(word, '_', len) && is_variable(word, len))
+		return tr2_name_holds_secret(word, len);
+	return isupper(word[len - 1]) && tr2_name_ends_in_secret(word, len);
+}
+
+static void note_word(struct tr2_secret_command *command, const char *word,
+		      size_t len)
+{
+	if (tr2_name_has_suffix(word, len, ".exe"))
+		len -= strlen(".exe");
+	if (tr2_name_has_suffix(word, len, "curl"))
+		command->programs |= CURL;
+	else if (tr2_name_has_suffix(word, len, "plink") ||
+		 tr2_name_has_suffix(word, len, "putty") ||
+		 tr2_name_has_suffix(word, len, "pscp") ||
+		 tr2_name_has_suffix(word, len, "psftp"))
+		command->programs |= PLINK;
+	else if (tr2_name_has_suffix(word, len, "sshpass"))
+		command->programs |= SSHPASS;
+	else if (len == strlen("config") && !memcmp(word, "config", len))
+		command->config = true;
+}
+
+/* If one of password_options[] starts at `word`, return where it ends. */
+static const char *skip_option(const struct tr2_secret_command *command,
+			       const char *word, const char *limit, char *needs)
+{
+	const char *letter;
+
+	if (!command->programs || word == limit || *word != '-')
+		return NULL;
+	/* Flags may be bundled in front of it, as in "-sSu". */
+	letter = word + 1;
+	while (letter < limit && *letter && strchr("#fgGiIkLNqsSv", *letter))
+		letter++;
+
+	for (size_t i = 0; i < ARRAY_SIZE(password_options); i++) {
+		const char *name = password_options[i].name + 1;
+		size_t len = strlen(name), left = limit - letter;
+
+		if (!(command->programs & password_options[i].program) ||
+		    left < len || memcmp(letter, name, len) ||
+		    (len > 1 && left > len && is_name_byte(letter[len])))
+			continue;
+		*needs = password_options[i].value_needs;
+		return letter + len;
+	}
+	return NULL;
+}
+
+bool tr2_secret_is_argument(struct tr2_secret_command *command, const char *arg,
+			    size_t len)
+{
+	char needs = command->value_needs;
+	bool secret = command->value_follows &&
+		      (!needs || memchr(arg, needs, len));
+	const char *value = skip_option(command, arg, arg + len, &needs);
+
+	command->value_needs = value ? needs : '\0';
+	if (value) {
+		command->value_follows = value == arg + len;
+		if (!command->value_follows)
+			secret |= !needs || memchr(arg, needs, len);
+	} else {
+		command->value_follows = precedes_secret(command, arg, len);
+		note_word(command, arg, len);
+	}
+	return secret;
 }
 
 static const char *skip_to(const char *p, const char *limit, const char *stops)
@@ -80,13 +167,30 @@ static const char *span(const char *start, const char *stop, const char **end)
 	return start < stop ? start : NULL;
 }
 
-/* Not one that starts a part of a path, as in "/@hashed/". */
-static const char *last_at_sign(const char *word, const char *limit)
+/* As opposed to "hashed" or "repo.git". */
+static bool looks_like_host(const char *host, const char *limit)
+{
+	const char *p = host;
+
+	while (p < limit && is_name_byte(*p))
+		p++;
+	return memchr(host, '.', p - host) &&
+	       !tr2_name_has_suffix(host, p - host, ".git");
+}
+
+/*
+ * One that follows a slash may start a part of a path, as in "/@hashed/", or
+ * end a password in base64. What comes after it tells them apart.
+ */
+static const char *last_at_sign(const char *word, const char *limit,
+				bool may_end_in_slash)
 {
 	const char *at = NULL;
 
 	for (const char *p = word + 1; p < limit && !isspace(*p); p++)
-		if (*p == '@' && p[-1] != '/')
+		if (*p == '@' &&
+		    (p[-1] != '/' ||
+		     (may_end_in_slash && looks_like_host(p + 1, limit))))
 			at = p;
 	return at;
 }
@@ -111,21 +215,32 @@ static bool has_password(const char *authority, const char *end)
 static const char *find_in_url(const char *text, const char *url,
 			       const char *limit, const char **end)
 {
-	const char *reach = within_reach(url, limit), *at;
+	const char *reach = within_reach(url, limit), *authority_end, *at;
 
 	if (url == limit || *url == '/')
 		return NULL;
-	at = last_at_sign(url, reach);
-	if (!at && has_password(url, skip_to(url, reach, "/ \t\r\n'")) &&
-	    (at = memchr(url, '@', reach - url)))
-		at = last_at_sign(at - 1, reach);
-	if (!at && (at = skip_to(url, limit, "@/ \t\r\n")) < limit && *at != '@')
-		at = limit;
-	if (at == limit)
-		return NULL;
+	authority_end = skip_to(url, reach, "/ \t\r\n'");
+	/* A token in place of the user has no colon, but no dot either. */
+	at = last_at_sign(url, reach,
+			  memchr(url, ':', authority_end - url) ||
+				  !memchr(url, '.', authority_end - url));
+	if (!at && has_password(url, authority_end)) {
+		const char *first = memchr(url, '@', reach - url);
+
+		at = first ? last_at_sign(first, reach, true) : NULL;
+		if (!at)
+			at = first;
+	}
+	/* Only the slashes of a scheme keep so long a search from recurring. */
+	if (!at) {
+		at = skip_to(url, url[-1] == '/' ? limit : reach, "@/ \t\r\n");
+		if (at == limit || *at != '@')
+			return NULL;
+	}
 
 	/* The user name may itself be a token, but not one for ssh. */
-	if (has_suffix(text, url - text, "ssh://") && !memchr(url, ':', at - url))
+	if (tr2_name_has_suffix(text, url - text, "ssh://") &&
+	    !memchr(url, ':', at - url))
 		return NULL;
 
 	/* That may have been an address in a query, which goes on. */
@@ -145,58 +260,115 @@ static const char *find_in_query(const char *mark, const char *limit,
 	return span(mark + 1, stop, end);
 }
 
-/* As opposed to a path or a word that a message goes on after. */
-static bool is_header(const char *name, size_t len, const char *value, const char *limit)
+/* As opposed to a ref, a path or a word that a message goes on after. */
+static bool is_secret_header(const char *name, size_t len, bool spaced)
 {
-	return isupper(*name) || has_suffix(name, len, "authorization") ||
-	       has_suffix(name, len, "cookie") || has_suffix(name, len, "password") ||
-	       (memchr(name, '-', len) && value < limit && *value == ' ');
+	if ((len > 2 && tolower(*name) == 'x' && name[1] == '-') ||
+	    (spaced && memchr(name, '_', len) && is_variable(name, len)))
+		return tr2_name_holds_secret(name, len);
+	return (isupper(*name) || (spaced && memchr(name, '-', len)) ||
+		tr2_name_has_suffix(name, len, "authorization") ||
+		tr2_name_has_suffix(name, len, "cookie") ||
+		tr2_name_has_suffix(name, len, "password")) &&
+	       tr2_name_ends_in_secret(name, len);
 }
 
-/* Options of programs that aliases and core.sshCommand are known to run. */
-static bool takes_password(const char *text, const char *name, size_t len)
+/* A value may hold spaces and quotes, so there is no telling its end. */
+static const char *rest_of(const char *value, const char *limit,
+			   const char **end)
 {
-	if (has_suffix(name, len, "sshpass"))
-		return true;
-	return ((len == 2 && !memcmp(name, "-u", len)) || has_suffix(name, len, "--user")) &&
-	       memmem(text, within_reach(text, name) - text, "curl ", 5);
-}
-
-/* `sep` is the "=", ":" or space that may stand between a name and its value. */
-static const char *find_after_name(const char *text, const char *sep,
-				   const char *limit, const char **end)
-{
-	const char *name = sep, *value = sep + 1;
-	bool quoted, secret;
-	size_t len = 0;
-
-	if (*sep == '=' && name > text && name[-1] == ' ')
-		name--;
-	quoted = *sep != ' ' && name > text && (name[-1] == '\'' || name[-1] == '"');
-	for (name -= quoted; name > text && (isalnum(name[-1]) || is_joiner(name[-1])); name--)
-		len++;
-
-	if (*sep == '=' && has_suffix(name, len, "proxy") &&
-	    !memmem(value, skip_to(value, within_reach(value, limit), " ") - value, "://", 3))
-		return find_in_url(text, value, limit, end);
-
-	if (*sep == '=')
-		secret = names_secret(name, len);
-	else if (*sep == ' ')
-		secret = tr2_secret_is_key(name, len) || has_suffix(name, len, "bearer") ||
-			 takes_password(text, name, len);
-	else if (has_suffix(text, sep - text, "credential line"))
-		secret = true; /* Git quotes what a helper printed. */
-	else
-		secret = names_secret(name, len) && (name == text || name[-1] != '/') &&
-			 (quoted ? sep[-1] == '"' : is_header(name, len, value, limit));
-	if (!secret)
-		return NULL;
-
-	/* A value may hold spaces and quotes, so there is no telling its end. */
-	while (value < limit && *value == ' ')
+	while (value < limit && (*value == ' ' || *value == '\t'))
 		value++;
-	return span(value, *sep == ':' ? skip_to(value, limit, "\n") : limit, end);
+	return span(value, limit, end);
+}
+
+struct name {
+	const char *text;
+	size_t len;
+	char quote; /* the one that closes it, if any */
+	bool in_path;
+};
+
+static struct name name_before(const char *text, const char *p)
+{
+	struct name name = { 0 };
+
+	for (; p > text && is_quote(p[-1]); p--)
+		if (p[-1] != '\\')
+			name.quote = p[-1];
+	for (; p > text && is_name_byte(p[-1]); p--)
+		name.len++;
+	name.text = p;
+	/* "http.<url>/.extraHeader" is no path. */
+	name.in_path = p > text && p[-1] == '/' && *p != '.';
+	return name;
+}
+
+static const char *find_after_equals(const char *text, const char *equals,
+				     const char *limit, const char **end)
+{
+	const char *value = equals + 1;
+	bool spaced = equals > text && equals[-1] == ' ';
+	struct name name = name_before(text, equals - spaced);
+
+	if (tr2_name_has_suffix(name.text, name.len, "proxy")) {
+		const char *reach = within_reach(value, limit);
+		const char *at = memchr(value, '@', reach - value);
+
+		if (at &&
+		    !memmem(value, skip_to(value, at, " ") - value, "://", 3))
+			return find_in_url(text, value, limit, end);
+	}
+	if (name.in_path ? tr2_name_ends_in_secret(name.text, name.len) :
+			   tr2_name_holds_secret(name.text, name.len))
+		return rest_of(value, limit, end);
+	return NULL;
+}
+
+static const char *find_after_colon(const char *text, const char *colon,
+				    const char *limit, const char **end)
+{
+	const char *value = colon + 1;
+	struct name name = name_before(text, colon);
+	bool secret;
+
+	if (tr2_name_has_suffix(text, colon - text, "credential line"))
+		secret = true; /* Git quotes what a helper printed. */
+	else if (name.in_path || name.quote == '\'')
+		secret = false;
+	else if (name.quote)
+		secret = tr2_name_holds_secret(name.text, name.len);
+	else
+		secret = is_secret_header(name.text, name.len,
+					  value < limit && *value == ' ');
+	return secret ? rest_of(value, skip_to(value, limit, "\n"), end) : NULL;
+}
+
+static const char *find_after_space(struct tr2_secret_search *search,
+				    const char *space, const char **end)
+{
+	const char *limit = search->limit, *word = space + 1, *value;
+	struct name name = name_before(search->text, space);
+	char needs;
+
+	while (word < limit && is_quote(*word))
+		word++;
+	/* Git's messages put refs and paths in single quotes, and go on. */
+	if (*space != '\n' && !name.in_path &&
+	    (name.quote != '\'' || *name.text == '-' || word > space + 1) &&
+	    (precedes_secret(&search->command, name.text, name.len) ||
+	     tr2_name_has_suffix(name.text, name.len, "bearer")))
+		return rest_of(space, limit, end);
+
+	note_word(&search->command, name.text, name.len);
+	value = skip_option(&search->command, word, limit, &needs);
+	if (!value)
+		return NULL;
+	if (needs && !memchr(value, needs, within_reach(value, limit) - value))
+		return NULL;
+	while (word > space + 1 && value < limit && is_quote(*value))
+		value++;
+	return rest_of(value, limit, end);
 }
 
 /* Credentials also come as "user:password@host", with no scheme. */
@@ -211,7 +383,10 @@ static const char *find_before_host(const char *text, const char *at,
 		if (p[-1] == ':')
 			colon = p - 1;
 	}
-	if (!colon || !(at = last_at_sign(at - 1, within_reach(at, limit))))
+	if (!colon)
+		return NULL;
+	at = last_at_sign(at - 1, within_reach(at, limit), false);
+	if (!at)
 		return NULL;
 
 	/* A name or an address, not "HEAD:logo@2x.png" or "a:b@{1}". */
@@ -222,11 +397,11 @@ static const char *find_before_host(const char *text, const char *at,
 	return span(colon + 1, at, end);
 }
 
-const char *tr2_secret_find(const char *text, size_t len, const char **end)
+/* Find the next secret that is known by the text around it. */
+static const char *find_marked(struct tr2_secret_search *search,
+			       const char **end)
 {
-	const char *limit = text + len;
-	/* A search that resumes after user information sees no scheme. */
-	bool in_url = len && *text == '@';
+	const char *text = search->text, *limit = search->limit;
 
 	for (const char *p = text; p < limit; p++) {
 		const char *secret = NULL;
@@ -235,20 +410,23 @@ const char *tr2_secret_find(const char *text, size_t len, const char **end)
 		case ':':
 			if (limit - p >= 3 && p[1] == '/' && p[2] == '/') {
 				secret = find_in_url(text, p + 3, limit, end);
-				in_url = true;
-			} else if (!in_url) {
-				secret = find_after_name(text, p, limit, end);
+				search->in_url = true;
+			} else if (!search->in_url) {
+				secret = find_after_colon(text, p, limit, end);
 			}
 			break;
 		case ' ':
-			in_url = false;
-			/* fallthrough */
+		case '\t':
+		case '\n':
+			search->in_url = false;
+			secret = find_after_space(search, p, end);
+			break;
 		case '=':
-			secret = find_after_name(text, p, limit, end);
+			secret = find_after_equals(text, p, limit, end);
 			break;
 		case '?':
 		case '#':
-			if (in_url)
+			if (search->in_url)
 				secret = find_in_query(p, limit, end);
 			break;
 		case '@':
@@ -259,4 +437,39 @@ const char *tr2_secret_find(const char *text, size_t len, const char **end)
 			return secret;
 	}
 	return NULL;
+}
+
+const char *tr2_secret_next(struct tr2_secret_search *search, const char **end)
+{
+	const char *secret;
+
+	if (!search->next) {
+		search->next = find_marked(search, &search->next_end);
+		if (!search->next)
+			search->next = search->next_end = search->limit;
+	}
+
+	/* Tokens are looked for only in what the other rules would let pass. */
+	secret = tr2_token_find(search->done, search->next - search->done, end);
+	if (secret) {
+		search->done = *end;
+		return secret;
+	}
+	if (search->next == search->limit)
+		return NULL;
+
+	secret = search->next;
+	search->next = NULL;
+	*end = search->text = search->done = search->next_end;
+	/* What follows user information is a URL, even with no scheme. */
+	if (*end < search->limit && **end == '@')
+		search->in_url = true;
+	return secret;
+}
+
+bool tr2_secret_in_word(const char *word, size_t len)
+{
+	const char *end;
+
+	return !!tr2_token_find(word, len, &end);
 }

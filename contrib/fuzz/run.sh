@@ -27,7 +27,7 @@ sed 's/.*/"\\&"/; s/""$/\\""/' >"$out/words"
 		-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION \
 		-I. -DSHA1_DC -DNO_OPENSSL -DNO_GETTEXT -DNO_STRLCPY \
 		-o "$out/fuzz-trace2-read" oss-fuzz/fuzz-trace2-read.c \
-		trace2/read/*.c trace2/tr2_secret.c mem-pool.c \
+		trace2/read/*.c trace2/tr2_secret*.c trace2/tr2_token.c mem-pool.c \
 		trace2/analyze/*.c trace2/export/*.c trace2/view/*.c \
 		libgit.a -lz -lpcre2-8 -lpthread
 )

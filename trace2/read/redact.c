@@ -6,12 +6,13 @@
 static void add_text(struct strbuf *out, const struct tr2_json_token *token,
 		     bool redact)
 {
-	const char *text = token->text, *limit = text + token->len, *secret,
-		   *end;
+	const char *text = token->text, *limit = text + token->len;
+	const char *secret, *end;
 	size_t max = out->len + TR2_TREE_MAX_STRING;
+	struct tr2_secret_search search = TR2_SECRET_SEARCH_INIT(text, limit);
 
 	while (redact && out->len <= max &&
-	       (secret = tr2_secret_find(text, limit - text, &end))) {
+	       (secret = tr2_secret_next(&search, &end))) {
 		tr2_json_add_utf8(out, text, secret - text);
 		strbuf_addstr(out, TR2_REDACTED);
 		text = end;
@@ -39,19 +40,18 @@ size_t tr2_redact_argv(struct strbuf *out, const struct tr2_json_token *array,
 		       size_t limit, bool redact)
 {
 	const struct tr2_json_token *arg;
-	bool after_key = false;
+	struct tr2_secret_command command = TR2_SECRET_COMMAND_INIT;
 	size_t nr = 0;
 
 	strbuf_reset(out);
 	tr2_json_for_each(arg, array) {
 		size_t start = out->len;
 
-		if (after_key)
+		if (redact && arg->text &&
+		    tr2_secret_is_argument(&command, arg->text, arg->len))
 			strbuf_addstr(out, TR2_REDACTED);
 		else
 			add_text(out, arg, redact);
-		after_key = redact && arg->len &&
-			    tr2_secret_is_key(arg->text, arg->len);
 		if (nr++ && out->len > limit) {
 			strbuf_setlen(out, start);
 			strbuf_add(out, TR2_TREE_ELLIPSIS,

@@ -115,9 +115,9 @@ static bool add_piece(struct tr2_text *text, const char *bytes, size_t len,
 static bool add_redacted(struct tr2_text *text, const char *value, size_t limit)
 {
 	const char *end = value + strlen(value), *secret, *rest;
+	struct tr2_secret_search search = TR2_SECRET_SEARCH_INIT(value, end);
 
-	while (redact &&
-	       (secret = tr2_secret_find(value, end - value, &rest))) {
+	while (redact && (secret = tr2_secret_next(&search, &rest))) {
 		if (!add_piece(text, value, secret - value, limit) ||
 		    !add_piece(text, TR2_REDACTED, strlen(TR2_REDACTED), limit))
 			return false;
@@ -137,7 +137,9 @@ static size_t simple_length(const char *value)
 	while ((*p >= '_' && *p <= 'z') || (*p >= '-' && *p <= '9') ||
 	       (*p >= 'A' && *p <= 'Z'))
 		p++;
-	return *p ? SIZE_MAX : (size_t)(p - value);
+	if (*p || tr2_secret_in_word(value, p - value))
+		return SIZE_MAX;
+	return p - value;
 }
 
 static void add_string(struct tr2_text *text, const char *key,
@@ -171,6 +173,7 @@ void tr2_text_add_argv(struct tr2_text *text, const char *first,
 {
 	size_t limit = text->len + room - strlen("," CUT_STRING "]");
 	const char *previous = NULL, *arg = first ? first : *argv++;
+	struct tr2_secret_command command = TR2_SECRET_COMMAND_INIT;
 
 	tr2_text_add_raw(text, "[");
 	for (; arg; previous = arg, arg = *argv++) {
@@ -180,7 +183,10 @@ void tr2_text_add_argv(struct tr2_text *text, const char *first,
 			tr2_text_add_raw(text, CUT_STRING);
 			break;
 		}
-		add_string(text, previous, arg, limit - text->len);
+		if (redact &&
+		    tr2_secret_is_argument(&command, arg, strlen(arg)))
+			arg = TR2_REDACTED;
+		add_string(text, NULL, arg, limit - text->len);
 	}
 	tr2_text_add_raw(text, "]");
 }
