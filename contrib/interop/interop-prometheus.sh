@@ -5,19 +5,6 @@ test_description='the collector feeds a real Prometheus through node_exporter'
 . "$TEST_DIRECTORY"/test-lib.sh
 . "$PROJECT_DIR"/contrib/interop/lib.sh
 
-# query <expression>: write the result to "result", and fail if it has no number.
-query () {
-	get "http://$prometheus/api/v1/query" --data-urlencode "query=$1" >reply &&
-	jq -r '.data.result[].value[1] | select(. != "NaN")' reply >result &&
-	test -s result
-}
-
-test_query () {
-	query "$1" &&
-	echo "$2" >expect &&
-	test_cmp expect result
-}
-
 # Three clones, one of them shallow; a push; a refused push; a failed fetch.
 serve_clients () {
 	upload=$(served upload-pack "af_unix:$socket") &&
@@ -35,20 +22,8 @@ serve_clients () {
 
 test_expect_success 'start Prometheus and node_exporter' '
 	setup_server &&
-	free_addresses prometheus node &&
 	mkdir textfiles &&
-	cat >prometheus.yml <<-EOF &&
-	global: {scrape_interval: 500ms, evaluation_interval: 1s}
-	rule_files: ["$monitoring/alerts.yml"]
-	scrape_configs:
-	- {job_name: node, static_configs: [{targets: ["$node"]}]}
-	EOF
-	start_server node prometheus-node-exporter --web.listen-address=$node \
-		--collector.disable-defaults --collector.textfile \
-		--collector.textfile.directory=textfiles &&
-	start_server prometheus prometheus --web.listen-address=$prometheus \
-		--config.file=prometheus.yml --storage.tsdb.path=tsdb &&
-	wait_until test_query up 1 &&
+	start_prometheus textfiles &&
 	test_loopback_only
 '
 
@@ -121,12 +96,8 @@ test_expect_success 'promtool accepts the rules, and they fire when they should'
 '
 
 test_expect_success 'the command line of the systemd unit works' '
-	mkdir -p root/run/git-trace2/live root/var/log/git-trace2 root/var/lib/prometheus/node-exporter &&
-	sed -n "/^ExecStart=/,/[^\\\\]$/p" "$monitoring/git-trace2-collect.service" |
-	sed -e "s|^ExecStart=[^ ]*|exec git|" -e "s|=/|=root/|" >unit.sh &&
-	start_server unit sh unit.sh &&
-	wait_until test -f root/var/lib/prometheus/node-exporter/git.prom &&
-	test -S root/run/git-trace2/socket
+	start_unit &&
+	test -S "$unit_socket"
 '
 
 test_done

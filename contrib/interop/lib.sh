@@ -12,6 +12,13 @@ socket_dir=$(mktemp -d "${TMPDIR:-/tmp}/interop.XXXXXX") || exit
 socket=$socket_dir/socket
 test_atexit "rm -rf '$socket_dir'"
 
+# Where start_unit puts the paths of the systemd unit. The trash directory is
+# too deep for the absolute path of a socket.
+unit_socket=$socket_dir/run/git-trace2/socket
+unit_live=$socket_dir/run/git-trace2/live
+unit_logs=$socket_dir/var/log/git-trace2
+unit_textfiles=$socket_dir/var/lib/prometheus/node-exporter
+
 # free_addresses <variable>...: give each a different "127.0.0.1:<port>".
 free_addresses () {
 	eval "$(perl -MIO::Socket::INET -e '
@@ -42,6 +49,48 @@ test_loopback_only () {
 		awk '$5 !~ /^127\.0\.0\.1:/' listening >open &&
 		test_must_be_empty open || return 1
 	done
+}
+
+# Run the collector with the command line of the systemd unit.
+start_unit () {
+	mkdir -p "$unit_live" "$unit_logs" "$unit_textfiles" &&
+	sed -n '/^ExecStart=/,/[^\\]$/p' "$monitoring/git-trace2-collect.service" |
+	sed -e 's|^ExecStart=[^ ]*|exec git|' -e "s|=/|='$socket_dir'/|g" >unit.sh &&
+	start_server unit sh unit.sh &&
+	# It has no port for test_loopback_only to find.
+	server_pids=${server_pids% *} &&
+	wait_until test -f "$unit_textfiles/git.prom"
+}
+
+# start_prometheus <folder>: at $prometheus, with our alerts, and with a
+# node_exporter at $node that serves the text files in the folder.
+start_prometheus () {
+	free_addresses prometheus node &&
+	cat >prometheus.yml <<-EOF &&
+	global: {scrape_interval: 500ms, evaluation_interval: 1s}
+	rule_files: ["$monitoring/alerts.yml"]
+	scrape_configs:
+	- {job_name: node, static_configs: [{targets: ["$node"]}]}
+	EOF
+	start_server node prometheus-node-exporter --web.listen-address="$node" \
+		--collector.disable-defaults --collector.textfile \
+		--collector.textfile.directory="$1" &&
+	start_server prometheus prometheus --web.listen-address="$prometheus" \
+		--config.file=prometheus.yml --storage.tsdb.path=tsdb &&
+	wait_until test_query up 1
+}
+
+# query <expression>: write the result to "result", and fail if it has no number.
+query () {
+	get "http://$prometheus/api/v1/query" --data-urlencode "query=$1" >reply &&
+	jq -r '.data.result[].value[1] | select(. != "NaN")' reply >result &&
+	test -s result
+}
+
+test_query () {
+	query "$1" &&
+	echo "$2" >expect &&
+	test_cmp expect result
 }
 
 # Make "server.git", with a pre-receive hook that runs Git and takes a while.
