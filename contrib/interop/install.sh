@@ -1,6 +1,6 @@
 #!/bin/sh
-# Put the programs that read our output below build/interop. None of them is
-# installed as a service.
+# Put the programs that run our Git or read its output below build/interop.
+# None of them is installed as a service.
 
 set -eu
 . contrib/lib.sh
@@ -36,10 +36,10 @@ install_debian () {
 
 install_conda () {
 	conda=$(command -v micromamba || command -v mamba || command -v conda) ||
-	die "Jaeger and the OTLP schema come from conda-forge." \
+	die "Gitea, Jaeger and the OTLP schema come from conda-forge." \
 	    "Put micromamba, mamba or conda on your PATH."
 	"$conda" create -y -q -p "$1" --override-channels -c conda-forge \
-		jaeger-all-in-one=1.31 opentelemetry-proto
+		gitea=1.25 jaeger-all-in-one=1.31 opentelemetry-proto
 }
 
 install_npm () {
@@ -52,5 +52,5 @@ install_npm () {
 contrib/source/packages.sh test interop
 command -v npm >/dev/null || contrib/source/packages.sh npm
 once debian "Prometheus and node_exporter"
-once conda "Jaeger and the OTLP schema"
+once conda "Gitea, Jaeger and the OTLP schema"
 once npm speedscope
