@@ -57,6 +57,11 @@ test_expect_success 'bad setting: a key with no value' '
 	test_grep "warning: .*trace2.eventtarget" err
 '
 
+test_expect_success 'leaving a region that was not entered' '
+	GIT_TRACE2_PERF="$(pwd)/unpaired.log" test-tool trace2-unpaired &&
+	test_grep "atexit .*code:0" unpaired.log
+'
+
 test_expect_success !MINGW 'a broken pipe is reported' '
 	code=0 &&
 	{ GIT_TRACE2="$(pwd)/pipe.log" test-tool trace2-epipe || code=$?; } &&

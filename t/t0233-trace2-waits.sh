@@ -67,4 +67,13 @@ test_expect_success 'peer: a client that is slow to ask' '
 	test $(trace_datum wait input-us) -ge 500000
 '
 
+test_expect_success 'idle: waiting for a line of input' '
+	test_write_lines a b c >paths &&
+	traced git check-attr --stdin text <paths &&
+	test_grep "\"name\":\"input\",\"intervals\":4," trace &&
+	test_grep "\"name\":\"idle\",\"intervals\":4," trace &&
+	traced git check-attr text a &&
+	test_grep ! "\"name\":\"idle\"" trace
+'
+
 test_done

@@ -89,7 +89,7 @@ web_files () {
 	write=
 	test "$format_mode" != -i || write=--write
 	matching '^trace2/.*\.(js|css)$' |
-	xargs "$tools/node_modules/.bin/biome" check --error-on-warnings $write &&
+	xargs "$tools/node_modules/.bin/biome" check --error-on-warnings ${write:+"$write"} &&
 	matching '^trace2/.*\.js$' |
 	xargs -r "$tools/node_modules/.bin/tsc" --noEmit --allowJs --checkJs --strict \
 		--target es2020

@@ -21,6 +21,6 @@ check-platforms: tree
 	@contrib/check/platforms.sh $(PLATFORM)
 
 ## lint: check style and warnings of our files, or only of F="<file> ..."
-lint: tree
+lint: all
 	@contrib/source/packages.sh lint
 	@contrib/check/lint.sh $(F)

@@ -78,7 +78,8 @@ stage_file () {
 register_files () {
 	action=$1
 	shift
-	for list in $(awk -v files="$*" -f contrib/stack/register.awk </dev/null)
+	lists=$(awk -v files="$*" -f contrib/stack/register.awk </dev/null)
+	for list in $lists
 	do
 		index_git cat-file blob ":$list" >"$scratch/list" &&
 		awk -v action="$action" -v list="$list" -v files="$*" \

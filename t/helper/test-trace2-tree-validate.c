@@ -41,8 +41,7 @@ static const struct test_json *item_of(const char *key, size_t i)
 	return &test_json_get(record, key)->items[i];
 }
 
-static int64_t number_or(const struct test_json *object, const char *key,
-			 int64_t fallback)
+static int64_t number_or(const struct test_json *object, const char *key, int64_t fallback)
 {
 	const struct test_json *member = test_json_get(object, key);
 
@@ -63,14 +62,11 @@ static bool has_type(const struct test_json *json, char type)
 	case 'u':
 		return json->type == '#' && json->number >= 0;
 	case 'n':
-		return has_type(json, 'u') &&
-		       (size_t)json->number <= length_of("nodes");
+		return has_type(json, 'u') && (size_t)json->number <= length_of("nodes");
 	case 'c':
-		return has_type(json, 'u') &&
-		       (size_t)json->number < length_of("cats");
+		return has_type(json, 'u') && (size_t)json->number < length_of("cats");
 	case 't':
-		return has_type(json, 'u') &&
-		       json->number <= item_of("t", 2)->number;
+		return has_type(json, 'u') && json->number <= item_of("t", 2)->number;
 	case 's':
 		return json->type == '"' && json->source_len <= MAX_STRING;
 	case 'l':
@@ -84,9 +80,7 @@ static bool has_type(const struct test_json *json, char type)
 	}
 }
 
-/*
- * One type for each element; those after "|" may be missing; "*" repeats one.
- */
+/* One type for each element; those after "|" may be missing; "*" repeats one. */
 static bool has_shape(const struct test_json *json, const char *shape)
 {
 	bool optional = false;
@@ -98,8 +92,7 @@ static bool has_shape(const struct test_json *json, const char *shape)
 			optional = true;
 			shape++;
 		}
-		if (!*shape || !has_type(&json->items[i],
-					 *shape == '*' ? shape[1] : *shape))
+		if (!*shape || !has_type(&json->items[i], *shape == '*' ? shape[1] : *shape))
 			return false;
 		shape += *shape != '*';
 	}
@@ -108,13 +101,11 @@ static bool has_shape(const struct test_json *json, const char *shape)
 
 struct member {
 	const char *key;
-	const char *
-		shape; /* a type, or a shape after "[", or that of rows after "=" */
+	const char *shape; /* a type, or a shape after "[", or that of rows after "=" */
 	size_t max_rows;
 };
 
-static void check_members(const struct test_json *object,
-			  const struct member *members)
+static void check_members(const struct test_json *object, const struct member *members)
 {
 	for (size_t i = 0; i < object->nr; i++) {
 		const struct test_json *value = &object->items[i];
@@ -123,12 +114,10 @@ static void check_members(const struct test_json *object,
 		while (member->key && strcmp(member->key, value->key))
 			member++;
 		require(member->key);
-		require(!member->max_rows ||
-			(value->nr && value->nr <= member->max_rows));
+		require(!member->max_rows || (value->nr && value->nr <= member->max_rows));
 		if (*member->shape == '=')
 			for (size_t row = 0; row < value->nr; row++)
-				require(has_shape(&value->items[row],
-						  member->shape + 1));
+				require(has_shape(&value->items[row], member->shape + 1));
 		else if (*member->shape == '[')
 			require(has_shape(value, member->shape + 1));
 		else
@@ -157,10 +146,18 @@ static bool is_kind(const struct test_json *node, const char *kind)
 static void check_node(size_t nr)
 {
 	static const struct member extras[] = {
-		{ "n", "u" }, { "min", "t" }, { "max", "t" }, { "end", "t" }, { "failed", "u" }, { "open", "u" }, { "carried", "u" }, { "ready", "s" }, { "msg", "s" }, { NULL }
+		{ "n", "u" },
+		{ "min", "t" },
+		{ "max", "t" },
+		{ "end", "t" },
+		{ "failed", "u" },
+		{ "open", "u" },
+		{ "carried", "u" },
+		{ "ready", "s" },
+		{ "msg", "s" },
+		{ NULL },
 	};
-	const struct test_json *node = item_of("nodes", nr - 1), *extra,
-			       *parent;
+	const struct test_json *node = item_of("nodes", nr - 1), *extra, *parent;
 	int64_t repeats, wall;
 
 	require(node->nr > NAME && has_type(&node->items[KIND], 's'));
@@ -187,53 +184,55 @@ static void check_node(size_t nr)
 	parent = item_of("nodes", node->items[PARENT].number - 1);
 	require(!is_kind(parent, "c"));
 	if (is_kind(node, "r") && is_kind(parent, "r")) {
-		require(node->items[START].number >=
-			parent->items[START].number);
+		require(node->items[START].number >= parent->items[START].number);
 		require(end_of(node) <= end_of(parent));
 		require(wall <= parent->items[WALL].number);
 	}
 }
 
-static const char *const endings[] = { "exit", "signal", "exec", "detach",
-				       "live" };
+static const char *const endings[] = { "exit", "signal", "exec", "detach", "live" };
 
 static void check_record(void)
 {
-	static const struct member dropped[] = { { "regions", "u" },
-						 { "children", "u" },
-						 { "threads", "u" },
-						 { "data", "u" },
-						 { "errors", "u" },
-						 { "params", "u" },
-						 { NULL } };
-	static const struct member members[] = { { "tree", "u" },
-						 { "sid", "l" },
-						 { "part", "u" },
-						 { "pid", "u" },
-						 { "ver", "s" },
-						 { "argv", "a" },
-						 { "cmd", "s" },
-						 { "mode", "s" },
-						 { "alias", "a" },
-						 { "repo", "s" },
-						 { "from", "[u|u" },
-						 { "tp", "s" },
-						 { "t", "[uuu" },
-						 { "ru", "[uuuuuuuuu" },
-						 { "exit", "u" },
-						 { "signal", "u" },
-						 { "exec", "a" },
-						 { "detach", "u" },
-						 { "live", "u" },
-						 { "cats", "[*s", 128 },
-						 { "nodes", "[*[", 2048 },
-						 { "data", "=ntcsv|ui", 1024 },
-						 { "timers", "=ncsuuuu", 256 },
-						 { "counters", "=ncsu", 256 },
-						 { "errors", "=nts", 16 },
-						 { "params", "=ssS", 128 },
-						 { "dropped", "{" },
-						 { NULL } };
+	static const struct member dropped[] = {
+		{ "regions", "u" },
+		{ "children", "u" },
+		{ "threads", "u" },
+		{ "data", "u" },
+		{ "errors", "u" },
+		{ "params", "u" },
+		{ NULL },
+	};
+	static const struct member members[] = {
+		{ "tree", "u" },
+		{ "sid", "l" },
+		{ "part", "u" },
+		{ "pid", "u" },
+		{ "ver", "s" },
+		{ "argv", "a" },
+		{ "cmd", "s" },
+		{ "mode", "s" },
+		{ "alias", "a" },
+		{ "repo", "s" },
+		{ "from", "[u|u" },
+		{ "tp", "s" },
+		{ "t", "[uuu" },
+		{ "ru", "[uuuuuuuuu" },
+		{ "exit", "u" },
+		{ "signal", "u" },
+		{ "exec", "a" },
+		{ "detach", "u" },
+		{ "live", "u" },
+		{ "cats", "[*s", 128 },
+		{ "nodes", "[*[", 2048 },
+		{ "data", "=ntcsv|ui", 1024 },
+		{ "timers", "=ncsuuuu", 256 },
+		{ "counters", "=ncsu", 256 },
+		{ "errors", "=nts", 16 },
+		{ "params", "=ssS", 128 },
+		{ "dropped", "{" },
+		{ NULL },
+	};
 	int nr_endings = 0;
 
 	require(record->source_len <= MAX_RECORD);
@@ -255,8 +254,7 @@ static void print_source(const struct test_json *json)
 	printf(" %.*s", (int)json->source_len, json->source);
 }
 
-static void print_members(const struct test_json *object,
-			  const char *const *keys)
+static void print_members(const struct test_json *object, const char *const *keys)
 {
 	for (; *keys; keys++) {
 		const struct test_json *member = test_json_get(object, *keys);
@@ -269,15 +267,11 @@ static void print_members(const struct test_json *object,
 
 static void print_name(const struct test_json *category)
 {
-	printf(" %s/%s", item_of("cats", category->number)->string,
-	       category[1].string);
+	printf(" %s/%s", item_of("cats", category->number)->string, category[1].string);
 }
 
-/*
- * Print rows whose name starts at `name`, up to but without the column `end`.
- */
-static void dump_values(const char *key, size_t nr, int depth, size_t name,
-			size_t end)
+/* Print rows whose name starts at `name`, up to but without the column `end`. */
+static void dump_values(const char *key, size_t nr, int depth, size_t name, size_t end)
 {
 	for (size_t i = 0; i < length_of(key); i++) {
 		const struct test_json *row = item_of(key, i);
@@ -287,8 +281,7 @@ static void dump_values(const char *key, size_t nr, int depth, size_t name,
 		printf("%*s%s:", 2 * depth, "", key);
 		if (name)
 			print_name(&row->items[name]);
-		for (size_t column = name + 2; column < row->nr && column < end;
-		     column++)
+		for (size_t column = name + 2; column < row->nr && column < end; column++)
 			print_source(&row->items[column]);
 		putchar('\n');
 	}
@@ -317,8 +310,7 @@ static void dump_below(size_t parent, int depth)
 		} else if (is_kind(node, "t")) {
 			printf("thread %s", node->items[NAME].string);
 		} else {
-			printf("child %" PRId64 " %s",
-			       node->items[NAME + 2].number,
+			printf("child %" PRId64 " %s", node->items[NAME + 2].number,
 			       node->items[NAME].string);
 			print_source(&node->items[NAME + 1]);
 			print_source(&node->items[NAME + 4]);
@@ -332,10 +324,10 @@ static void dump_below(size_t parent, int depth)
 /* Leaves out what differs from run to run. */
 static void dump_record(void)
 {
-	static const char *const members[] = { "part", "from", "mode",
-					       "alias", "exit", "signal",
-					       "exec", "live", "params",
-					       "dropped", NULL };
+	static const char *const members[] = {
+		"part", "from", "mode", "alias", "exit", "signal", "exec", "live",
+		"params", "dropped", NULL
+	};
 	const struct test_json *command = test_json_get(record, "cmd");
 
 	printf("process %s", command ? command->string : "-");
@@ -351,8 +343,7 @@ struct pieces {
 
 static void check_line(const char *line, struct strmap *unfinished, bool dump);
 
-static void add_piece(const struct test_json *json, struct strmap *unfinished,
-		      bool dump)
+static void add_piece(const struct test_json *json, struct strmap *unfinished, bool dump)
 {
 	const struct test_json *id = test_json_get(json, "id");
 	const struct test_json *text = test_json_get(json, "text");
@@ -385,10 +376,8 @@ static void check_line(const char *line, struct strmap *unfinished, bool dump)
 	const char *problem = test_json_parse(&json, line);
 
 	if (problem)
-		die("%s:%" PRIuMAX ": %s", current_path,
-		    (uintmax_t)current_line, problem);
-	require(starts_with(line, "{\"tree\":1,") &&
-		!strstr(line + 1, "{\"tree\":"));
+		die("%s:%" PRIuMAX ": %s", current_path, (uintmax_t)current_line, problem);
+	require(starts_with(line, "{\"tree\":1,") && !strstr(line + 1, "{\"tree\":"));
 
 	if (test_json_get(&json, "seq")) {
 		add_piece(&json, unfinished, dump);
@@ -410,11 +399,9 @@ int validate_trace2_tree(const char **paths, bool dump)
 	for (; (current_path = *paths); paths++) {
 		FILE *file = xfopen(current_path, "r");
 
-		for (current_line = 0;
-		     !strbuf_getwholeline(&line, file, '\n');) {
+		for (current_line = 0; !strbuf_getwholeline(&line, file, '\n');) {
 			current_line++;
-			require(strlen(line.buf) == line.len &&
-				strbuf_strip_suffix(&line, "\n"));
+			require(strlen(line.buf) == line.len && strbuf_strip_suffix(&line, "\n"));
 			check_line(line.buf, &unfinished, dump);
 		}
 		fclose(file);
