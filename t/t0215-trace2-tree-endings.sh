@@ -90,6 +90,37 @@ test_expect_success JSON_PP 'what is open is timed up to the signal' '
 	tree_assert tree "node(q(x))->[2] + node(q(x))->[3] == \$r->{t}[2]"
 '
 
+test_expect_success PERL_TEST_HELPERS 'the limit on CPU time' '
+	dies_of 24 traced_steps enter a/x raise 24 &&
+	expect_tree <<-\EOF
+	process trace2-tree signal=24
+	  region a/x open=1
+	EOF
+'
+
+test_expect_success 'the limit on the size of a file' '
+	test-tool genrandom seed 200000 >large &&
+	(
+		ulimit -f 100 &&
+		dies_of 25 traced git hash-object -w large
+	) &&
+	test_grep "\"signal\":25" tree
+'
+
+# A sanitizer has a handler of its own, which we leave alone.
+test_lazy_prereq OWN_FAULTS '
+	! grep -q "^SANITIZE_.*=.[^'\'']" "$GIT_BUILD_DIR/GIT-BUILD-OPTIONS" &&
+	test -z "$TSAN_OPTIONS"
+'
+
+test_expect_success PERL_TEST_HELPERS,OWN_FAULTS 'a crash' '
+	dies_of 11 traced_steps enter a/x fault &&
+	expect_tree <<-\EOF
+	process trace2-tree signal=11
+	  region a/x open=1
+	EOF
+'
+
 test_expect_success 'a signal that was ignored stays ignored' '
 	(
 		trap "" HUP &&

@@ -28,6 +28,21 @@ test_expect_success 'a file, from the environment or the configuration' '
 	test_line_count = 2 versions
 '
 
+for rotation in "mv tree tree.1" "mv tree tree.1 && >tree && rm tree.1" \
+	"rm tree" ">new && mv new tree" "cp tree tree.1 && >tree"
+do
+	test_expect_success "a record survives: $rotation" '
+		steps run "$rotation" &&
+		test_grep "\"cmd\":\"trace2-tree\"" tree
+	'
+done
+
+test_expect_success 'the old file will do if there can be no new one' '
+	mkdir logs &&
+	GIT_TRACE2_TREE="$(pwd)/logs/tree" test-tool trace2-tree run run "mv logs moved" &&
+	test_grep "\"cmd\":\"trace2-tree\"" moved/tree
+'
+
 test_expect_success 'a long record goes to a file in one line' '
 	traced sh -c "$big" &&
 	test_line_count = 1 tree &&
@@ -224,6 +239,18 @@ do
 		test_grep "dropped the record" err
 	'
 done
+
+test_expect_success SOCKETS,JSON_PP 'a reader that is stuck is waited for once in a command' '
+	# The children fill the backlog; their parent would wait for a minute.
+	quick="GIT_TRACE2_TREE_TIMEOUT=20 git version" &&
+	mkdir stuck &&
+	GIT_TRACE2_TREE_TIMEOUT=60000 GIT_TRACE2_TREE_LIVE="$(pwd)/stuck" \
+	GIT_TRACE2_TREE="af_unix:stream:$sockets/s" \
+	listen stream stall "$sockets/s" \
+		sh -c "test-tool trace2-tree run repeat 4 run \"$quick\" end && >ended" &&
+	grep -h "\"cmd\":\"trace2-tree\"" stuck/* >parent &&
+	test $(($(test-tool chmtime --get ended) - $(tree_value parent "int \$r->{t}[0] / 1e6"))) -lt 50
+'
 
 test_expect_success SOCKETS 'a socket that is not there' '
 	GIT_TRACE2_TREE="af_unix:$sockets/none" git version 2>err &&

@@ -34,6 +34,60 @@ test_expect_success PTHREADS 'it stays after SIGKILL' '
 	EOF
 '
 
+test_expect_success JSON_PP 'it has all that the record would' '
+	dies_of 9 live_steps enter a/done data a/key 7 leave a/done \
+		timer 1 count 5 timer-start error oops raise 9 &&
+	test-tool trace2-tree validate live/* &&
+	tree_value live/* "map { \"\$_ \" . @{\$r->{all}{\$_}} } sort keys %{\$r->{all}}" >actual &&
+	test_write_lines "counters 1" "data 1" "errors 1" "nodes 1" "timers 2" >expect &&
+	test_cmp expect actual
+'
+
+test_lazy_prereq TICKS 'test "$(uname -s)" = Linux'
+
+test_expect_success JSON_PP,TICKS 'a process that computes in silence keeps it fresh' '
+	dies_of 9 live_steps count 5 spin 600 raise 9 &&
+	tree_assert live/* "\$r->{ru}[0] + \$r->{ru}[1] > 240000 && \$r->{ru}[2] && \$r->{all}{counters}"
+'
+
+test_expect_success 'one that hangs after many changes is shown where it hangs' '
+	dies_of 9 live_steps repeat 5000 enter a/x leave a/x end enter a/y sleep 1500 raise 9 &&
+	expect_tree live/* <<-\EOF
+	process trace2-tree live=1
+	  region a/y open=1
+	EOF
+'
+
+undeliverable () {
+	GIT_TRACE2_TREE="$(pwd)/missing/log" GIT_TRACE2_TREE_LIVE="$(pwd)/live" \
+		test-tool trace2-tree run "$@"
+}
+
+test_expect_success 'a record that cannot be delivered takes its place' '
+	rm -r live &&
+	mkdir live &&
+	undeliverable &&
+	dies_of 15 undeliverable raise 15 &&
+	undeliverable exec true &&
+	cat live/* >left &&
+	expect_tree left <<-\EOF
+	process trace2-tree exit=0
+	process trace2-tree signal=15
+	process trace2-tree exec=["true"]
+	EOF
+'
+
+test_expect_success 'until the folder has 10,000 files' '
+	(cd live && test_seq 9996 | xargs touch) &&
+	undeliverable &&
+	test_path_is_missing live/git-trace2-discard &&
+	undeliverable &&
+	test_path_is_file live/git-trace2-discard &&
+	dies_of 15 undeliverable raise 15 &&
+	ls live >files &&
+	test_line_count = 10001 files
+'
+
 test_expect_success 'it goes on other signals and on exec' '
 	dies_of 15 live_steps raise 15 &&
 	test_dir_is_empty live &&

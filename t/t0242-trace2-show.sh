@@ -25,7 +25,7 @@ test_expect_success 'a tree across processes' '
 	   2.00 s          - 100.0%  gc [data dropped: 4]  git gc '\''a b'\''
 	_                              timer a/fsync x2 = 1.50 ms
 	_                              error: no \x1b[2J
-	    400 ms   7.00 ms  20.0%    repack (5.5 MiB) [killed by signal 15]
+	    400 ms   7.00 ms  20.0%    repack (5.5 MiB) [killed by signal 15] [cancelled]
 	    400 ms  0.050 ms  20.0%      a/write (x) [unfinished]
 	   3.00 ms  0.020 ms   0.1%    a/read x3
 	_                                a/objects = 12 (last of 3, sum 36)

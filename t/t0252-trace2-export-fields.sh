@@ -34,6 +34,7 @@ test_expect_success 'the fields of a push' '
 		"receive-pack.child-process.1.time-us 20000" \
 		"receive-pack.connectivity-us 4000" \
 		"hook.pre-receive-us 30000" \
+		"hook.pre-receive-cpu-us 2000" \
 		"receive-pack.child-process.2.command \"pre-receive\"" \
 		"receive-pack.child-process.2.time-us 30000" \
 		"receive-pack.connectivity-check-us 4000"

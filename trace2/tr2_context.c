@@ -1,4 +1,5 @@
 #include "git-compat-util.h"
+#include "date.h"
 #include "hash.h"
 #include "hex-ll.h"
 #include "trace2/tr2_context.h"
@@ -66,6 +67,46 @@ const char *tr2_sid_last_part(const char *sid)
 	const char *slash = strrchr(sid, '/');
 
 	return slash ? slash + 1 : sid;
+}
+
+static int number_at(const char *digits, size_t len)
+{
+	int value = 0;
+
+	while (len--)
+		value = value * 10 + *digits++ - '0';
+	return value;
+}
+
+static bool starts_with_time(const char *part)
+{
+	for (const char *p = "00000000T000000.000000Z"; *p; p++, part++)
+		if (*p == '0' ? !isdigit(*part) : *part != *p)
+			return false;
+	return true;
+}
+
+int64_t tr2_sid_start(const char *sid)
+{
+	struct tm tm = { 0 };
+	time_t seconds;
+
+	while (!starts_with_time(sid)) {
+		sid = strchr(sid, '/');
+		if (!sid)
+			return 0;
+		sid++;
+	}
+	tm.tm_year = number_at(sid, 4) - 1900;
+	tm.tm_mon = number_at(sid + 4, 2) - 1;
+	tm.tm_mday = number_at(sid + 6, 2);
+	tm.tm_hour = number_at(sid + 9, 2);
+	tm.tm_min = number_at(sid + 11, 2);
+	tm.tm_sec = number_at(sid + 13, 2);
+	seconds = tm_to_time_t(&tm);
+	return seconds < 0 ?
+		       0 :
+		       (int64_t)seconds * 1000000 + number_at(sid + 16, 6);
 }
 
 void tr2_span_id(char out[TR2_SPAN_ID_HEXSZ + 1], const char *sid,

@@ -36,6 +36,12 @@ int tr2_traceparent_from_env(struct tr2_traceparent *out);
 const char *tr2_sid_last_part(const char *sid);
 
 /*
+ * When the first Git process in a sid started, in microseconds of Unix time, or
+ * 0 if it has none. May be called from a signal handler.
+ */
+int64_t tr2_sid_start(const char *sid);
+
+/*
  * The span id of the process `sid` if `node` is NULL, and else that of the
  * node which `node` identifies within it.
  */

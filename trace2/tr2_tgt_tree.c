@@ -77,7 +77,7 @@ static void set_string(enum tr2_record_member member, const char *value)
 	if (!self)
 		return;
 	tr2_record_set_string(&self->record, member, value);
-	tr2_self_end(true);
+	tr2_self_end(TR2_STATUS_CHANGED);
 }
 
 static void set_argv(enum tr2_record_member member, const char *first,
@@ -88,7 +88,7 @@ static void set_argv(enum tr2_record_member member, const char *first,
 	if (!self)
 		return;
 	tr2_record_set_argv(&self->record, member, first, argv);
-	tr2_self_end(true);
+	tr2_self_end(TR2_STATUS_CHANGED);
 }
 
 static void fn_version_fl(const char *file UNUSED, int line UNUSED)
@@ -99,7 +99,7 @@ static void fn_version_fl(const char *file UNUSED, int line UNUSED)
 	if (!self)
 		return;
 	tr2_spawn_receive(&self->record, sid);
-	tr2_self_end(false);
+	tr2_self_end(TR2_STATUS_NONE);
 	tr2_self_ready();
 }
 
@@ -175,7 +175,7 @@ static void fn_param_fl(const char *file UNUSED, int line UNUSED,
 	if (!self)
 		return;
 	tr2_values_add_param(&self->tree, &self->values, scope, key, value);
-	tr2_self_end(false);
+	tr2_self_end(TR2_STATUS_CHANGED);
 }
 
 static void fn_error_va_fl(const char *file UNUSED, int line UNUSED,
@@ -192,7 +192,7 @@ static void fn_error_va_fl(const char *file UNUSED, int line UNUSED,
 		return;
 	tr2_values_add_error(&self->tree, &self->values,
 			     tr2_tree_current(thread), now, message);
-	tr2_self_end(false);
+	tr2_self_end(TR2_STATUS_CHANGED);
 }
 
 static void fn_region_enter(const char *file UNUSED, int line UNUSED,
@@ -211,7 +211,7 @@ static void fn_region_enter(const char *file UNUSED, int line UNUSED,
 	if (!self)
 		return;
 	tr2_tree_enter(&self->tree, thread, category, label, message, start);
-	tr2_self_end(true);
+	tr2_self_end(TR2_STATUS_CHANGED);
 }
 
 static void fn_region_leave(const char *file UNUSED, int line UNUSED,
@@ -227,7 +227,7 @@ static void fn_region_leave(const char *file UNUSED, int line UNUSED,
 	if (!self)
 		return;
 	tr2_tree_leave(&self->tree, thread, category, label, end);
-	tr2_self_end(true);
+	tr2_self_end(TR2_STATUS_CHANGED);
 }
 
 static void add_datum(uint64_t now, const char *category, const char *key,
@@ -241,7 +241,7 @@ static void add_datum(uint64_t now, const char *category, const char *key,
 	tr2_values_add_datum(&self->tree, &self->values,
 			     tr2_tree_current(thread), now, category, key,
 			     value);
-	tr2_self_end(false);
+	tr2_self_end(TR2_STATUS_CHANGED);
 }
 
 static void fn_data_fl(const char *file UNUSED, int line UNUSED, uint64_t now,
@@ -287,7 +287,7 @@ static void fn_child_start_fl(const char *file UNUSED, int line UNUSED,
 				     cmd->trace2_child_id, class,
 				     cmd->git_cmd ? "git" : NULL, cmd->args.v,
 				     now);
-		tr2_self_end(true);
+		tr2_self_end(TR2_STATUS_SPAWNED);
 	}
 	free(hook);
 }
@@ -300,7 +300,7 @@ static void fn_child_env(struct child_process *cmd)
 	if (!self)
 		return;
 	node_id = tr2_tree_child_node_id(&self->tree, cmd->trace2_child_id);
-	tr2_self_end(false);
+	tr2_self_end(TR2_STATUS_NONE);
 	tr2_spawn_pass_on(&cmd->env, tr2_sid_get(), cmd->trace2_child_id,
 			  node_id);
 }
@@ -317,7 +317,7 @@ static void end_child(uint64_t now, int id, int pid, int code,
 	if (!ready && pid > 0)
 		end.cpu = tr2_usage_reaped_cpu();
 	tr2_tree_child_end(&self->tree, id, pid, code, ready, end);
-	tr2_self_end(true);
+	tr2_self_end(TR2_STATUS_CHANGED);
 }
 
 static void fn_child_exit_fl(const char *file UNUSED, int line UNUSED,
@@ -359,7 +359,7 @@ static void add_meter(struct tr2_values_meter *meter, bool is_total)
 	meter->node = thread ? thread->self.node : 0;
 	if (!is_total && meter->node)
 		tr2_values_add_meter(&self->tree, &self->values, meter);
-	tr2_self_end(false);
+	tr2_self_end(TR2_STATUS_NONE);
 }
 
 static void fn_timer(const struct tr2_timer_metadata *meta,
@@ -449,6 +449,7 @@ struct tr2_tgt tr2_tgt_tree = {
 	.pfn_counter = fn_counter,
 	.pfn_child_env = fn_child_env,
 	.pfn_gitdir = fn_gitdir,
+	.pfn_idle = tr2_self_idle,
 	.pfn_detach = tr2_self_detach,
 	.pfn_release_stderr = tr2_self_release_stderr,
 };

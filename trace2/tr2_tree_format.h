@@ -14,6 +14,9 @@
 #define TR2_TREE_REPLACEMENT "\xef\xbf\xbd"
 #define TR2_TREE_ELLIPSIS    "\xe2\x80\xa6"
 
+/* While a folder has a file of this name, no record is left there. */
+#define TR2_TREE_DISCARD "git-trace2-discard"
+
 enum tr2_tree_kind {
 	TR2_TREE_REGION = 'r',
 	TR2_TREE_CHILD = 'c',
@@ -61,6 +64,7 @@ enum tr2_tree_limit {
 	TR2_TREE_MAX_TEXT = 128 * 1024,
 	TR2_TREE_MAX_RECORD = 768 * 1024,
 	TR2_TREE_MAX_STATUS = 64 * 1024,
+	TR2_TREE_MAX_UNDELIVERED = 10000,
 	TR2_TREE_MAX_DIGITS = 18,
 
 	/* How many equal siblings get a node each before the rest fold. */

@@ -4,7 +4,7 @@
 # that no two structs have one name.
 
 function layer(path) {
-	if (path ~ /^trace2\/tr2_(tree_format|secret|secret_name|token|context)\./)
+	if (path ~ /^trace2\/tr2_(tree_format|tree_target|secret|secret_name|token|context)\./)
 		return "shared"
 	if (path ~ /^trace2\/tr2_sysenv\./)
 		return "settings"
@@ -29,7 +29,7 @@ function complain(message) {
 
 BEGIN {
 	below["git"] = ""
-	below["shared"] = ""
+	below["shared"] = "settings"
 	below["tree"] = "shared settings trace2"
 	below["target"] = below["tree"] " tree"
 	below["read"] = "shared"

@@ -7,8 +7,15 @@ tests:
     input_series:
       - {series: 'git_command_duration_seconds_count{instance="bad",command="upload-pack"}', values: 0+100x60}
       - {series: 'git_command_duration_seconds_count{instance="good",command="upload-pack"}', values: 0+100x60}
-      - {series: 'git_command_failures_total{instance="bad",command="upload-pack",reason="killed"}', values: 0+20x60}
-      - {series: 'git_command_failures_total{instance="good",command="upload-pack",reason="exit"}', values: 0+1x60}
+      - {series: 'git_command_outcomes_total{instance="bad",command="upload-pack",outcome="error"}', values: 0+20x60}
+      - {series: 'git_command_outcomes_total{instance="good",command="upload-pack",outcome="hangup"}', values: 0+50x60}
+      - {series: 'git_incidents_total{instance="bad",outcome="killed"}', values: 0+0x55 1+0x4}
+      - {series: 'git_incidents_total{instance="bad",outcome="crashed"}', values: 0+0x55 1+0x4}
+      - {series: 'git_incidents_total{instance="good",outcome="killed"}', values: 3+0x60}
+      - {series: 'git_hook_oldest_running_seconds{instance="bad",hook="update"}', values: 0+1x60}
+      - {series: 'git_hook_oldest_running_seconds{instance="good",hook="update"}', values: 2+0x60}
+      - {series: 'git_command_oldest_busy_seconds{instance="bad",command="blame"}', values: 0+60x60}
+      - {series: 'git_command_oldest_busy_seconds{instance="good",command="repack"}', values: 0+60x60}
       - {series: 'gitaly_pack_objects_stages_seconds_bucket{instance="bad",stage="prepare-pack",le="10"}', values: 0+1x60}
       - {series: 'gitaly_pack_objects_stages_seconds_bucket{instance="bad",stage="prepare-pack",le="+Inf"}', values: 0+2x60}
       - {series: 'git_pack_objects_stage_duration_seconds_bucket{instance="good",stage="prepare-pack",le="10"}', values: 0+2x60}
@@ -25,4 +32,4 @@ tests:
       - expr: count by (instance) (ALERTS{alertstate="firing"})
         eval_time: 60m
         exp_samples:
-          - {labels: '{instance="bad"}', value: 6}
+          - {labels: '{instance="bad"}', value: 9}

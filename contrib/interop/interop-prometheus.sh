@@ -22,14 +22,14 @@ serve_clients () {
 
 test_expect_success 'start Prometheus and node_exporter' '
 	setup_server &&
-	mkdir textfiles &&
+	mkdir textfiles live &&
 	start_prometheus textfiles &&
 	test_loopback_only
 '
 
 test_expect_success 'serve clones and pushes' '
 	start_server collector git trace2 collect --socket="$socket" --output=kept --keep-failed \
-		--metrics=textfiles/git.prom --metrics-interval=200ms &&
+		--live=live --metrics=textfiles/git.prom --metrics-interval=200ms &&
 	wait_until test -f textfiles/git.prom &&
 
 	# A rate needs a value from before.

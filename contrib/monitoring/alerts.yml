@@ -6,7 +6,8 @@ groups:
     rules:
       - alert: GitServingFails
         expr: |
-          sum by (instance, command) (rate(git_command_failures_total{command=~"upload-pack|receive-pack"}[10m]))
+          sum by (instance, command) (rate(git_command_outcomes_total{
+            command=~"upload-pack|receive-pack", outcome=~"error|killed|crashed"}[10m]))
             / sum by (instance, command) (rate(git_command_duration_seconds_count[10m]))
             > 0.1
         for: 15m
@@ -15,11 +16,35 @@ groups:
           summary: "{{ $value | humanizePercentage }} of {{ $labels.command }} fails on {{ $labels.instance }}"
 
       - alert: GitProcessesKilled
-        expr: sum by (instance, command) (increase(git_command_failures_total{reason="killed"}[15m])) > 0
+        expr: increase(git_incidents_total{outcome="killed"}[15m]) > 0
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.command }} was killed outright on {{ $labels.instance }}"
-          description: Look for the OOM killer. The kept traces show which region it was in.
+          summary: "Git was killed at work on {{ $labels.instance }}"
+          description: A time-out, a client that gave up, or the OOM killer. "git trace2 show --outcome=killed" has where it was.
+
+      - alert: GitProcessesCrash
+        expr: increase(git_incidents_total{outcome="crashed"}[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Git has crashed on {{ $labels.instance }}"
+          description: The kept traces have it, for "git trace2 show --outcome=crashed".
+
+      - alert: GitHookHangs
+        expr: git_hook_oldest_running_seconds > 30
+        labels: {severity: warning}
+        annotations:
+          summary: "The {{ $labels.hook }} hook has been running for {{ $value | humanizeDuration }} on {{ $labels.instance }}"
+          description: '"git trace2 ps" has the repository.'
+
+      - alert: GitCommandHangs
+        # A transfer lasts as long as its client needs, and maintenance as long as it must.
+        expr: |
+          git_command_oldest_busy_seconds{command!~"upload-pack|receive-pack|pack-objects|index-pack|unpack-objects|http-backend|remote-curl|clone|fetch|push|archive|upload-archive.*|bundle|gc|maintenance|repack|fsck|commit-graph|multi-pack-index|trace2.*"} > 600
+            or git_command_oldest_busy_seconds{command!~"trace2.*"} > 6 * 3600
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.command }} has been busy for {{ $value | humanizeDuration }} on {{ $labels.instance }}"
+          description: '"git trace2 ps" has the repository and the region.'
 
       - alert: GitPackObjectsSlow
         # Not write-pack-file, which also measures how fast the client reads.

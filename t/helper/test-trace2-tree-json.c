@@ -28,14 +28,18 @@ static size_t character_length(const unsigned char *p)
 
 static const char *parse_string(char **out, const char **text)
 {
+	static const char escapes[] = "\"\\bfnrt";
 	struct strbuf decoded = STRBUF_INIT;
 	const char *p = *text + 1, *problem = NULL;
 
 	while (*p != '"' && !problem) {
 		unsigned char c = *p;
-		size_t len = c < 0x80 ?
-				     1 :
-				     character_length((const unsigned char *)p);
+		const char *escape = c == '\\' && p[1] ? strchr(escapes, p[1]) :
+							 NULL;
+		size_t len = 1;
+
+		if (c >= 0x80)
+			len = character_length((const unsigned char *)p);
 
 		if (c < 0x20) {
 			problem =
@@ -45,15 +49,17 @@ static const char *parse_string(char **out, const char **text)
 		} else if (c != '\\') {
 			strbuf_add(&decoded, p, len);
 			p += len;
-		} else if (p[1] == '"' || p[1] == '\\' || p[1] == 'n') {
-			strbuf_addch(&decoded, p[1] == 'n' ? '\n' : p[1]);
+		} else if (escape) {
+			strbuf_addch(&decoded,
+				     "\"\\\b\f\n\r\t"[escape - escapes]);
 			p += 2;
-		} else if (starts_with(p, "\\u00") && hex2chr(p + 4) > 0) {
-			strbuf_addch(&decoded, hex2chr(p + 4));
+		} else if (p[1] == 'u' && hex2chr(p + 2) >= 0 &&
+			   hex2chr(p + 4) >= 0 && !starts_with(p + 2, "0000")) {
+			strbuf_addch(&decoded,
+				     hex2chr(p + 2) ? '?' : hex2chr(p + 4));
 			p += 6;
 		} else {
-			problem =
-				"a string has an escape that the writer does not use";
+			problem = "a string has an escape that no writer uses";
 		}
 	}
 	*out = strbuf_detach(&decoded, NULL);

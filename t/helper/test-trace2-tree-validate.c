@@ -21,6 +21,7 @@ enum { KIND,
 static const char *current_path;
 static size_t current_line;
 static const struct test_json *record;
+static const struct test_json *lists; /* "all", while that is checked */
 
 #define require(condition)                                               \
 	do {                                                             \
@@ -29,16 +30,23 @@ static const struct test_json *record;
 			    (uintmax_t)current_line, #condition);        \
 	} while (0)
 
+static const struct test_json *member_of_record(const char *key)
+{
+	bool is_common = !strcmp(key, "t") || !strcmp(key, "cats");
+
+	return test_json_get(lists && !is_common ? lists : record, key);
+}
+
 static size_t length_of(const char *key)
 {
-	const struct test_json *array = test_json_get(record, key);
+	const struct test_json *array = member_of_record(key);
 
 	return array ? array->nr : 0;
 }
 
 static const struct test_json *item_of(const char *key, size_t i)
 {
-	return &test_json_get(record, key)->items[i];
+	return &member_of_record(key)->items[i];
 }
 
 static int64_t number_or(const struct test_json *object, const char *key, int64_t fallback)
@@ -49,6 +57,17 @@ static int64_t number_or(const struct test_json *object, const char *key, int64_
 }
 
 static bool has_shape(const struct test_json *json, const char *shape);
+
+static bool is_kept(void)
+{
+	return test_json_get(record, "kept");
+}
+
+/* The limits of a record that was written back do not count escapes. */
+static size_t length_in_record(const struct test_json *string)
+{
+	return is_kept() ? strlen(string->string) : string->source_len;
+}
 
 /* A capital letter allows null as well. */
 static bool has_type(const struct test_json *json, char type)
@@ -68,13 +87,14 @@ static bool has_type(const struct test_json *json, char type)
 	case 't':
 		return has_type(json, 'u') && json->number <= item_of("t", 2)->number;
 	case 's':
-		return json->type == '"' && json->source_len <= MAX_STRING;
+		return json->type == '"' && length_in_record(json) <= MAX_STRING;
 	case 'l':
 		return json->type == '"' && json->source_len <= 4096;
 	case 'v':
 		return has_type(json, 'i') || has_type(json, 's');
 	case 'a':
-		return has_shape(json, "*s") && json->source_len <= 4096;
+		return has_shape(json, "*s") &&
+		       (is_kept() || json->source_len <= 4096);
 	default:
 		return json->type == type;
 	}
@@ -155,6 +175,8 @@ static void check_node(size_t nr)
 		{ "carried", "u" },
 		{ "ready", "s" },
 		{ "msg", "s" },
+		{ "running", "u" },
+		{ "since", "t" },
 		{ NULL },
 	};
 	const struct test_json *node = item_of("nodes", nr - 1), *extra, *parent;
@@ -223,22 +245,40 @@ static void check_record(void)
 		{ "exec", "a" },
 		{ "detach", "u" },
 		{ "live", "u" },
+		{ "idle", "u" },
+		{ "busy", "t" },
+		{ "all", "{" },
+		{ "kept", "{" },
 		{ "cats", "[*s", 128 },
 		{ "nodes", "[*[", 2048 },
 		{ "data", "=ntcsv|ui", 1024 },
-		{ "timers", "=ncsuuuu", 256 },
+		{ "timers", "=ncsuuuu|u", 256 },
 		{ "counters", "=ncsu", 256 },
 		{ "errors", "=nts", 16 },
 		{ "params", "=ssS", 128 },
 		{ "dropped", "{" },
 		{ NULL },
 	};
+	static const struct member kept[] = {
+		{ "up", "u" },
+		{ "spawn", "u" },
+		{ "link", "s" },
+		{ "unknown", "u" },
+		{ "seen", "u" },
+		{ "estimated", "u" },
+		{ "background", "u" },
+		{ NULL },
+	};
+	const struct test_json *all = test_json_get(record, "all");
 	int nr_endings = 0;
 
 	require(record->source_len <= MAX_RECORD);
 	require(test_json_get(record, "sid") && test_json_get(record, "pid"));
-	require(length_of("t") == 3 && length_of("ru"));
+	require(length_of("t") == 3);
+	require(length_of("ru") || is_kept());
 	check_members(record, members);
+	if (length_of("kept"))
+		check_members(test_json_get(record, "kept"), kept);
 	if (length_of("dropped"))
 		check_members(test_json_get(record, "dropped"), dropped);
 
@@ -247,6 +287,15 @@ static void check_record(void)
 	require(nr_endings == 1);
 	for (size_t nr = 1; nr <= length_of("nodes"); nr++)
 		check_node(nr);
+
+	if (!all)
+		return;
+	require(test_json_get(record, "live"));
+	lists = all;
+	check_members(all, members);
+	for (size_t nr = 1; nr <= length_of("nodes"); nr++)
+		check_node(nr);
+	lists = NULL;
 }
 
 static void print_source(const struct test_json *json)

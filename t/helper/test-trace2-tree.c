@@ -23,7 +23,7 @@ static const char usage_text[] =
 	"    run <shell command>    hook <name> <shell command>\n"
 	"    start <shell command>    wait    open <path>    touch <path>\n"
 	"    error <text>    die <text>    bug    exit <code>    raise <signal>\n"
-	"    exec <program>    daemonize";
+	"    exec <program>    daemonize    fault    read-line";
 
 #define MAX_THREADS  300
 #define MAX_CHILDREN 300
@@ -221,6 +221,14 @@ static bool process_step(const char *step, const char ***steps)
 
 		sane_execvp(argv[0], argv);
 		free(argv[0]);
+	} else if (!strcmp(step, "fault")) {
+		/* Not NULL, which a sanitizer would catch first. */
+		*(volatile char *)usage_text = 0;
+	} else if (!strcmp(step, "read-line")) {
+		struct strbuf line = STRBUF_INIT;
+
+		strbuf_getline(&line, stdin);
+		strbuf_release(&line);
 	} else if (!strcmp(step, "daemonize")) {
 		daemonize();
 	} else {

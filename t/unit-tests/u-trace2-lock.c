@@ -64,6 +64,27 @@ static void lock_twice(void)
 	note(tr2_lock_acquire() ? "locked " : "refused ");
 }
 
+static void hang(void)
+{
+	note("hanging ");
+	for (;;)
+		pause();
+}
+
+MAYBE_UNUSED
+static void hang_while_dying(void)
+{
+	tr2_lock_block_signals(NULL);
+	tr2_lock_last_words(SIGTERM, hang);
+}
+
+static void signal_while_exposed(void)
+{
+	tr2_lock_cover(tr2_lock_expose());
+	note(tr2_lock_expose() == TR2_LOCK_EXPOSED ? "exposed " : "covered ");
+	raise(SIGTERM);
+}
+
 #else
 #define check_steps(steps, inherited, expect, signo) cl_skip()
 #endif
@@ -86,4 +107,18 @@ void test_trace2_lock__ignored_signal_stays_ignored(void)
 void test_trace2_lock__owner_does_not_wait_for_itself(void)
 {
 	check_steps(lock_twice, SIG_DFL, "locked refused survived", 0);
+}
+
+void test_trace2_lock__last_words_cannot_outlast_the_signal(void)
+{
+#ifdef __linux__
+	check_steps(hang_while_dying, SIG_DFL, "hanging ", SIGTERM);
+#else
+	cl_skip();
+#endif
+}
+
+void test_trace2_lock__exposed_process_dies_without_a_handler(void)
+{
+	check_steps(signal_while_exposed, SIG_DFL, "exposed ", SIGTERM);
 }

@@ -74,18 +74,23 @@ void test_trace2_record__folded_region_with_datum(void)
 			  "\"data\":[[1,2,0,\"k\",5]]}");
 }
 
-void test_trace2_record__status_has_only_what_is_open(void)
+void test_trace2_record__status_has_what_is_open_and_then_all(void)
 {
 	enter("done", 1);
 	leave("done", 2);
 	enter("outer", 10);
 	enter("inner", 20);
 	state->record.how = TR2_RECORD_LIVE;
-	tr2_record_write_status(&state->out, &state->record, &state->tree);
+	tr2_record_write_status(&state->out, &state->record, &state->tree,
+				&state->values);
+	tr2_text_add(&state->out, "", 1);
 	cl_assert_equal_s(state->buf, PROCESS
 			  "\"live\":1," USAGE ",\"cats\":[\"c\"],\"nodes\":"
 			  "[[\"r\",0,10,40,null,0,\"outer\",{\"open\":1}],"
-			  "[\"r\",1,20,30,null,0,\"inner\",{\"open\":1}]]}");
+			  "[\"r\",1,20,30,null,0,\"inner\",{\"open\":1}]],"
+			  "\"all\":{\"nodes\":[[\"r\",0,1,1,null,0,\"done\"],"
+			  "[\"r\",0,10,40,null,0,\"outer\",{\"open\":1,\"running\":1}],"
+			  "[\"r\",2,20,30,null,0,\"inner\",{\"open\":1,\"running\":1}]]}}");
 }
 
 void test_trace2_record__long_sid_keeps_its_end(void)

@@ -12,8 +12,13 @@ static int commands;
 
 static void take_command(const struct tr2_command *command, void *data UNUSED)
 {
+	struct string_list names = STRING_LIST_INIT_DUP;
+
 	commands++;
-	tr2_spool_handled(&spool, command, can_store);
+	tr2_spool_list(&spool, command, &names);
+	tr2_spool_judge(&spool, &names,
+			can_store ? TR2_SPOOL_REMOVE : TR2_SPOOL_LEAVE);
+	string_list_clear(&names, 0);
 }
 
 /*

@@ -46,14 +46,13 @@ static struct tr2_metric_series *find_series(struct tr2_metric *metric,
 	return strmap_get(&metric->series, key);
 }
 
-void tr2_metric_add(struct tr2_metric *metric, const char *label1,
-		    const char *label2, int64_t value)
+static struct tr2_metric_series *get_series(struct tr2_metric *metric,
+					    const char *label1,
+					    const char *label2)
 {
-	const int64_t *buckets = metric->buckets;
 	char key[KEY_SIZE];
 	struct tr2_metric_series *series = find_series(metric, key, label1,
 						       label2);
-	size_t i = 0;
 
 	if (!series &&
 	    strmap_get_size(&metric->series) >= TR2_METRIC_MAX_SERIES - 1)
@@ -63,6 +62,25 @@ void tr2_metric_add(struct tr2_metric *metric, const char *label1,
 		CALLOC_ARRAY(series, 1);
 		strmap_put(&metric->series, key, series);
 	}
+
+	return series;
+}
+
+void tr2_metric_raise(struct tr2_metric *metric, const char *label,
+		      int64_t value)
+{
+	struct tr2_metric_series *series = get_series(metric, label, NULL);
+
+	if (value > 0 && (uint64_t)value > series->sum)
+		series->sum = value;
+}
+
+void tr2_metric_add(struct tr2_metric *metric, const char *label1,
+		    const char *label2, int64_t value)
+{
+	struct tr2_metric_series *series = get_series(metric, label1, label2);
+	const int64_t *buckets = metric->buckets;
+	size_t i = 0;
 
 	if (value < 0)
 		value = 0;

@@ -45,4 +45,8 @@ void tr2_metric_release(struct tr2_metric *metric);
 void tr2_metric_add(struct tr2_metric *metric, const char *label1,
 		    const char *label2, int64_t value);
 
+/* Make a gauge with one label at least `value`. */
+void tr2_metric_raise(struct tr2_metric *metric, const char *label,
+		      int64_t value);
+
 #endif /* TR2_ANALYZE_METRIC_H */

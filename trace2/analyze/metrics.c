@@ -2,6 +2,7 @@
 #include "strbuf.h"
 #include "trace2/analyze/metrics.h"
 #include "trace2/analyze/pack_stats.h"
+#include "trace2/read/outcome.h"
 
 #define MS	INT64_C(1000)
 #define SECONDS (1000 * MS)
@@ -35,11 +36,15 @@ enum family {
 	COMMAND_CPU,
 	COMMAND_MEMORY,
 	COMMAND_FAILURES,
+	COMMAND_BUSY,
+	COMMAND_OUTCOMES,
+	INCIDENTS,
 	REGION_TIME,
 	REGION_CPU,
 	TIMER_TIME,
 	HOOK_TIME,
 	HOOK_FAILURES,
+	HOOK_CPU,
 	PACK_STAGES,
 	PACK_STATS,
 	PACK_BYTES,
@@ -58,6 +63,13 @@ static const struct tr2_metric_def defs[FAMILY_NR] = {
 		"Peak resident memory of Git processes.", { "command" } },
 	[COMMAND_FAILURES] = { "git_command_failures_total",
 		"Git processes that failed.", { "command", "reason" } },
+	[COMMAND_BUSY] = { "git_command_busy_seconds",
+		"Wall time of Git processes, without waits for a request.",
+		{ "command" } },
+	[COMMAND_OUTCOMES] = { "git_command_outcomes_total",
+		"Git processes by how they ended.", { "command", "outcome" } },
+	[INCIDENTS] = { "git_incidents_total",
+		"Kills and crashes that are not routine.", { "outcome" } },
 	[REGION_TIME] = { "git_region_duration_seconds",
 		"Wall time that one process spent in a region.", { "command", "region" } },
 	[REGION_CPU] = { "git_region_cpu_seconds_total",
@@ -68,6 +80,8 @@ static const struct tr2_metric_def defs[FAMILY_NR] = {
 		"Wall time that one process spent on a hook.", { "hook" } },
 	[HOOK_FAILURES] = { "git_hook_failures_total",
 		"Runs of a hook that failed.", { "hook" } },
+	[HOOK_CPU] = { "git_hook_cpu_seconds_total",
+		"CPU time of a hook, with all that it ran.", { "hook" } },
 	[PACK_STAGES] = { "git_pack_objects_stage_duration_seconds",
 		"Wall time of the stages of pack-objects.", { "stage" } },
 	[PACK_STATS] = { "git_pack_objects_statistics",
@@ -99,7 +113,7 @@ static void add(struct tr2_metrics *m, enum family family, const char *label1,
  * The name of a process may be an alias or a typing error. The one that it
  * reports is chosen by Git, apart from that of a dashed command.
  */
-static const char *command_label(const struct tr2_process *process)
+const char *tr2_metrics_command(const struct tr2_process *process)
 {
 	const char *name = process->node.name;
 
@@ -114,6 +128,29 @@ static const char *command_label(const struct tr2_process *process)
 	return TR2_METRIC_OTHER;
 }
 
+/*
+ * A server kills a command that lists things once it has read enough, which
+ * takes a moment. Any other kill has thrown work away.
+ */
+static bool is_incident(const struct tr2_process *process)
+{
+	static const char *const listers[] = {
+		"blame", "cat-file", "check-attr", "diff", "diff-tree",
+		"for-each-ref", "grep", "log", "ls-tree", "rev-list", "show",
+		"show-ref", "tag"
+	};
+
+	/* Its end is that of another process, which is counted itself. */
+	if (process->end == TR2_END_EXEC || process->end == TR2_END_EXIT)
+		return false;
+	if (process->outcome != TR2_OUTCOME_KILLED)
+		return process->outcome == TR2_OUTCOME_CRASHED;
+	for (size_t i = 0; i < ARRAY_SIZE(listers); i++)
+		if (!strcmp(process->node.name, listers[i]))
+			return process->busy_us >= 500 * MS;
+	return true;
+}
+
 static void count_process(struct tr2_metrics *m,
 			  const struct tr2_process *process,
 			  const char *command)
@@ -122,13 +159,15 @@ static void count_process(struct tr2_metrics *m,
 		      tr2_process_killed(process);
 
 	add(m, COMMAND_TIME, command, NULL, process->node.wall_us);
-	if (process->has_usage) {
+	add(m, COMMAND_BUSY, command, NULL, process->busy_us);
+	if (process->has_usage)
 		add(m, COMMAND_CPU, command, NULL,
 		    process->usage[TR2_TREE_USER_US] +
 			    process->usage[TR2_TREE_SYS_US]);
+	if (tr2_process_knows(process, TR2_TREE_MAX_RSS_KB))
 		add(m, COMMAND_MEMORY, command, NULL,
-		    (uint64_t)process->usage[TR2_TREE_MAX_RSS_KB] * 1024);
-	}
+		    (uint64_t)process->usage[TR2_TREE_MAX_RSS_KB] *
+			    1024);
 
 	/* rate() misses the first failure unless the series starts at 0. */
 	add(m, COMMAND_FAILURES, command, "exit",
@@ -136,6 +175,17 @@ static void count_process(struct tr2_metrics *m,
 	add(m, COMMAND_FAILURES, command, "signal",
 	    process->end == TR2_END_SIGNAL);
 	add(m, COMMAND_FAILURES, command, "killed", killed);
+
+	for (enum tr2_outcome outcome = TR2_OUTCOME_OK;
+	     outcome < TR2_OUTCOME_NR; outcome++)
+		if (outcome == process->outcome ||
+		    outcome == TR2_OUTCOME_ERROR ||
+		    outcome >= TR2_OUTCOME_KILLED)
+			add(m, COMMAND_OUTCOMES, command,
+			    tr2_outcome_name(outcome),
+			    outcome == process->outcome);
+	if (is_incident(process))
+		add(m, INCIDENTS, tr2_outcome_name(process->outcome), NULL, 1);
 }
 
 static bool same_name(const struct tr2_node *a, const struct tr2_node *b)
@@ -195,7 +245,7 @@ static void add_process(struct tr2_metrics *m,
 			const struct tr2_process *process)
 {
 	const struct tr2_node *root = &process->node;
-	const char *command = command_label(process);
+	const char *command = tr2_metrics_command(process);
 	int64_t stats[TR2_PACK_STATS_NR];
 
 	/* One that has detached is counted when its background part ends. */
@@ -231,6 +281,9 @@ static void add_process(struct tr2_metrics *m,
 		if (node->spawn) {
 			add(m, HOOK_TIME, hook_label(node), NULL,
 			    total->wall_us);
+			if (node->cpu_us != TR2_UNKNOWN)
+				add(m, HOOK_CPU, hook_label(node), NULL,
+				    total->cpu_us);
 			continue;
 		}
 		add(m, REGION_TIME, command, node->name, total->wall_us);
@@ -271,6 +324,10 @@ void tr2_metrics_init(struct tr2_metrics *m, bool gitaly)
 	ALLOC_ARRAY(m->families, m->nr);
 	for (size_t i = 0; i < m->nr; i++)
 		tr2_metric_init(&m->families[i], &defs[i], buckets_of(i));
+
+	/* These are there before any command, so that the first one alerts. */
+	add(m, INCIDENTS, tr2_outcome_name(TR2_OUTCOME_KILLED), NULL, 0);
+	add(m, INCIDENTS, tr2_outcome_name(TR2_OUTCOME_CRASHED), NULL, 0);
 }
 
 void tr2_metrics_add(struct tr2_metrics *m, const struct tr2_command *command)

@@ -6,6 +6,7 @@
 /* The metrics that any number of commands add up to. */
 
 struct tr2_command;
+struct tr2_process;
 
 struct tr2_metrics {
 	struct tr2_metric *families;
@@ -22,5 +23,8 @@ void tr2_metrics_init(struct tr2_metrics *metrics, bool gitaly);
 void tr2_metrics_add(struct tr2_metrics *metrics,
 		     const struct tr2_command *command);
 void tr2_metrics_release(struct tr2_metrics *metrics);
+
+/* The value of the label "command" for a process. */
+const char *tr2_metrics_command(const struct tr2_process *process);
 
 #endif /* TR2_ANALYZE_METRICS_H */

@@ -35,7 +35,8 @@ void tr2_summary_init(struct tr2_summary *summary, size_t slowest)
 	hashmap_init(&summary->map, compare_rows, NULL, 0);
 	mem_pool_init(&summary->pool, 0);
 	summary->slowest_max = slowest;
-	CALLOC_ARRAY(summary->slowest, slowest);
+	for (size_t i = 0; i < TR2_MEASURE_NR; i++)
+		CALLOC_ARRAY(summary->rankings[i].slowest, slowest);
 }
 
 static void release_slow(struct tr2_summary_slow *slow)
@@ -49,9 +50,11 @@ void tr2_summary_release(struct tr2_summary *summary)
 {
 	for (size_t i = 0; i < summary->nr; i++)
 		free(summary->rows[i]->buckets);
-	for (size_t i = 0; i < summary->slowest_nr; i++)
-		release_slow(&summary->slowest[i]);
-	free(summary->slowest);
+	for (size_t by = 0; by < TR2_MEASURE_NR; by++) {
+		for (size_t i = 0; i < summary->rankings[by].nr; i++)
+			release_slow(&summary->rankings[by].slowest[i]);
+		free(summary->rankings[by].slowest);
+	}
 	free(summary->rows);
 	hashmap_clear(&summary->map);
 	mem_pool_discard(&summary->pool, 0);
@@ -200,6 +203,12 @@ static void add_node(struct tr2_summary *summary, struct tr2_summary_row *row,
 
 	add_to(row, TR2_COLUMN_TOTAL, node->wall_us);
 	add_to(row, TR2_COLUMN_SELF, node->self_us);
+	if (node->kind == TR2_NODE_PROCESS) {
+		add_to(row, TR2_COLUMN_BUSY, node->process->busy_us);
+		row->outcomes[node->process->outcome]++;
+	} else {
+		add_to(row, TR2_COLUMN_BUSY, node->wall_us);
+	}
 	if (node->cpu_us >= 0)
 		add_to(row, TR2_COLUMN_CPU, node->cpu_us);
 	if (node->kind != TR2_NODE_PROCESS)
@@ -232,25 +241,35 @@ static void add_datum(struct tr2_summary *summary, struct tr2_summary_row *row,
 }
 
 static void add_slow(struct tr2_summary *summary,
-		     const struct tr2_command *command)
+		     const struct tr2_command *command,
+		     enum tr2_summary_measure by)
 {
 	const struct tr2_process *root = command->root;
-	struct tr2_summary_slow *slowest = summary->slowest;
-	size_t i = summary->slowest_nr;
+	struct tr2_summary_ranking *ranking = &summary->rankings[by];
+	struct tr2_summary_slow *slowest = ranking->slowest;
+	struct tr2_summary_slow new = {
+		.start_us = root->node.start_us,
+		.us = { root->node.wall_us, command->busy_us, command->cpu_us },
+		.outcome = command->outcome,
+		.failed = command->failed,
+	};
+	size_t i = ranking->nr;
 
+	if (new.us[by] < 0)
+		return;
 	if (i < summary->slowest_max)
-		summary->slowest_nr++;
-	else if (i && slowest[i - 1].wall_us < root->node.wall_us)
+		ranking->nr++;
+	else if (i && slowest[i - 1].us[by] < new.us[by])
 		release_slow(&slowest[--i]);
 	else
 		return;
-	for (; i && slowest[i - 1].wall_us < root->node.wall_us; i--)
+
+	for (; i && slowest[i - 1].us[by] < new.us[by]; i--)
 		slowest[i] = slowest[i - 1];
-	slowest[i] = (struct tr2_summary_slow){
-		root->node.start_us, root->node.wall_us,
-		command->failed, xstrdup(root->node.name),
-		xstrdup(root->sid), xstrdup_or_null(root->repo)
-	};
+	new.name = xstrdup(root->node.name);
+	new.sid = xstrdup(root->sid);
+	new.repo = xstrdup_or_null(root->repo);
+	slowest[i] = new;
 }
 
 void tr2_summary_add(struct tr2_summary *summary,
@@ -262,7 +281,9 @@ void tr2_summary_add(struct tr2_summary *summary,
 
 	summary->commands++;
 	summary->failed += command->failed;
-	add_slow(summary, command);
+	summary->outcomes[command->outcome]++;
+	for (enum tr2_summary_measure by = 0; by < TR2_MEASURE_NR; by++)
+		add_slow(summary, command, by);
 	for (const struct tr2_node *node = root; node;
 	     node = tr2_node_next(node, root)) {
 		if (node->spawn && node->spawn->transparent)

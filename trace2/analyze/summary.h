@@ -24,6 +24,7 @@ enum tr2_summary_column {
 	TR2_COLUMN_MAX,
 	TR2_COLUMN_FAILED, /* exit codes other than 0; unfinished regions */
 	TR2_COLUMN_KILLED,
+	TR2_COLUMN_BUSY, /* of anything but a process, the same as the total */
 	TR2_COLUMN_NR
 };
 
@@ -34,6 +35,7 @@ struct tr2_summary_row {
 	int kind; /* that of the nodes, or TR2_ROW_DATUM */
 	const char *name;
 	int64_t column[TR2_COLUMN_NR];
+	int64_t outcomes[TR2_OUTCOME_NR]; /* of processes */
 
 	/* Private: the values so far, sorted, as exact as there is room for. */
 	struct tr2_summary_bucket *buckets;
@@ -46,8 +48,17 @@ struct tr2_summary_row {
 	int64_t earliest;
 };
 
+/* What commands are ranked by. */
+enum tr2_summary_measure {
+	TR2_MEASURE_WALL,
+	TR2_MEASURE_BUSY,
+	TR2_MEASURE_CPU,
+	TR2_MEASURE_NR
+};
+
 struct tr2_summary_slow {
-	int64_t start_us, wall_us;
+	int64_t start_us, us[TR2_MEASURE_NR];
+	enum tr2_outcome outcome;
 	bool failed;
 	char *name, *sid, *repo;
 };
@@ -57,9 +68,14 @@ struct tr2_summary {
 	size_t nr, alloc;
 	uint64_t commands, failed;
 
-	/* Slowest first. */
-	struct tr2_summary_slow *slowest;
-	size_t slowest_nr, slowest_max;
+	int64_t outcomes[TR2_OUTCOME_NR]; /* of commands */
+
+	/* By each measure, slowest first. */
+	struct tr2_summary_ranking {
+		struct tr2_summary_slow *slowest;
+		size_t nr;
+	} rankings[TR2_MEASURE_NR];
+	size_t slowest_max;
 
 	/* Private. */
 	struct hashmap map;

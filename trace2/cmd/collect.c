@@ -2,6 +2,7 @@
 #include "gettext.h"
 #include "parse-options.h"
 #include "trace2/cmd/cmd.h"
+#include "trace2/cmd/input.h"
 #include "trace2/cmd/sending.h"
 #include "trace2/collect/collector.h"
 #include "trace2/export/formats.h"
@@ -116,6 +117,13 @@ int cmd_trace2_collect(int argc, const char **argv, const char *prefix UNUSED,
 			 N_("keep what failed or was killed")),
 		OPT_TR2_MS("keep-slower-than", &o.keep.slower_than_ms,
 			   N_("keep what took longer")),
+		OPT_TR2_MS("keep-busy", &o.keep.busy_ms,
+			   N_("the same, without waits for a request")),
+		OPT_TR2_MS("keep-cpu", &o.keep.cpu_ms,
+			   N_("keep what used more CPU time")),
+		OPT_CALLBACK_F(0, "keep-outcome", &o.keep.outcomes, N_("list"),
+			       N_("keep what ended in these ways"),
+			       PARSE_OPT_NONEG, tr2_input_parse_outcomes),
 		OPT_CALLBACK_F(0, "keep-share", &o.keep.share, N_("share"),
 			       N_("keep a share of all traces"),
 			       PARSE_OPT_NONEG, parse_share),

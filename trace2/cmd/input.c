@@ -4,6 +4,7 @@
 #include "parse-options.h"
 #include "progress.h"
 #include "trace2/cmd/input.h"
+#include "trace2/read/outcome.h"
 
 #define MAX_WARNINGS 20
 
@@ -38,6 +39,17 @@ int tr2_input_parse_duration(const struct option *opt, const char *arg,
 	return 0;
 }
 
+int tr2_input_parse_outcomes(const struct option *opt, const char *arg,
+			     int unset)
+{
+	BUG_ON_OPT_NEG(unset);
+	if (tr2_outcome_parse(arg, opt->value))
+		return error(_("option `%s' expects a list of ok, negative, error, "
+			       "hangup, cancelled, killed and crashed, not '%s'"),
+			     opt->long_name, arg);
+	return 0;
+}
+
 int tr2_input_parse_options(int argc, const char **argv,
 			    const struct option *options, const char *usage,
 			    struct tr2_input *input)
@@ -64,6 +76,15 @@ int tr2_input_parse_options(int argc, const char **argv,
 			       N_("time"),
 			       N_("only commands that took at least this long"),
 			       PARSE_OPT_NONEG, tr2_input_parse_duration),
+		OPT_CALLBACK_F(0, "min-busy", &filter->min_busy_us, N_("time"),
+			       N_("the same, without waits for a request"),
+			       PARSE_OPT_NONEG, tr2_input_parse_duration),
+		OPT_CALLBACK_F(0, "min-cpu", &filter->min_cpu_us, N_("time"),
+			       N_("only commands that used this much CPU"),
+			       PARSE_OPT_NONEG, tr2_input_parse_duration),
+		OPT_CALLBACK_F(0, "outcome", &filter->outcomes, N_("list"),
+			       N_("only commands that ended in these ways"),
+			       PARSE_OPT_NONEG, tr2_input_parse_outcomes),
 		OPT_BOOL(0, "failed", &filter->failed,
 			 N_("only commands that failed or were killed")),
 		OPT_END(),
@@ -119,14 +140,14 @@ int tr2_input_read(struct tr2_input *input, int nr, const char **paths)
 		.data = input,
 	};
 	struct tr2_reader *reader = tr2_reader_new(&options);
-	int ret = 0;
+	int ret;
 
 	input->problems = input->commands = 0;
 	if (input->show_progress < 0 ? isatty(2) : input->show_progress)
 		input->progress =
 			start_delayed_progress(NULL, _("Reading commands"), 0);
-	for (int i = 0; i < (nr ? nr : 1); i++)
-		ret |= tr2_reader_read_path(reader, nr ? paths[i] : "-") < 0;
+	ret = (nr ? tr2_reader_read_paths(reader, nr, paths) :
+		    tr2_reader_read_path(reader, "-")) < 0;
 	tr2_reader_flush(reader);
 	input->stats = *tr2_reader_stats(reader);
 	tr2_reader_free(reader);

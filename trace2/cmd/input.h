@@ -45,4 +45,8 @@ void tr2_input_release(struct tr2_input *input);
 int tr2_input_parse_duration(const struct option *opt, const char *arg,
 			     int unset);
 
+/* For one whose value is a set for tr2_outcome_matches(). */
+int tr2_input_parse_outcomes(const struct option *opt, const char *arg,
+			     int unset);
+
 #endif /* TR2_CMD_INPUT_H */

@@ -41,13 +41,17 @@ static void list_process(const struct tr2_node *node, void *data)
 {
 	const struct tr2_process *process = node->process;
 	struct listing *listing = data;
-	struct tr2_proc now;
+	struct tr2_proc now = { 0 };
 
 	if (node->kind != TR2_NODE_PROCESS || !process->status_path ||
 	    !strcmp(process->sid, trace2_session_id()))
 		return;
-	tr2_proc_usage(process, &now);
-	tr2_ps_add(&listing->table, process, &now, prune(listing, process));
+	if (process->end == TR2_END_RUNNING)
+		tr2_proc_look(process, &now);
+	tr2_ps_add(&listing->table, process,
+		   now.rss_kb ? now.rss_kb :
+				process->usage[TR2_TREE_MAX_RSS_KB],
+		   prune(listing, process));
 }
 
 static void list_command(const struct tr2_command *command, void *listing)

@@ -35,7 +35,7 @@ int cmd_trace2_report(int argc, const char **argv, const char *prefix UNUSED,
 	sort_key = tr2_report_sort_key(sort);
 	if (sort_key < 0)
 		die(_("cannot sort by '%s'; use count, total, self, cpu, p50, p95, p99, "
-		      "max, failed, killed or name"),
+		      "max, failed, killed, busy or name"),
 		    sort);
 	if (slowest < 0 || slowest > 10000)
 		die(_("--slowest must be from 0 to 10000"));

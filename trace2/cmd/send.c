@@ -7,7 +7,7 @@
 
 static void send_command(const struct tr2_command *command, void *sender)
 {
-	tr2_sender_add(sender, command);
+	tr2_sender_add(sender, command, NULL, NULL);
 	tr2_sender_poll(sender, NULL, 0, 0);
 }
 

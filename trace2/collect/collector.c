@@ -7,8 +7,12 @@
 #include "trace2/send/clock.h"
 #include "trace2/collect/socket.h"
 #include "trace2/collect/spool.h"
+#include "trace2/collect/witness.h"
 #include "trace2/export/formats.h"
 #include "trace2/export/prometheus.h"
+#include "trace2/export/tree.h"
+#include "trace2/read/event.h"
+#include "trace2/read/proc.h"
 #include "trace2/read/reader.h"
 
 /*
@@ -17,6 +21,9 @@
  */
 #define MAX_HELD (20 * 1024 * 1024)
 #define MAX_LINE (1024 * 1024)
+
+/* With more than this waiting to be sent, a spool is the better place. */
+#define MAX_QUEUED (4 * 1024 * 1024)
 
 #define POLL_MS	      100
 #define SCAN_MS	      500
@@ -37,13 +44,15 @@ struct collector {
 	struct tr2_spool spools[2];
 	size_t sockets_nr, spools_nr;
 	bool scanning[2];
+	struct tr2_witness witness;
+	bool closing;
 
 	struct pollfd *fds;
 	size_t fds_alloc;
 
 	struct tr2_metrics metrics;
 	bool metrics_failing;
-	uint64_t kept, not_written, not_logged;
+	uint64_t commands, kept, not_written, not_logged;
 	int64_t quiet_until;
 };
 
@@ -75,31 +84,153 @@ static int write_command(struct collector *c, struct tr2_rotated_file *file,
 	return ret;
 }
 
-static void handle_command(const struct tr2_command *command, void *data)
+/* Not a tempfile: its signal handlers would stand in front of ours. */
+static int replace_file(const char *path, const struct strbuf *text,
+			mode_t mode)
 {
-	struct collector *c = data;
-	struct tr2_collector_options *options = c->options;
-	bool stored = true;
+	char *temporary = xstrfmt("%s.tmp", path);
+	int fd, ret = -1, saved_errno;
 
+	unlink(temporary);
+	fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL, mode);
+	if (fd >= 0) {
+		ssize_t written = write_in_full(fd, text->buf, text->len);
+
+		if (!close(fd) && written >= 0)
+			ret = rename(temporary, path);
+	}
+	saved_errno = errno;
+	if (ret)
+		unlink(temporary);
+	free(temporary);
+	errno = saved_errno;
+	return ret;
+}
+
+/* The files of a command, until it is known what became of it. */
+struct claim {
+	struct collector *collector;
+	struct string_list processes;
+};
+
+static void judge(const struct claim *claim, enum tr2_spool_verdict verdict)
+{
+	struct collector *c = claim->collector;
+
+	for (size_t i = 0; i < c->spools_nr; i++)
+		tr2_spool_judge(&c->spools[i], &claim->processes, verdict);
+}
+
+static void settle(struct claim *claim, enum tr2_spool_verdict verdict)
+{
+	judge(claim, verdict);
+	string_list_clear(&claim->processes, 0);
+	free(claim);
+}
+
+static void settle_sent(enum tr2_sender_fate fate, void *claim)
+{
+	static const enum tr2_spool_verdict verdicts[] = {
+		[TR2_SENDER_TAKEN] = TR2_SPOOL_REMOVE,
+		[TR2_SENDER_UNDELIVERED] = TR2_SPOOL_RESEND,
+		[TR2_SENDER_REFUSED] = TR2_SPOOL_LEAVE,
+	};
+
+	settle(claim, verdicts[fate]);
+}
+
+/* Leave a part of a command that is still running to the next collector. */
+static int park(struct collector *c, const struct tr2_command *command)
+{
+	const struct tr2_collector_options *options = c->options;
+	const char *folder = options->spool_path ? options->spool_path :
+						   options->live_path;
+	const char *name = tr2_sid_last_part(command->root->sid);
+	struct tr2_export export;
+	char *path;
+	int ret;
+
+	if (!folder || !tr2_spool_is_process(name))
+		return -1;
+
+	/* The file that it came from, if any, is about to be removed. */
+	path = xstrfmt("%s/%s.%" PRId64, folder, name, tr2_clock_ms());
+	tr2_export_begin(&export, &tr2_format_tree, &options->export);
+	tr2_export_command(&export, command);
+	ret = tr2_export_end(&export) || replace_file(path, &export.out, 0600);
+	strbuf_release(&export.out);
+	free(path);
+	return ret;
+}
+
+/* Count and write a command. Return -1 if some of that failed. */
+static int store(struct collector *c, const struct tr2_command *command,
+		 bool keep)
+{
+	struct tr2_collector_options *options = c->options;
+	int ret = 0;
+
+	c->commands++;
+	c->kept += keep;
 	if (options->metrics_path)
 		tr2_metrics_add(&c->metrics, command);
 	if (write_command(c, &options->log, &tr2_format_fields, command)) {
 		c->not_logged++;
-		stored = false;
+		ret = -1;
 	}
-	if ((options->output.path || options->sender) &&
-	    tr2_keep(&options->keep, command)) {
-		c->kept++;
-		if (write_command(c, &options->output, options->format,
-				  command)) {
-			c->not_written++;
-			stored = false;
-		}
-		if (options->sender)
-			tr2_sender_add(options->sender, command);
+	if (keep &&
+	    write_command(c, &options->output, options->format, command)) {
+		c->not_written++;
+		ret = -1;
 	}
-	for (size_t i = 0; i < c->spools_nr; i++)
-		tr2_spool_handled(&c->spools[i], command, stored);
+	return ret;
+}
+
+static void handle_command(const struct tr2_command *command, void *data)
+{
+	struct collector *c = data;
+	struct tr2_collector_options *options = c->options;
+	struct claim *claim = xmalloc(sizeof(*claim));
+	bool keep = (options->output.path || options->sender) &&
+		    tr2_keep(&options->keep, command);
+	bool resent = false;
+
+	*claim = (struct claim){ c, STRING_LIST_INIT_DUP };
+	for (size_t i = 0; i < c->spools_nr; i++) {
+		tr2_spool_list(&c->spools[i], command, &claim->processes);
+		resent |= tr2_spool_is_resent(&c->spools[i], command);
+	}
+	if (c->closing && command->parent_runs && !resent &&
+	    !park(c, command)) {
+		settle(claim, TR2_SPOOL_REMOVE);
+		return;
+	}
+
+	if (!resent && store(c, command, keep))
+		judge(claim, TR2_SPOOL_LEAVE);
+	if (options->sender && (keep || resent)) {
+		judge(claim, TR2_SPOOL_HOLD);
+		tr2_sender_add(options->sender, command, settle_sent, claim);
+	} else {
+		settle(claim, TR2_SPOOL_REMOVE);
+	}
+}
+
+static bool is_running(const char *name, int64_t time_us, void *data)
+{
+	const struct collector *c = data;
+	bool has_status = false;
+
+	/* That works for a process in another container as well. */
+	if (c->options->live_path) {
+		char *path = xstrfmt("%s/%s", c->options->live_path, name);
+
+		has_status = !access(path, F_OK);
+		free(path);
+	}
+	return has_status ||
+	       tr2_proc_runs_since(tr2_event_sid_pid(name, name + strlen(name)),
+				   time_us);
 }
 
 static void handle_problem(const char *source, uint64_t line,
@@ -164,6 +295,8 @@ static void write_own_metrics(struct collector *c, struct strbuf *out)
 		{ "duplicate-processes", read->duplicates },
 		{ "evicted-clients", c->sockets[0].evicted },
 		{ "spool-errors", c->spools[0].errors + c->spools[1].errors },
+		{ "live-overflows",
+		  c->spools[0].overflows + c->spools[1].overflows },
 		{ "unwritten-commands", c->not_written },
 		{ "unlogged-commands", c->not_logged },
 		{ "overflowed-spans", sent->overflowed },
@@ -177,7 +310,7 @@ static void write_own_metrics(struct collector *c, struct strbuf *out)
 	write_plain(out, "events_total", "Events that were read.",
 		    read->events);
 	write_plain(out, "commands_total", "Commands that were handled.",
-		    read->commands);
+		    c->commands);
 	write_plain(out, "kept_commands_total", "Commands that a rule kept.",
 		    c->kept);
 	write_plain(out, "sent_spans_total", "Spans that the endpoint took.",
@@ -196,28 +329,6 @@ static void write_own_metrics(struct collector *c, struct strbuf *out)
 		    c->sockets[0].nr ? c->sockets[0].nr - 1 : 0);
 }
 
-/* Not a tempfile: its signal handlers would stand in front of ours. */
-static int replace_file(const char *path, const struct strbuf *text)
-{
-	char *temporary = xstrfmt("%s.tmp", path);
-	int fd, ret = -1, saved_errno;
-
-	unlink(temporary);
-	fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL, 0666);
-	if (fd >= 0) {
-		ssize_t written = write_in_full(fd, text->buf, text->len);
-
-		if (!close(fd) && written >= 0)
-			ret = rename(temporary, path);
-	}
-	saved_errno = errno;
-	if (ret)
-		unlink(temporary);
-	free(temporary);
-	errno = saved_errno;
-	return ret;
-}
-
 static int write_metrics(struct collector *c)
 {
 	const char *path = c->options->metrics_path;
@@ -228,7 +339,9 @@ static int write_metrics(struct collector *c)
 		return 0;
 	tr2_prometheus_write(&text, &c->metrics);
 	write_own_metrics(c, &text);
-	ret = replace_file(path, &text);
+	if (c->options->live_path)
+		tr2_witness_write_metrics(&c->witness, &text);
+	ret = replace_file(path, &text, 0666);
 	if (ret && !c->metrics_failing)
 		error_errno(_("unable to write '%s'"), path);
 	c->metrics_failing = ret;
@@ -261,10 +374,14 @@ static void read_sockets(struct collector *c, int timeout_ms)
 /* Return true while a pass over some folder is under way. */
 static bool read_spools(struct collector *c, bool begin)
 {
+	const struct tr2_sender *sender = c->options->sender;
+	bool backed_up = sender &&
+			 tr2_sender_stats(sender)->queued_bytes > MAX_QUEUED;
 	bool busy = false;
 
 	for (size_t i = 0; i < c->spools_nr; i++) {
-		if (begin || c->scanning[i])
+		if (c->scanning[i] ||
+		    (begin && (c->spools[i].witness || !backed_up)))
 			c->scanning[i] = tr2_spool_step(&c->spools[i]);
 		busy |= c->scanning[i];
 	}
@@ -327,7 +444,7 @@ static int add_spool(struct collector *c, const char *path, bool live)
 	*spool = (struct tr2_spool){
 		.path = path,
 		.reader = c->reader,
-		.live = live,
+		.witness = live ? &c->witness : NULL,
 		.patience_ms = c->options->wait_ms,
 		.settle_ms = c->options->once ? 0 : SETTLE_MS,
 	};
@@ -356,6 +473,7 @@ int tr2_collector_run(struct tr2_collector_options *options)
 	struct tr2_reader_options reader_options = {
 		.command_fn = handle_command,
 		.problem_fn = handle_problem,
+		.is_running_fn = is_running,
 		.data = &c,
 		.max_memory = MAX_HELD,
 		.max_line = MAX_LINE,
@@ -373,6 +491,7 @@ int tr2_collector_run(struct tr2_collector_options *options)
 	c.reader = tr2_reader_new(&reader_options);
 	tr2_metrics_init(&c.metrics, options->export.gitaly);
 
+	tr2_witness_init(&c.witness);
 	ret = start(&c);
 	if (!ret)
 		run(&c);
@@ -380,17 +499,22 @@ int tr2_collector_run(struct tr2_collector_options *options)
 	for (size_t i = 0; i < c.sockets_nr; i++)
 		tr2_socket_close(&c.sockets[i]);
 	for (size_t i = 0; i < c.spools_nr; i++)
-		tr2_spool_close(&c.spools[i]);
+		tr2_spool_finish(&c.spools[i]);
+	c.closing = true;
 	tr2_reader_flush(c.reader);
-	if (!ret && options->sender) {
+	if (options->sender) {
 		/* Once before as well, in case we are not given the time. */
-		write_metrics(&c);
+		if (!ret)
+			write_metrics(&c);
 		tr2_sender_finish(options->sender);
 	}
+	for (size_t i = 0; i < c.spools_nr; i++)
+		tr2_spool_close(&c.spools[i]);
 	if (!ret)
 		ret = write_metrics(&c);
 
 	tr2_metrics_release(&c.metrics);
+	tr2_witness_release(&c.witness);
 	tr2_reader_free(c.reader);
 	tr2_rotated_close(&options->output);
 	tr2_rotated_close(&options->log);

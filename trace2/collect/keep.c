@@ -1,6 +1,7 @@
 #include "git-compat-util.h"
 #include "trace2/collect/keep.h"
 #include "trace2/export/spans.h"
+#include "trace2/read/outcome.h"
 
 /*
  * A child that exits with an error is everyday business ("git config" for a
@@ -30,18 +31,26 @@ static bool is_in_share(const struct tr2_command *command, double share)
 	return strtoul(hash, NULL, 16) < share * 4294967296.0;
 }
 
+static bool is_over(int64_t us, int64_t limit_ms)
+{
+	return limit_ms >= 0 && us > limit_ms * 1000;
+}
+
 bool tr2_keep(const struct tr2_keep_rules *rules,
 	      const struct tr2_command *command)
 {
 	const struct tr2_traceparent *caller = command->root->traceparent;
 
-	if (!rules->sampled && !rules->failed && rules->slower_than_ms < 0 &&
-	    rules->share < 0)
+	if (!rules->sampled && !rules->failed && !rules->outcomes &&
+	    rules->slower_than_ms < 0 && rules->busy_ms < 0 &&
+	    rules->cpu_ms < 0 && rules->share < 0)
 		return true;
 	return (rules->sampled && caller &&
 		(caller->flags & TR2_TRACEPARENT_SAMPLED)) ||
-	       (rules->slower_than_ms >= 0 &&
-		command->root->node.wall_us > rules->slower_than_ms * 1000) ||
+	       is_over(command->root->node.wall_us, rules->slower_than_ms) ||
+	       is_over(command->busy_us, rules->busy_ms) ||
+	       is_over(command->cpu_us, rules->cpu_ms) ||
+	       tr2_outcome_matches(rules->outcomes, command) ||
 	       (rules->failed && went_wrong(command)) ||
 	       (rules->share > 0 && is_in_share(command, rules->share));
 }

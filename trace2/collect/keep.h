@@ -6,12 +6,14 @@ struct tr2_command;
 /* A command is kept if any rule that is on says so, or if none is on. */
 struct tr2_keep_rules {
 	int sampled, failed;
-	int64_t slower_than_ms; /* -1 for off */
+	unsigned int outcomes; /* as tr2_outcome_parse() gives them */
+	int64_t slower_than_ms, busy_ms, cpu_ms; /* -1 for off */
 	double share; /* below 0 for off */
 };
 
 /* clang-format off */
-#define TR2_KEEP_RULES_INIT { .slower_than_ms = -1, .share = -1 }
+#define TR2_KEEP_RULES_INIT \
+	{ .slower_than_ms = -1, .busy_ms = -1, .cpu_ms = -1, .share = -1 }
 /* clang-format on */
 
 bool tr2_keep(const struct tr2_keep_rules *rules,

@@ -30,6 +30,7 @@ void tr2_socket_close(struct tr2_socket *sock UNUSED)
 #define RESERVED_FDS  32
 #define BACKLOG	      4096
 #define NEW_PER_ROUND 256
+#define LAST_READS    16
 
 struct tr2_socket_client {
 	struct tr2_source *source;
@@ -170,10 +171,10 @@ static void evict_quietest(struct tr2_socket *sock)
 		if (sock->clients[i].heard_at <
 		    sock->clients[quietest].heard_at)
 			quietest = i;
-	if (read_client(sock, quietest)) {
+	shutdown(sock->fds[quietest].fd, SHUT_RD);
+	if (read_client(sock, quietest))
 		hang_up(sock, quietest);
-		sock->evicted++;
-	}
+	sock->evicted++;
 }
 
 static void limit_memory(struct tr2_socket *sock)
@@ -250,10 +251,20 @@ void tr2_socket_close(struct tr2_socket *sock)
 	    st.st_dev == sock->st.st_dev)
 		unlink_or_warn(sock->path);
 
+	/*
+	 * From here on a writer gets an error, and so knows to keep its record.
+	 */
+	shutdown(sock->fds[0].fd, SHUT_RD);
 	take_new(sock, 2 * BACKLOG);
-	while (sock->nr > 1)
-		if (read_client(sock, sock->nr - 1))
+	while (sock->nr > 1) {
+		int reads = LAST_READS;
+
+		shutdown(sock->fds[sock->nr - 1].fd, SHUT_RD);
+		while (reads && read_client(sock, sock->nr - 1))
+			reads--;
+		if (!reads)
 			hang_up(sock, sock->nr - 1);
+	}
 	if (sock->datagram)
 		tr2_source_close(sock->clients[0].source);
 	close(sock->fds[0].fd);

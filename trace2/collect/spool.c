@@ -4,27 +4,33 @@
 #include "trace2.h"
 #include "trace2/send/clock.h"
 #include "trace2/collect/spool.h"
+#include "trace2/collect/witness.h"
 #include "trace2/read/reader.h"
 
-#define NAMES_PER_STEP 20000
-#define FILES_PER_STEP 256
-#define BYTES_PER_STEP (1024 * 1024)
-#define MAX_HELD       20000
-#define TAIL_SIZE      8192
+#define NAMES_PER_STEP	20000
+#define FILES_PER_STEP	256
+#define BYTES_PER_STEP	(1024 * 1024)
+#define MAX_HELD	20000
+#define TAIL_SIZE	8192
+#define RESEND_AFTER_MS 10000
+
+/* A status file is empty for a moment, and not yet locked. */
+#define EMPTY_FOR_S 10
 
 /* Windows has neither this nor FIFOs. */
 #ifndef O_NONBLOCK
 #define O_NONBLOCK 0
 #endif
 
-/* While it exists, trace2.maxFiles makes Git discard all traces. */
-#define DISCARD_NAME "git-trace2-discard"
-
 /* The files of one process that have been read, or are being read. */
 struct tr2_spool_held {
 	struct string_list names;
 	int64_t since;
-	bool left_for_next_run;
+	/* REMOVE until there is another: they wait for their command. */
+	enum tr2_spool_verdict verdict;
+	bool resent;
+	/* A file speaks of the process that it is named after. */
+	bool named;
 };
 
 /*
@@ -46,6 +52,13 @@ static size_t parse_name(const char *name, pid_t *pid)
 	return end - name;
 }
 
+bool tr2_spool_is_process(const char *name)
+{
+	pid_t pid;
+
+	return *name && parse_name(name, &pid) == strlen(name);
+}
+
 static char *process_of(const char *name)
 {
 	pid_t pid;
@@ -60,23 +73,27 @@ static void count_error(struct tr2_spool *spool, const char *path)
 		error_errno(_("unable to collect '%s'"), path);
 }
 
-static void leave_for_next_run(struct tr2_spool *spool,
-			       struct tr2_spool_held *held)
+static void set_verdict(struct tr2_spool *spool, struct tr2_spool_held *held,
+			enum tr2_spool_verdict verdict)
 {
-	spool->nr_left += !held->left_for_next_run;
-	held->left_for_next_run = true;
+	if (held->verdict == TR2_SPOOL_LEAVE)
+		return;
+	spool->nr_aside -= held->verdict != TR2_SPOOL_REMOVE;
+	spool->nr_aside += verdict != TR2_SPOOL_REMOVE;
+	held->verdict = verdict;
+	held->since = tr2_clock_ms();
 }
 
 static size_t nr_waiting(struct tr2_spool *spool)
 {
-	return strmap_get_size(&spool->held) - spool->nr_left;
+	return strmap_get_size(&spool->held) - spool->nr_aside;
 }
 
 static void release(struct tr2_spool *spool, const char *process)
 {
 	struct tr2_spool_held *held = strmap_get(&spool->held, process);
 
-	if (!held || held->left_for_next_run)
+	if (!held || held->verdict != TR2_SPOOL_REMOVE)
 		return;
 	if (held == spool->file.held) {
 		spool->file.handled = true;
@@ -89,11 +106,11 @@ static void release(struct tr2_spool *spool, const char *process)
 		/* Remember a file that stays, or it would be counted again. */
 		if (unlink(path) && errno != ENOENT) {
 			count_error(spool, path);
-			leave_for_next_run(spool, held);
+			set_verdict(spool, held, TR2_SPOOL_LEAVE);
 		}
 		free(path);
 	}
-	if (held->left_for_next_run)
+	if (held->verdict != TR2_SPOOL_REMOVE)
 		return;
 	string_list_clear(&held->names, 0);
 	strmap_remove(&spool->held, process, 1);
@@ -136,10 +153,18 @@ static bool is_held(struct tr2_spool *spool, const char *name)
 	bool found = held &&
 		     unsorted_string_list_has_string(&held->names, name);
 
+	if (held && held->verdict == TR2_SPOOL_RESEND &&
+	    spool->pass_began - held->since > RESEND_AFTER_MS) {
+		set_verdict(spool, held, TR2_SPOOL_REMOVE);
+		string_list_clear(&held->names, 0);
+		held->resent = true;
+		found = false;
+	}
+
 	/* No command will claim a file that is not named after it. */
-	if (found &&
-	    (!strcmp(name, DISCARD_NAME) ||
-	     tr2_clock_ms() - held->since > 2 * spool->patience_ms + 10000))
+	if (found && (!strcmp(name, TR2_TREE_DISCARD) ||
+		      (!held->named && tr2_clock_ms() - held->since >
+					       2 * spool->patience_ms + 10000)))
 		release(spool, process);
 	free(process);
 	return found;
@@ -152,8 +177,9 @@ static bool status_is_dead(int fd, const struct stat *st)
 	struct stat now;
 
 	/* A process that ends well removes its file before it unlocks it. */
-	return st->st_size && !fcntl(fd, F_GETLK, &lock) &&
-	       lock.l_type == F_UNLCK && !fstat(fd, &now) && now.st_nlink;
+	return (st->st_size || time(NULL) - st->st_mtime > EMPTY_FOR_S) &&
+	       !fcntl(fd, F_GETLK, &lock) && lock.l_type == F_UNLCK &&
+	       !fstat(fd, &now) && now.st_nlink;
 }
 #else
 static bool status_is_dead(int fd UNUSED, const struct stat *st UNUSED)
@@ -181,7 +207,7 @@ static bool writer_is_done(struct tr2_spool *spool, int fd,
 	char head[sizeof(TR2_TREE_MAGIC)] = "", tail[TAIL_SIZE + 1];
 	ssize_t len;
 
-	if (spool->live)
+	if (spool->witness)
 		return status_is_dead(fd, st);
 
 	len = xpread(fd, tail, TAIL_SIZE, from);
@@ -208,8 +234,13 @@ static void begin_file(struct tr2_spool *spool, const char *name)
 	char *path;
 	int fd;
 
+	if (spool->witness && !strcmp(name, TR2_TREE_DISCARD)) {
+		path = xstrfmt("%s/%s", spool->path, name);
+		spool->overflows += !unlink(path);
+		free(path);
+	}
 	if (!parse_name(name, &pid) &&
-	    (spool->live || strcmp(name, DISCARD_NAME)))
+	    (spool->witness || strcmp(name, TR2_TREE_DISCARD)))
 		return;
 	/* To open and close our own status file would unlock it. */
 	if (trace2_is_enabled() &&
@@ -226,8 +257,9 @@ static void begin_file(struct tr2_spool *spool, const char *name)
 	if (fd < 0) {
 		if (errno != ENOENT)
 			count_error(spool, path);
-	} else if (!fstat(fd, &st) && S_ISREG(st.st_mode) &&
-		   writer_is_done(spool, fd, &st, pid)) {
+	} else if (fstat(fd, &st) || !S_ISREG(st.st_mode)) {
+		close(fd);
+	} else if (writer_is_done(spool, fd, &st, pid)) {
 		/* Its command may be handed over before we get to its end. */
 		spool->file = (struct tr2_spool_file){
 			.fd = fd,
@@ -235,7 +267,12 @@ static void begin_file(struct tr2_spool *spool, const char *name)
 			.held = hold(spool, name),
 			.source = tr2_source_open(spool->reader, path),
 		};
+		if (spool->witness)
+			tr2_witness_testify(spool->witness, path,
+					    spool->file.source);
 	} else {
+		if (spool->witness)
+			tr2_witness_see(spool->witness, path, fd, &st);
 		close(fd);
 	}
 	free(path);
@@ -261,9 +298,13 @@ static size_t read_some(struct tr2_spool *spool)
 				      before = *now;
 	char buf[64 * 1024];
 	ssize_t len = xread(file->fd, buf, sizeof(buf));
+	pid_t pid;
 
 	if (len < 0)
 		count_error(spool, file->name);
+	if (len > 0 &&
+	    memmem(buf, len, file->name, parse_name(file->name, &pid)))
+		file->held->named = true;
 	if (len > 0)
 		tr2_source_feed(file->source, buf, len);
 	else
@@ -272,7 +313,7 @@ static size_t read_some(struct tr2_spool *spool)
 	file->understood |= now->records + now->events >
 			    before.records + before.events;
 	if (len < 0 || now->newer_lines > before.newer_lines)
-		leave_for_next_run(spool, file->held);
+		set_verdict(spool, file->held, TR2_SPOOL_LEAVE);
 	if (len > 0)
 		return len;
 	end_file(spool);
@@ -304,6 +345,7 @@ bool tr2_spool_step(struct tr2_spool *spool)
 	size_t files = 0, bytes = 0;
 
 	if (!spool->dir && !spool->unread.nr && !spool->file.source) {
+		spool->pass_began = tr2_clock_ms();
 		spool->dir = opendir(spool->path);
 		if (!spool->dir) {
 			count_error(spool, spool->path);
@@ -332,11 +374,15 @@ bool tr2_spool_step(struct tr2_spool *spool)
 		free(name);
 		files++;
 	}
-	return spool->file.source || spool->unread.nr;
+	if (spool->file.source || spool->unread.nr)
+		return true;
+	if (spool->witness)
+		tr2_witness_end_pass(spool->witness);
+	return false;
 }
 
-void tr2_spool_handled(struct tr2_spool *spool,
-		       const struct tr2_command *command, bool stored)
+void tr2_spool_list(struct tr2_spool *spool, const struct tr2_command *command,
+		    struct string_list *processes)
 {
 	const struct tr2_node *root = &command->root->node;
 
@@ -344,18 +390,56 @@ void tr2_spool_handled(struct tr2_spool *spool,
 		return;
 	for (const struct tr2_node *node = root; node;
 	     node = tr2_node_next(node, root)) {
-		const char *process;
-		struct tr2_spool_held *held;
+		const char *name;
 
 		if (node->kind != TR2_NODE_PROCESS)
 			continue;
-		process = tr2_sid_last_part(node->process->sid);
-		held = strmap_get(&spool->held, process);
-		if (stored)
-			release(spool, process);
-		else if (held)
-			leave_for_next_run(spool, held);
+		name = tr2_sid_last_part(node->process->sid);
+		if (strmap_contains(&spool->held, name))
+			string_list_append(processes, name);
 	}
+}
+
+void tr2_spool_judge(struct tr2_spool *spool,
+		     const struct string_list *processes,
+		     enum tr2_spool_verdict verdict)
+{
+	for (size_t i = 0; i < processes->nr; i++) {
+		const char *name = processes->items[i].string;
+		struct tr2_spool_held *held = strmap_get(&spool->held, name);
+
+		if (!held)
+			continue;
+		set_verdict(spool, held, verdict);
+		release(spool, name);
+	}
+}
+
+bool tr2_spool_is_resent(struct tr2_spool *spool,
+			 const struct tr2_command *command)
+{
+	const struct tr2_node *root = &command->root->node;
+
+	if (strmap_empty(&spool->held))
+		return false;
+	for (const struct tr2_node *node = root; node;
+	     node = tr2_node_next(node, root)) {
+		const struct tr2_spool_held *held;
+
+		if (node->kind != TR2_NODE_PROCESS)
+			continue;
+		held = strmap_get(&spool->held,
+				  tr2_sid_last_part(node->process->sid));
+		if (held && held->resent)
+			return true;
+	}
+	return false;
+}
+
+void tr2_spool_finish(struct tr2_spool *spool)
+{
+	while (spool->file.source)
+		read_some(spool);
 }
 
 int tr2_spool_open(struct tr2_spool *spool)
@@ -373,8 +457,7 @@ void tr2_spool_close(struct tr2_spool *spool)
 	struct hashmap_iter iter;
 	struct strmap_entry *entry;
 
-	while (spool->file.source)
-		read_some(spool);
+	tr2_spool_finish(spool);
 	if (spool->dir)
 		closedir(spool->dir);
 	spool->dir = NULL;

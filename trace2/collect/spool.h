@@ -17,13 +17,14 @@ struct tr2_command;
 struct tr2_reader;
 struct tr2_source;
 struct tr2_spool_held;
+struct tr2_witness;
 
 struct tr2_spool {
 	const char *path;
 	struct tr2_reader *reader;
 
-	/* The folder holds status files; take those of dead processes. */
-	bool live;
+	/* Set if this is the live folder: take only what is not locked. */
+	struct tr2_witness *witness;
 
 	/* How long a file that has no proper end must have been left alone. */
 	int64_t patience_ms;
@@ -33,10 +34,13 @@ struct tr2_spool {
 
 	/* Times that a file could not be read or removed. */
 	uint64_t errors;
+	/* Times that Git has found the live folder too full for its records. */
+	uint64_t overflows;
 
 	/* private */
 	struct strmap held;
-	size_t nr_left; /* of those held, for the next run */
+	size_t nr_aside; /* of those held, the ones that are not waiting */
+	int64_t pass_began;
 	DIR *dir;
 	struct string_list unread;
 	struct tr2_spool_file {
@@ -56,14 +60,33 @@ int tr2_spool_open(struct tr2_spool *spool);
  */
 bool tr2_spool_step(struct tr2_spool *spool);
 
-/*
- * Remove the files of a command or, if it could not be `stored`, leave them
- * for the next run.
- */
-void tr2_spool_handled(struct tr2_spool *spool,
-		       const struct tr2_command *command, bool stored);
+/* Whether this is a name that Git gives a process, and so its files. */
+bool tr2_spool_is_process(const char *name);
 
-/* Flush the reader, and remove the files that gave no command. */
+enum tr2_spool_verdict {
+	TR2_SPOOL_REMOVE,
+	TR2_SPOOL_HOLD, /* until another verdict */
+	TR2_SPOOL_RESEND, /* read them again in a while, only to be sent */
+	TR2_SPOOL_LEAVE, /* for the next run */
+};
+
+/* Add the names of those processes of a command that have files here. */
+void tr2_spool_list(struct tr2_spool *spool, const struct tr2_command *command,
+		    struct string_list *processes);
+
+/* Say what is to become of the files of these processes. */
+void tr2_spool_judge(struct tr2_spool *spool,
+		     const struct string_list *processes,
+		     enum tr2_spool_verdict verdict);
+
+/* Whether the command was read again after TR2_SPOOL_RESEND. */
+bool tr2_spool_is_resent(struct tr2_spool *spool,
+			 const struct tr2_command *command);
+
+/* Read the rest of the file that is being read. */
+void tr2_spool_finish(struct tr2_spool *spool);
+
+/* After the reader was flushed: remove the files that gave no command. */
 void tr2_spool_close(struct tr2_spool *spool);
 
 #endif /* TR2_COLLECT_SPOOL_H */

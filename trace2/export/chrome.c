@@ -2,6 +2,8 @@
 #include "json-writer.h"
 #include "trace2/export/escape.h"
 #include "trace2/export/formats.h"
+#include "trace2/export/jw.h"
+#include "trace2/read/outcome.h"
 
 /*
  * The Trace Event format wants the events of one track to nest perfectly.
@@ -113,6 +115,10 @@ static void add_args(struct json_writer *jw, const struct tr2_node *node,
 	jw_object_inline_begin_object(jw, "args");
 	if (node->kind == TR2_NODE_PROCESS) {
 		jw_object_intmax(jw, "pid", process->pid);
+		tr2_jw_string(jw, "outcome",
+			      tr2_outcome_name(process->outcome));
+		if (process->at_least)
+			jw_object_true(jw, "at_least");
 		if (process->end == TR2_END_EXIT ||
 		    process->end == TR2_END_SIGNAL)
 			jw_object_intmax(jw,

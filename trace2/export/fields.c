@@ -6,6 +6,7 @@
 #include "trace2/export/spans.h"
 #include "trace2/export/formats.h"
 #include "trace2/export/jw.h"
+#include "trace2/read/outcome.h"
 
 /*
  * One flat object for a command. As in Gitaly's log, a field is the sum over
@@ -118,8 +119,12 @@ static void add_child(struct line *line, const struct tr2_node *node)
 	const char *command;
 	int n;
 
-	if (node->spawn->is_hook && starts_with(node->name, "hook:"))
+	if (node->spawn->is_hook && starts_with(node->name, "hook:")) {
 		add_time(line, node->name, node->wall_us);
+		if (node->cpu_us >= 0)
+			add(line, name_for(line, node->name, "-cpu-us"),
+			    node->cpu_us);
+	}
 	if (!is_in_receive_pack(node))
 		return;
 
@@ -143,11 +148,13 @@ static void add_process(struct line *line, const struct tr2_process *process)
 	int64_t stats[TR2_PACK_STATS_NR];
 
 	add(line, "processes", 1);
-	if (process->has_usage) {
+	if (tr2_process_knows(process, TR2_TREE_MAX_RSS_KB)) {
 		struct field *memory = field(line, "max_rss_kb");
 
 		memory->number = tr2_max(memory->number,
 					 process->usage[TR2_TREE_MAX_RSS_KB]);
+	}
+	if (process->has_usage) {
 		add(line, "user_us", process->usage[TR2_TREE_USER_US]);
 		add(line, "sys_us", process->usage[TR2_TREE_SYS_US]);
 	}
@@ -242,6 +249,10 @@ static void add_root(struct line *line, const struct tr2_command *command,
 		}
 	}
 	add(line, "wall_us", top->wall_us);
+	add(line, "busy_us", command->busy_us);
+	if (command->cpu_us >= 0)
+		add(line, "cpu_us", command->cpu_us);
+	set(line, "outcome", tr2_outcome_name(command->outcome));
 }
 
 static void add_command(struct tr2_export *export,
@@ -265,6 +276,8 @@ static void add_command(struct tr2_export *export,
 			jw_object_intmax(&jw, f->name, f->number);
 	}
 	jw_object_bool(&jw, "failed", command->failed);
+	if (command->root->at_least)
+		jw_object_true(&jw, "at_least");
 	jw_end(&jw);
 	tr2_jw_add_line(&export->out, &jw);
 

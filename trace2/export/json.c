@@ -2,6 +2,7 @@
 #include "json-writer.h"
 #include "trace2/export/formats.h"
 #include "trace2/export/jw.h"
+#include "trace2/read/outcome.h"
 
 struct writer {
 	struct json_writer jw;
@@ -32,6 +33,10 @@ static void add_process(struct json_writer *jw,
 	jw_object_intmax(jw, "pid", process->pid);
 	tr2_jw_argv(jw, "argv", process->argv);
 	tr2_jw_string(jw, "end", ends[process->end]);
+	tr2_jw_string(jw, "outcome", tr2_outcome_name(process->outcome));
+	jw_object_intmax(jw, "busy_us", process->busy_us);
+	add_flag(jw, "at_least", process->at_least);
+	add_flag(jw, "idle", process->idle);
 	if (process->end == TR2_END_EXIT || process->end == TR2_END_SIGNAL)
 		jw_object_intmax(jw,
 				 process->end == TR2_END_EXIT ? "exit_code" :
@@ -50,9 +55,14 @@ static void add_process(struct json_writer *jw,
 			      process->link == TR2_LINK_INFERRED ? "inferred" :
 								   "ambiguous");
 	add_flag(jw, "estimated", process->estimated);
-	if (process->has_usage)
-		tr2_jw_table(jw, "usage", tr2_usage_names, process->usage,
-			     TR2_TREE_USAGE_NR);
+	if (process->has_usage) {
+		jw_object_inline_begin_object(jw, "usage");
+		for (size_t i = 0; i < TR2_TREE_USAGE_NR; i++)
+			if (tr2_process_knows(process, i))
+				jw_object_intmax(jw, tr2_usage_names[i],
+						 process->usage[i]);
+		jw_end(jw);
+	}
 	tr2_jw_dropped(jw, process);
 	if (!process->params)
 		return;

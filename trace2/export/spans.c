@@ -6,6 +6,7 @@
 #include "trace2/export/otel.h"
 #include "trace2/export/spans.h"
 #include "trace2/export/escape.h"
+#include "trace2/read/outcome.h"
 
 struct open_span {
 	char id[TR2_SPAN_ID_HEXSZ + 1];
@@ -129,14 +130,20 @@ static void describe_process(struct builder *b,
 	}
 
 	add_text(b, "git.command", process->node.name);
+	add_text(b, "git.outcome", tr2_outcome_name(process->outcome));
+	add_number(b, "git.busy_us", process->busy_us);
+	if (process->at_least)
+		add_number(b, "git.at_least", 1);
 	add_text(b, "git.mode", process->mode);
 	add_text(b, "git.repository", process->repo);
 	add_text(b, "git.version", process->version);
 	add_text(b, "git.sid", process->sid);
 	add_text(b, "git.correlation_id", b->command->correlation_id);
-	for (size_t i = 0; process->has_usage && i < TR2_TREE_USAGE_NR; i++)
-		add_number(b, key_for(b, "usage", tr2_usage_names[i], ""),
-			   process->usage[i]);
+	for (size_t i = 0; i < TR2_TREE_USAGE_NR; i++)
+		if (tr2_process_knows(process, i))
+			add_number(b,
+				   key_for(b, "usage", tr2_usage_names[i], ""),
+				   process->usage[i]);
 	for (size_t i = 0; i < TR2_DROPPED_NR; i++)
 		if (process->dropped[i])
 			add_number(b,

@@ -36,10 +36,22 @@ static struct json_writer *begin_item(struct record *r, enum list list)
 	return jw;
 }
 
+static int64_t offset_of(const struct record *r, int64_t us)
+{
+	return tr2_max(us - r->process->node.start_us, 0);
+}
+
 static void add_time(struct record *r, struct json_writer *jw, int64_t us)
 {
-	us -= r->process->node.start_us;
-	jw_array_intmax(jw, us > 0 ? us : 0);
+	jw_array_intmax(jw, offset_of(r, us));
+}
+
+static void add_if(struct json_writer *jw, bool known, int64_t value)
+{
+	if (known)
+		jw_array_intmax(jw, value);
+	else
+		jw_array_null(jw);
 }
 
 /* Add "<category>/<rest>" as the index of the category, and the rest. */
@@ -83,6 +95,8 @@ static void add_values(struct record *r, const struct tr2_node *node,
 		jw_array_intmax(jw, m->total_us);
 		jw_array_intmax(jw, m->min_us);
 		jw_array_intmax(jw, m->max_us);
+		if (m->running)
+			jw_array_intmax(jw, 1);
 		jw_end(jw);
 	}
 	for (const struct tr2_meter *m = node->counters; m; m = m->next) {
@@ -114,17 +128,21 @@ static void add_extra(struct record *r, struct json_writer *jw,
 	struct json_writer extra = JSON_WRITER_INIT;
 
 	jw_object_begin(&extra, 0);
-	if (node->count != 1) {
+	if (node->count != 1 || node->carried ||
+	    node->end_us - node->start_us != node->wall_us) {
 		jw_object_intmax(&extra, "n", node->count);
 		jw_object_intmax(&extra, "min", node->min_us);
 		jw_object_intmax(&extra, "max", node->max_us);
-		jw_object_intmax(&extra, "end",
-				 node->end_us - r->process->node.start_us);
+		jw_object_intmax(&extra, "end", offset_of(r, node->end_us));
 		if (node->spawn)
 			jw_object_intmax(&extra, "failed", node->spawn->failed);
 	}
 	if (node->unfinished)
 		jw_object_intmax(&extra, "open", node->unfinished);
+	if (node->running) {
+		jw_object_intmax(&extra, "running", node->running);
+		jw_object_intmax(&extra, "since", offset_of(r, node->since_us));
+	}
 	if (node->carried)
 		jw_object_intmax(&extra, "carried", 1);
 	tr2_jw_string(&extra, "ready", node->spawn ? node->spawn->ready : NULL);
@@ -148,10 +166,7 @@ static void add_node(struct record *r, const struct tr2_node *node)
 	jw_array_intmax(jw, r->path[r->depth - 1]);
 	add_time(r, jw, node->start_us);
 	jw_array_intmax(jw, node->wall_us);
-	if (node->cpu_us == TR2_UNKNOWN)
-		jw_array_null(jw);
-	else
-		jw_array_intmax(jw, node->cpu_us);
+	add_if(jw, node->cpu_us != TR2_UNKNOWN, node->cpu_us);
 
 	if (is_region) {
 		add_name(r, jw, node->name, node->category_len);
@@ -161,11 +176,12 @@ static void add_node(struct record *r, const struct tr2_node *node)
 		jw_array_argv(jw, spawn->argv);
 		jw_end(jw);
 		jw_array_intmax(jw, spawn->id);
-		jw_array_intmax(jw, spawn->pid);
-		jw_array_intmax(jw, spawn->code);
+		add_if(jw, spawn->pid, spawn->pid);
+		add_if(jw, node->count > node->unfinished && !spawn->ready,
+		       spawn->code);
 	} else {
 		jw_array_string(jw, node->name);
-		jw_array_intmax(jw, node->tid);
+		add_if(jw, node->tid, node->tid);
 	}
 	add_extra(r, jw, node);
 	jw_end(jw);
@@ -195,6 +211,8 @@ static void leave_node(const struct tr2_node *node, void *data)
 
 static void add_end(struct json_writer *jw, const struct tr2_process *process)
 {
+	static const char *unknown[] = { NULL };
+
 	switch (process->end) {
 	case TR2_END_EXIT:
 		jw_object_intmax(jw, "exit", process->code);
@@ -204,8 +222,7 @@ static void add_end(struct json_writer *jw, const struct tr2_process *process)
 		break;
 	case TR2_END_EXEC:
 		tr2_jw_argv(jw, "exec",
-			    process->exec_argv ? process->exec_argv :
-						 process->argv);
+			    process->exec_argv ? process->exec_argv : unknown);
 		break;
 	case TR2_END_DETACH:
 		jw_object_intmax(jw, "detach", process->background_pid);
@@ -214,8 +231,60 @@ static void add_end(struct json_writer *jw, const struct tr2_process *process)
 	case TR2_END_RUNNING:
 	case TR2_END_DEAD:
 		jw_object_intmax(jw, "live", 1);
+		if (process->idle)
+			jw_object_intmax(jw, "idle", 1);
 		break;
 	}
+}
+
+/* How many parts its sid has beyond that of the process above it, or 0. */
+static int levels_up(const struct tr2_process *process)
+{
+	const struct tr2_node *parent = process->node.parent;
+	int levels = 0;
+
+	if (parent)
+		for (const char *p =
+			     process->sid + strlen(parent->process->sid);
+		     *p; p++)
+			levels += *p == '/';
+	return levels;
+}
+
+/* Say where the process hangs, unless "from" does. */
+static void add_place(struct json_writer *kept,
+		      const struct tr2_process *process)
+{
+	const struct tr2_node *parent = process->node.parent;
+	int levels = levels_up(process);
+
+	if (!levels || (levels == 1 && !process->link &&
+			(parent->spawn || process->from_id != TR2_UNKNOWN)))
+		return;
+	jw_object_intmax(kept, "up", levels);
+	if (parent->spawn)
+		jw_object_intmax(kept, "spawn", parent->spawn->id);
+	if (process->link)
+		jw_object_string(kept, "link",
+				 process->link == TR2_LINK_INFERRED ?
+					 "inferred" :
+					 "ambiguous");
+}
+
+/* What the target would not have known, or would have said in another way. */
+static void add_kept(struct json_writer *jw, const struct tr2_process *process)
+{
+	jw_object_inline_begin_object(jw, "kept");
+	add_place(jw, process);
+	if (process->end == TR2_END_UNKNOWN)
+		jw_object_intmax(jw, "unknown", 1);
+	if (process->end == TR2_END_DEAD && !process->at_least)
+		jw_object_intmax(jw, "seen", 1);
+	if (process->estimated)
+		jw_object_intmax(jw, "estimated", 1);
+	if (process->background_pid && process->end != TR2_END_DETACH)
+		jw_object_intmax(jw, "background", process->background_pid);
+	jw_end(jw);
 }
 
 static void add_process(struct json_writer *jw,
@@ -238,11 +307,12 @@ static void add_process(struct json_writer *jw,
 	tr2_jw_string(jw, "repo", process->repo);
 	if (process->from_id != TR2_UNKNOWN)
 		add_numbers(jw, "from", &process->from_id, 1);
-	else if (node->parent && node->parent->spawn)
+	else if (levels_up(process) == 1 && node->parent->spawn)
 		add_numbers(jw, "from", &node->parent->spawn->id, 1);
 	tr2_jw_traceparent(jw, "tp", process->traceparent);
 	add_numbers(jw, "t", times, ARRAY_SIZE(times));
 	add_end(jw, process);
+	add_kept(jw, process);
 	if (process->has_usage)
 		add_numbers(jw, "ru", process->usage, TR2_TREE_USAGE_NR);
 

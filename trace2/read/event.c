@@ -82,6 +82,19 @@ static bool is_number_or_missing(const struct tr2_json_token *token)
 	       token->type == TR2_JSON_REAL;
 }
 
+/* Names are compared as they are kept, so cut them before either. */
+static void limit_name(struct tr2_event *event, enum tr2_fold_key key)
+{
+	struct tr2_json_token *name =
+		(struct tr2_json_token *)event->value[key];
+
+	if (name->len <= TR2_TREE_MAX_STRING)
+		return;
+	name->len = TR2_TREE_MAX_STRING;
+	while (name->len && (name->text[name->len] & 0xc0) == 0x80)
+		name->len--;
+}
+
 int tr2_event_parse(struct tr2_event *event,
 		    const struct tr2_json_token *object)
 {
@@ -99,6 +112,10 @@ int tr2_event_parse(struct tr2_event *event,
 	      is_number_or_missing(event->value[TR2_KEY_T_REL]) &&
 	      is_number_or_missing(event->value[TR2_KEY_CODE])))
 		return -1;
+	limit_name(event, TR2_KEY_CATEGORY);
+	limit_name(event, TR2_KEY_LABEL);
+	limit_name(event, TR2_KEY_KEY);
+	limit_name(event, TR2_KEY_NAME);
 	return 1;
 }
 
@@ -168,7 +185,6 @@ struct tr2_part *tr2_event_new_part(const struct tr2_event *event)
 
 	part->fold = tr2_part_alloc(part, sizeof(*part->fold));
 	part->fold->main.self.node = &process->node;
-	process->from_events = true;
 	process->argv = tr2_part_alloc(part, sizeof(*process->argv));
 	process->pid = tr2_event_sid_pid(process->sid,
 					 process->sid + part->sid_len);

@@ -1,6 +1,7 @@
 #include "git-compat-util.h"
 #include "trace2/read/filter.h"
 #include "trace2/read/model.h"
+#include "trace2/read/outcome.h"
 
 /* Whether `wanted` is one or more whole components of `path`. */
 static bool has_components(const char *path, const char *wanted)
@@ -65,7 +66,11 @@ bool tr2_filter_match(const struct tr2_filter *filter,
 	const struct tr2_node *root = &command->root->node;
 
 	return (!filter->failed || command->failed) &&
+	       (!filter->outcomes ||
+		tr2_outcome_matches(filter->outcomes, command)) &&
 	       root->wall_us >= filter->min_duration_us &&
+	       command->busy_us >= filter->min_busy_us &&
+	       tr2_max(command->cpu_us, 0) >= filter->min_cpu_us &&
 	       root->end_us >= filter->since_us &&
 	       (!filter->until_us || root->start_us <= filter->until_us) &&
 	       any_process(root, &filter->commands, has_name) &&

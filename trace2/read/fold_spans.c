@@ -360,10 +360,31 @@ void tr2_fold_thread_end(struct tr2_part *part, struct tr2_fold_thread *thread,
 	fold->nr_threads--;
 }
 
+static void mark_running(const struct tr2_fold_span *span)
+{
+	for (; span; span = span->next) {
+		span->node->running++;
+		span->node->since_us = tr2_max(span->node->since_us,
+					       span->start);
+	}
+}
+
 void tr2_event_finish(struct tr2_part *part)
 {
 	struct tr2_fold_thread *main_thread = &part->fold->main;
 	struct tr2_node *node = &part->process.node;
+
+	if (part->process.end == TR2_END_UNKNOWN) {
+		part->process.at_least = true;
+		mark_running(part->fold->children);
+		for (struct tr2_fold_thread *thread = main_thread; thread;
+		     thread = thread->next) {
+			mark_running(thread->regions);
+			if (thread != main_thread &&
+			    (thread->announced || thread->regions))
+				mark_running(&thread->self);
+		}
+	}
 
 	while (main_thread->next) {
 		struct tr2_fold_thread *thread = main_thread->next;

@@ -2,7 +2,9 @@
 #include "mergesort.h"
 #include "trace2/read/event.h"
 #include "trace2/read/link.h"
+#include "trace2/read/outcome.h"
 #include "trace2/read/part.h"
+#include "trace2/read/proc.h"
 #include "trace2/read/record.h"
 
 /* How far the clocks of two processes may seem to disagree. */
@@ -70,6 +72,24 @@ static bool could_start(const struct tr2_part_child *child,
 		 child->spawn.ready));
 }
 
+/* Return false unless this is the ancestor that it was written back with. */
+static bool restore_place(struct tr2_part *part, struct tr2_part *ancestor)
+{
+	struct tr2_node *parent = &ancestor->process.node;
+	int64_t levels = 0;
+
+	for (const char *p = part->process.sid + ancestor->sid_len; *p; p++)
+		levels += *p == '/';
+	if (levels != part->place.levels)
+		return false;
+	for (struct tr2_part_child *child = ancestor->children; child;
+	     child = child->next)
+		if (child->spawn.id == part->place.spawn_id)
+			parent = &child->node;
+	attach(part, parent, part->place.link);
+	return true;
+}
+
 void tr2_link_exactly(struct tr2_part *part, struct tr2_part *ancestor)
 {
 	/* The ancestor spawned the next process in the sid, present or not. */
@@ -79,6 +99,8 @@ void tr2_link_exactly(struct tr2_part *part, struct tr2_part *ancestor)
 			     part->process.pid;
 	bool by_id = !*end && part->process.from_id >= 0;
 
+	if (part->place.levels && restore_place(part, ancestor))
+		return;
 	for (struct tr2_part_child *child = ancestor->children; child;
 	     child = child->next) {
 		if (by_id ? child->spawn.id != part->process.from_id :
@@ -183,6 +205,30 @@ static void place(struct tr2_node *node)
 	node->end_us = start + length;
 }
 
+static bool is_from_events(const struct tr2_process *process)
+{
+	return container_of(process, const struct tr2_part, process)->fold;
+}
+
+/*
+ * A process with no end has lasted, for all we know, as long as its children.
+ */
+static void reach_children(const struct tr2_node *visited, void *data UNUSED)
+{
+	struct tr2_node *parent = (struct tr2_node *)visited;
+	struct tr2_proc seen = { 0 };
+
+	for (const struct tr2_node *node = parent->children; node;
+	     node = node->next)
+		seen.time_us = tr2_max(seen.time_us, node->reach_us);
+	if (parent->kind == TR2_NODE_PROCESS) {
+		if (parent->process->at_least && !successor(parent->process))
+			tr2_proc_advance(parent->process, &seen);
+		seen.time_us = tr2_max(seen.time_us, parent->end_us);
+	}
+	parent->reach_us = seen.time_us;
+}
+
 static void enter_node(const struct tr2_node *visited, void *data UNUSED)
 {
 	struct tr2_node *parent = (struct tr2_node *)visited;
@@ -194,10 +240,43 @@ static void enter_node(const struct tr2_node *visited, void *data UNUSED)
 		if (node->kind == TR2_NODE_PROCESS)
 			continue;
 		node->process = parent->process;
-		if (parent->process->estimated)
+		if (parent->process->estimated &&
+		    is_from_events(parent->process))
 			place(node);
 	}
 	sort_children(parent);
+}
+
+/* The Git command that an alias or a dashed command only waits for, or NULL. */
+static const struct tr2_process *wrapped(const struct tr2_process *process)
+{
+	const struct tr2_node *child = process->node.children;
+
+	if (!process->cmd_name || !starts_with(process->cmd_name, "_run_"))
+		return NULL;
+	while (child && !(child->spawn && child->children))
+		child = child->next;
+	return child && !child->children->next ? child->children->process :
+						 NULL;
+}
+
+static int64_t idle_time(const struct tr2_process *process)
+{
+	const struct tr2_process *other = successor(process);
+	const struct tr2_node *node = &process->node;
+	const struct tr2_meter *timer = tr2_meter_find(node->timers,
+						       "wait/idle");
+
+	if (!other)
+		other = wrapped(process);
+	if (other)
+		return other->node.wall_us - other->busy_us;
+
+	/* These two timed their requests before there was such a timer. */
+	if (!timer && (!strcmp(node->name, "cat-file") ||
+		       !strcmp(node->name, "diff-tree")))
+		timer = tr2_meter_find(node->timers, "wait/input");
+	return timer ? timer->total_us : 0;
 }
 
 static void finish_process(struct tr2_process *process,
@@ -209,6 +288,7 @@ static void finish_process(struct tr2_process *process,
 	/* It is the same process still, so it lasts as long. */
 	if (next) {
 		process->end = TR2_END_EXEC;
+		process->at_least = next->at_least;
 		node->end_us = tr2_max(node->end_us, next->node.end_us);
 	}
 	node->wall_us = node->end_us - node->start_us;
@@ -216,6 +296,8 @@ static void finish_process(struct tr2_process *process,
 			   process->end != TR2_END_SIGNAL &&
 			   process->end != TR2_END_EXEC;
 	command->incomplete |= node->unfinished;
+	process->outcome = next ? next->outcome : tr2_outcome_judge(process);
+	process->busy_us = tr2_max(node->wall_us - idle_time(process), 0);
 }
 
 /*
@@ -284,8 +366,9 @@ static int64_t unreaped_us(const struct tr2_node *child)
 	return tr2_min(busy, child->self_us);
 }
 
-static void leave_node(const struct tr2_node *visited, void *command)
+static void leave_node(const struct tr2_node *visited, void *data)
 {
+	struct tr2_command *command = data;
 	struct tr2_node *parent = (struct tr2_node *)visited;
 	int64_t cpu = 0;
 
@@ -312,13 +395,24 @@ static void leave_node(const struct tr2_node *visited, void *command)
 		}
 	}
 	parent->self_cpu_us = tr2_max(parent->cpu_us - cpu, 0);
+
+	/* A program that is not Git has its CPU time only in its spawn. */
+	if (parent->cpu_us >= 0 &&
+	    (parent->spawn || parent->kind == TR2_NODE_PROCESS))
+		command->cpu_us = tr2_sum(tr2_max(command->cpu_us, 0),
+					  parent->spawn ? parent->self_cpu_us :
+							  parent->cpu_us);
 }
 
 void tr2_link_finish(struct tr2_command *command)
 {
 	const struct tr2_process *process = command->root, *next;
 
+	command->cpu_us = TR2_UNKNOWN;
+	tr2_walk(&process->node, NULL, reach_children, NULL);
 	tr2_walk(&process->node, enter_node, leave_node, command);
+	command->outcome = process->outcome;
+	command->busy_us = process->busy_us;
 	while ((next = successor(process)))
 		process = next;
 	command->failed = tr2_process_failed(process);

@@ -80,6 +80,13 @@ bool tr2_process_failed(const struct tr2_process *process)
 	       (process->end == TR2_END_EXIT && process->code);
 }
 
+bool tr2_process_knows(const struct tr2_process *process,
+		       enum tr2_tree_usage what)
+{
+	return process->has_usage &&
+	       (what != TR2_TREE_MAX_RSS_KB || process->usage[what]);
+}
+
 unsigned int tr2_hash(const char *text, size_t len, unsigned int seed)
 {
 	const uint64_t golden = 0x9e3779b97f4a7c15;

@@ -61,6 +61,7 @@ struct tr2_meter {
 	const char *name; /* "category/name" */
 	int64_t count; /* a timer's intervals, or a counter's value */
 	int64_t total_us, min_us, max_us; /* timers only */
+	bool running; /* when its process was last heard of */
 };
 
 struct tr2_error {
@@ -107,6 +108,12 @@ struct tr2_node {
 
 	/* Repeats that were folded into this node, and how many never ended. */
 	int64_t count, unfinished;
+
+	/*
+	 * Of the unfinished ones, those that went on when a process with no end
+	 * was last heard of, and the start of the latest.
+	 */
+	int64_t running, since_us;
 
 	/* The start of the first repeat and the end of the last. */
 	int64_t start_us, end_us;
@@ -166,6 +173,19 @@ enum tr2_end {
 	TR2_END_DEAD, /* a status file that is not: killed outright */
 };
 
+/* What the end of a process means to an operator; see outcome.h. */
+enum tr2_outcome {
+	TR2_OUTCOME_NONE, /* it is still running */
+	TR2_OUTCOME_OK,
+	TR2_OUTCOME_NEGATIVE,
+	TR2_OUTCOME_ERROR,
+	TR2_OUTCOME_HANGUP,
+	TR2_OUTCOME_CANCELLED,
+	TR2_OUTCOME_KILLED,
+	TR2_OUTCOME_CRASHED,
+	TR2_OUTCOME_NR
+};
+
 /* How a process came to be where it is in the tree. */
 enum tr2_link {
 	TR2_LINK_EXACT, /* by spawn id or pid, or it is the root */
@@ -198,15 +218,25 @@ struct tr2_process {
 
 	enum tr2_end end;
 	int code;
+	enum tr2_outcome outcome;
 	enum tr2_link link;
+
+	/* Wall time, less that in which it waited for its next request. */
+	int64_t busy_us;
+
+	/* Of a status: it has nothing to do, or else since when it has. */
+	bool idle;
+	int64_t busy_since_us;
+
+	/* It ended at some later time, so its times are lower bounds. */
+	bool at_least;
 
 	/* The file, if `end` is TR2_END_RUNNING or TR2_END_DEAD. */
 	const char *status_path;
 
-	bool from_events;
 	bool estimated; /* a brief log: durations are right, starts are not */
 	bool has_usage;
-	int64_t usage[TR2_TREE_USAGE_NR];
+	int64_t usage[TR2_TREE_USAGE_NR]; /* a peak memory of 0 is unknown */
 	int64_t dropped[TR2_DROPPED_NR];
 };
 
@@ -220,8 +250,15 @@ struct tr2_command {
 	/* The root failed, or the program that it replaced itself with did. */
 	bool failed;
 
+	/* Those of the root, and the CPU time of all, or TR2_UNKNOWN. */
+	enum tr2_outcome outcome;
+	int64_t busy_us, cpu_us;
+
 	/* The sid names a Git process above the root, which is not here. */
 	bool orphan;
+
+	/* That process is still running, but the reader had to be flushed. */
+	bool parent_runs;
 
 	/* The end of some process is not here. */
 	bool incomplete;
@@ -251,6 +288,10 @@ bool tr2_process_killed(const struct tr2_process *process);
 
 /* It was killed, or exited with a code other than 0. */
 bool tr2_process_failed(const struct tr2_process *process);
+
+/* Whether this element of its usage is known. */
+bool tr2_process_knows(const struct tr2_process *process,
+		       enum tr2_tree_usage what);
 
 /* For names and sids. memhash() takes a byte at a time, which shows. */
 unsigned int tr2_hash(const char *text, size_t len, unsigned int seed);

@@ -158,6 +158,7 @@ void tr2_part_add_meter(struct tr2_meter *into, const struct tr2_meter *from)
 	into->max_us = tr2_max(into->max_us, from->max_us);
 	into->total_us = tr2_sum(into->total_us, from->total_us);
 	into->count = tr2_sum(into->count, from->count);
+	into->running = from->running;
 }
 
 int64_t tr2_part_amount(const struct tr2_json_token *token, int64_t fallback)

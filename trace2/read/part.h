@@ -28,6 +28,13 @@ struct tr2_part {
 	size_t sid_len;
 	struct tr2_part_child *children;
 
+	/* Where a record that was written back hung, if `from_id` cannot say. */
+	struct {
+		int64_t levels; /* parts of the sid up to the ancestor, or 0 */
+		int64_t spawn_id;
+		enum tr2_link link;
+	} place;
+
 	/*
 	 * For events: the child that the parent was waiting for, if just one.
 	 */

@@ -1,15 +1,33 @@
 #ifndef TR2_READ_PROC_H
 #define TR2_READ_PROC_H
 
-/* A status file is only as fresh as its last change; /proc knows better. */
+#include "trace2/read/model.h"
 
-struct tr2_process;
+/*
+ * A status file is only as fresh as its last change, and a process that hangs
+ * changes nothing. Whoever sees that it still runs knows better, and /proc
+ * tells what it has used by then.
+ */
 
+/* A process as it was seen at one moment. What could not be read is 0. */
 struct tr2_proc {
-	int64_t cpu_us, rss_kb;
+	int64_t time_us;
+	int64_t user_us, sys_us, rss_kb, peak_kb;
 };
 
-/* Where /proc cannot tell, the answer is that of the status file. */
-void tr2_proc_usage(const struct tr2_process *process, struct tr2_proc *now);
+/* Microseconds of Unix time. */
+int64_t tr2_proc_now(void);
+
+/* The pid that it has now, which is another once it has detached. */
+int64_t tr2_proc_pid(const struct tr2_process *process);
+
+/* Look at a process whose status file is locked. */
+void tr2_proc_look(const struct tr2_process *process, struct tr2_proc *now);
+
+/* Let what was going on in a process with no end go on until it was seen. */
+void tr2_proc_advance(struct tr2_process *process, const struct tr2_proc *seen);
+
+/* Whether `pid` is that of a process which was there at `time_us` already. */
+bool tr2_proc_runs_since(int64_t pid, int64_t time_us);
 
 #endif /* TR2_READ_PROC_H */

@@ -27,6 +27,13 @@ void tr2_reader_problem(struct tr2_reader *reader, const char *name,
 		options->problem_fn(name, line, message, options->data);
 }
 
+void tr2_reader_fail(struct tr2_reader *reader, const char *name,
+		     const char *message)
+{
+	reader->stitcher.stats.bad_sources++;
+	tr2_reader_problem(reader, name, 0, message);
+}
+
 static void report_lost_records(struct tr2_reader *reader, const char *name,
 				uint64_t line)
 {
@@ -76,6 +83,23 @@ static void bad_line(struct tr2_source *source, const char *message)
 static const char sid_over_limit[] =
 	N_("the sid is too long or has too many parts");
 
+static void take_status(struct tr2_source *source, struct tr2_part *part)
+{
+	struct tr2_process *process = &part->process;
+	struct strbuf *path = &source->reader->event.text;
+
+	strbuf_reset(path);
+	tr2_json_add_utf8(path, source->name, strlen(source->name));
+	process->status_path = mem_pool_strdup(&part->pool, path->buf);
+	if (source->locked) {
+		process->end = TR2_END_RUNNING;
+		tr2_proc_look(process, &source->seen);
+	}
+	if (source->locked || source->seen_to_end)
+		process->at_least = false;
+	tr2_proc_advance(process, &source->seen);
+}
+
 static void take_record(struct tr2_source *source,
 			const struct tr2_json_token *object)
 {
@@ -97,16 +121,8 @@ static void take_record(struct tr2_source *source,
 			 _("the record does not follow the tree format"));
 		return;
 	}
-	if (part->process.end == TR2_END_DEAD) {
-		struct strbuf *path = &reader->event.text;
-
-		strbuf_reset(path);
-		tr2_json_add_utf8(path, source->name, strlen(source->name));
-		part->process.status_path = mem_pool_strdup(&part->pool,
-							    path->buf);
-		if (source->locked)
-			part->process.end = TR2_END_RUNNING;
-	}
+	if (part->process.end == TR2_END_DEAD)
+		take_status(source, part);
 	if (tr2_stitcher_add_record(&reader->stitcher, part) < 0)
 		bad_line(source, _(sid_over_limit));
 	else
@@ -273,6 +289,13 @@ struct tr2_source *tr2_source_open(struct tr2_reader *reader, const char *name)
 	strbuf_init(&source->partial, 0);
 	strbuf_init(&source->spread, 0);
 	return source;
+}
+
+void tr2_source_witness(struct tr2_source *source, const struct tr2_proc *seen,
+			bool shortly_before)
+{
+	source->seen = *seen;
+	source->seen_to_end = shortly_before;
 }
 
 void tr2_source_end_line(struct tr2_source *source)

@@ -20,6 +20,8 @@ struct tr2_reader;
 /* One stream of lines: a file, a connection, or a socket's datagrams. */
 struct tr2_source;
 
+struct tr2_proc;
+
 #define TR2_READ_MAX_LINE	(8 * 1024 * 1024)
 #define TR2_READ_MAX_SID_PARTS	128
 #define TR2_READ_DEFAULT_MEMORY (40 * 1024 * 1024)
@@ -37,6 +39,13 @@ struct tr2_reader_options {
 
 	/* Optional: called now and then by tr2_reader_read_path(). */
 	void (*progress_fn)(uint64_t bytes, void *data);
+
+	/*
+	 * Optional: whether the process with this last part of a sid, which was
+	 * there at `time_us`, is yet to report. Patience with it never runs
+	 * out.
+	 */
+	bool (*is_running_fn)(const char *name, int64_t time_us, void *data);
 
 	void *data;
 
@@ -90,8 +99,25 @@ void tr2_reader_tick(struct tr2_reader *reader, uint64_t now, uint64_t linger,
  */
 int tr2_reader_read_path(struct tr2_reader *reader, const char *path);
 
+/*
+ * The same for several. Logs that are too long to be held are read oldest
+ * first, so that a command which spans a rotation stays whole.
+ */
+int tr2_reader_read_paths(struct tr2_reader *reader, size_t nr,
+			  const char **paths);
+
+/* The same for a file that is open. */
+int tr2_reader_read_fd(struct tr2_reader *reader, int fd, const char *name);
+
 /* `name` is copied, and is used in messages. */
 struct tr2_source *tr2_source_open(struct tr2_reader *reader, const char *name);
+
+/*
+ * The source is the status file of a dead process, which was `seen` alive;
+ * with `shortly_before`, so shortly before it died that its times are right.
+ */
+void tr2_source_witness(struct tr2_source *source, const struct tr2_proc *seen,
+			bool shortly_before);
 
 /* Take the next bytes, which may end anywhere in a line. */
 void tr2_source_feed(struct tr2_source *source, const char *bytes, size_t len);

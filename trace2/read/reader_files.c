@@ -1,14 +1,11 @@
 #include "git-compat-util.h"
-#include "dir.h"
 #include "gettext.h"
 #include "git-zlib.h"
-#include "string-list.h"
 #include "trace2/read/source.h"
 
 /* Holds any status file whole, and stays in the CPU's cache. */
 #define BUFFER_SIZE (2 * TR2_TREE_MAX_STATUS)
-
-#define MAX_FOLDER_DEPTH 32
+#define PEEK_SIZE   32768
 
 enum encoding { ENCODING_UNKNOWN,
 		ENCODING_UTF8,
@@ -22,13 +19,6 @@ struct input {
 	bool gzip, in_member;
 	git_zstream zlib;
 };
-
-static void fail(struct tr2_reader *reader, const char *name,
-		 const char *message)
-{
-	reader->stitcher.stats.bad_sources++;
-	tr2_reader_problem(reader, name, 0, message);
-}
 
 /* PowerShell writes UTF-16, with a byte-order mark unless it appends. */
 static enum encoding detect_encoding(const char *bytes, size_t len)
@@ -156,7 +146,56 @@ static const char *explain_content(const struct tr2_source *source)
 	}
 }
 
-static int read_fd(struct tr2_reader *reader, int fd, const char *name)
+/* A process that ends well removes its file, and only then unlocks it. */
+static bool has_just_ended(int fd, const char *text, size_t len)
+{
+	struct stat st;
+
+	return starts_with(text, TR2_TREE_MAGIC) &&
+	       memmem(text, len, "\"live\":1", 8) && !fstat(fd, &st) &&
+	       S_ISREG(st.st_mode) && !st.st_nlink;
+}
+
+static char *buffer_of(struct tr2_reader *reader)
+{
+	if (!reader->buffer)
+		reader->buffer = xcalloc(2, BUFFER_SIZE);
+	return reader->buffer;
+}
+
+int64_t tr2_reader_peek_time(struct tr2_reader *reader, int fd)
+{
+	static const char example[] = "20190408T191610.507018Z";
+	char *text = buffer_of(reader), time[sizeof(example)] = "";
+	ssize_t len = read_in_full(fd, text, PEEK_SIZE);
+	size_t time_len = strlen(example);
+	int64_t latest = 0;
+
+	if (len >= 2 && !memcmp(text, "\x1f\x8b", 2)) {
+		git_zstream zlib = { 0 };
+
+		git_inflate_init_gzip_only(&zlib);
+		zlib.next_in = (unsigned char *)text;
+		zlib.avail_in = len;
+		text += BUFFER_SIZE;
+		zlib.next_out = (unsigned char *)text;
+		zlib.avail_out = PEEK_SIZE;
+		git_inflate(&zlib, Z_NO_FLUSH);
+		len = PEEK_SIZE - zlib.avail_out;
+		git_inflate_end(&zlib);
+	}
+
+	/* The first may be a command that ran for days, so take several. */
+	for (ssize_t i = time_len; i < len; i++) {
+		if (text[i] != '-' || text[i - 1] != 'Z')
+			continue;
+		memcpy(time, text + i - time_len, time_len);
+		latest = tr2_max(latest, tr2_sid_start(time));
+	}
+	return latest;
+}
+
+int tr2_reader_read_fd(struct tr2_reader *reader, int fd, const char *name)
 {
 	const struct tr2_reader_options *options = &reader->stitcher.options;
 	struct tr2_source *source = tr2_source_open(reader, name);
@@ -164,7 +203,7 @@ static int read_fd(struct tr2_reader *reader, int fd, const char *name)
 			       .undecoded = STRBUF_INIT,
 			       .decoded = STRBUF_INIT };
 	const char *problem = NULL;
-	char *buffer = reader->buffer;
+	char *buffer = buffer_of(reader);
 	ssize_t len = read_in_full(fd, buffer, BUFFER_SIZE);
 	bool is_empty = !len;
 
@@ -172,6 +211,10 @@ static int read_fd(struct tr2_reader *reader, int fd, const char *name)
 	if (len > 0 && len <= TR2_TREE_MAX_STATUS && is_locked(fd)) {
 		source->locked = true;
 		len = reread_status(fd, buffer, len);
+	} else if (len > 0 && len <= TR2_TREE_MAX_STATUS && fd &&
+		   has_just_ended(fd, buffer, len)) {
+		is_empty = true;
+		len = 0;
 	}
 	while (len > 0) {
 		if (!input.gzip)
@@ -194,92 +237,12 @@ static int read_fd(struct tr2_reader *reader, int fd, const char *name)
 			problem = _("the gzip stream is damaged or cut short");
 	}
 	if (!problem && !is_empty && source->content != TR2_CONTENT_TRACE &&
-	    (source->content || !reader->stitcher.by_start))
+	    (source->content || !reader->in_folder))
 		problem = explain_content(source);
 	if (problem)
-		fail(reader, name, problem);
+		tr2_reader_fail(reader, name, problem);
 	strbuf_release(&input.undecoded);
 	strbuf_release(&input.decoded);
 	tr2_source_close(source);
 	return len < 0 ? -1 : 0;
-}
-
-static int read_path(struct tr2_reader *reader, struct strbuf *path, int depth);
-
-/* Files are named by their sids, so in order of name parents come first. */
-static int read_folder(struct tr2_reader *reader, struct strbuf *path,
-		       int depth)
-{
-	struct string_list names = STRING_LIST_INIT_DUP;
-	DIR *dir = opendir(path->buf);
-	bool by_start = reader->stitcher.by_start;
-	struct dirent *entry;
-	size_t len;
-	int ret = 0;
-
-	if (!dir) {
-		fail(reader, path->buf, strerror(errno));
-		return -1;
-	}
-	while ((entry = readdir(dir)))
-		if (entry->d_name[0] != '.')
-			string_list_append(&names, entry->d_name);
-	closedir(dir);
-	string_list_sort(&names);
-
-	strbuf_complete(path, '/');
-	len = path->len;
-	reader->stitcher.by_start = true;
-	for (size_t i = 0; i < names.nr; i++) {
-		strbuf_setlen(path, len);
-		strbuf_addstr(path, names.items[i].string);
-		ret |= read_path(reader, path, depth + 1);
-	}
-	reader->stitcher.by_start = by_start;
-	string_list_clear(&names, 0);
-	return ret;
-}
-
-static int read_path(struct tr2_reader *reader, struct strbuf *path, int depth)
-{
-	struct stat st;
-	int fd = -1, ret;
-
-	if (!(depth ? lstat(path->buf, &st) : stat(path->buf, &st))) {
-		if (S_ISDIR(st.st_mode) && depth < MAX_FOLDER_DEPTH)
-			return read_folder(reader, path, depth);
-
-		/*
-		 * Within a folder, follow no link in a circle and open no pipe.
-		 */
-		if (depth && !S_ISREG(st.st_mode) &&
-		    (stat(path->buf, &st) || !S_ISREG(st.st_mode)))
-			return 0;
-		fd = open(path->buf, O_RDONLY);
-	}
-	if (fd < 0) {
-		/* Status files and spool files come and go. */
-		if (depth && errno == ENOENT)
-			return 0;
-		fail(reader, path->buf, strerror(errno));
-		return -1;
-	}
-	ret = read_fd(reader, fd, path->buf);
-	close(fd);
-	return ret;
-}
-
-int tr2_reader_read_path(struct tr2_reader *reader, const char *name)
-{
-	struct strbuf path = STRBUF_INIT;
-	int ret;
-
-	if (!reader->buffer)
-		reader->buffer = xmalloc(2 * BUFFER_SIZE);
-	if (!strcmp(name, "-"))
-		return read_fd(reader, 0, _("(standard input)"));
-	strbuf_addstr(&path, name);
-	ret = read_path(reader, &path, 0);
-	strbuf_release(&path);
-	return ret;
 }

@@ -28,6 +28,10 @@ enum key {
 	KEY_EXEC,
 	KEY_DETACH,
 	KEY_LIVE,
+	KEY_ALL,
+	KEY_IDLE,
+	KEY_BUSY,
+	KEY_KEPT,
 	KEY_CATS,
 	KEY_DROPPED,
 	KEY_NODES,
@@ -58,6 +62,10 @@ static const char key_names[KEY_NR][16] = {
 	[KEY_EXEC] = "exec",
 	[KEY_DETACH] = "detach",
 	[KEY_LIVE] = "live",
+	[KEY_ALL] = "all",
+	[KEY_IDLE] = "idle",
+	[KEY_BUSY] = "busy",
+	[KEY_KEPT] = "kept",
 	[KEY_CATS] = "cats",
 	[KEY_DROPPED] = "dropped",
 	[KEY_NODES] = "nodes",
@@ -78,6 +86,8 @@ enum extra {
 	EXTRA_CARRIED,
 	EXTRA_READY,
 	EXTRA_MSG,
+	EXTRA_RUNNING,
+	EXTRA_SINCE,
 	EXTRA_NR
 };
 
@@ -91,11 +101,14 @@ static const char extra_names[EXTRA_NR][16] = {
 	[EXTRA_CARRIED] = "carried",
 	[EXTRA_READY] = "ready",
 	[EXTRA_MSG] = "msg",
+	[EXTRA_RUNNING] = "running",
+	[EXTRA_SINCE] = "since",
 };
 
 struct parser {
 	struct tr2_part *part;
 	int64_t origin;
+	bool all_running; /* it is a status with only the open nodes */
 	const struct tr2_json_token *row[MAX_COLUMNS];
 	size_t nr_categories, nr_nodes;
 	const struct tr2_json_token *categories[TR2_TREE_MAX_CATEGORIES];
@@ -171,6 +184,12 @@ static void parse_extra(struct parser *p, struct tr2_node *node,
 							   node->end_us -
 								   p->origin));
 	node->unfinished = tr2_part_amount(extra[EXTRA_OPEN], 0);
+	node->running = tr2_part_amount(extra[EXTRA_RUNNING],
+					p->all_running ? node->unfinished : 0);
+	node->running = tr2_min(node->running, TR2_TREE_MAX_RUNNING);
+	node->since_us = p->origin +
+			 tr2_part_amount(extra[EXTRA_SINCE],
+					 node->start_us - p->origin);
 	node->carried = tr2_part_amount(extra[EXTRA_CARRIED], 0);
 	node->message = tr2_part_string(p->part, extra[EXTRA_MSG]);
 	if (node->spawn) {
@@ -283,6 +302,7 @@ static bool parse_meter(struct parser *p, struct tr2_meter **list)
 	meter->total_us = tr2_part_amount(p->row[4], 0);
 	meter->min_us = tr2_part_amount(p->row[5], 0);
 	meter->max_us = tr2_part_amount(p->row[6], 0);
+	meter->running = tr2_part_amount(p->row[7], 0);
 	APPEND(tr2_meter, *list, meter);
 	return meter->name;
 }
@@ -367,13 +387,43 @@ static void parse_end(struct tr2_part *part,
 		process->code = value[KEY_SIGNAL]->number;
 	} else if (value[KEY_EXEC]->type == TR2_JSON_ARRAY) {
 		process->end = TR2_END_EXEC;
-		process->exec_argv = parse_argv(part, value[KEY_EXEC]);
+		if (value[KEY_EXEC]->size > 1)
+			process->exec_argv = parse_argv(part, value[KEY_EXEC]);
 	} else if (value[KEY_DETACH]->type == TR2_JSON_INTEGER) {
 		process->end = TR2_END_DETACH;
 		process->background_pid = tr2_part_amount(value[KEY_DETACH], 0);
 	} else if (value[KEY_LIVE]->type == TR2_JSON_INTEGER) {
 		process->end = TR2_END_DEAD;
+		process->at_least = true;
+		process->idle = tr2_part_amount(value[KEY_IDLE], 0);
+		process->busy_since_us = process->node.start_us +
+					 tr2_part_amount(value[KEY_BUSY], 0);
 	}
+}
+
+/* What a reader knew when it wrote the record back. */
+static void parse_kept(struct tr2_part *part, const struct tr2_json_token *kept)
+{
+	const struct tr2_json_token *link = tr2_json_get(kept, "link");
+	struct tr2_process *process = &part->process;
+
+	if (tr2_part_amount(tr2_json_get(kept, "seen"), 0))
+		process->at_least = false;
+	if (tr2_part_amount(tr2_json_get(kept, "unknown"), 0))
+		process->end = TR2_END_UNKNOWN;
+	process->estimated = tr2_part_amount(tr2_json_get(kept, "estimated"),
+					     0);
+	process->background_pid = tr2_part_amount(tr2_json_get(kept,
+							       "background"),
+						  process->background_pid);
+
+	part->place.levels = tr2_part_amount(tr2_json_get(kept, "up"), 0);
+	part->place.spawn_id = tr2_part_amount(tr2_json_get(kept, "spawn"),
+					       TR2_UNKNOWN);
+	if (tr2_json_is(link, "inferred"))
+		part->place.link = TR2_LINK_INFERRED;
+	else if (tr2_json_is(link, "ambiguous"))
+		part->place.link = TR2_LINK_AMBIGUOUS;
 }
 
 static void parse_process(struct parser *p, const struct tr2_json_token **value)
@@ -418,6 +468,8 @@ static void parse_process(struct parser *p, const struct tr2_json_token **value)
 						     tr2_dropped_names[i]),
 					0);
 	parse_end(part, value);
+	if (value[KEY_KEPT]->size > 1)
+		parse_kept(part, value[KEY_KEPT]);
 }
 
 struct tr2_part *tr2_record_parse(const struct tr2_json_token *record)
@@ -428,6 +480,16 @@ struct tr2_part *tr2_record_parse(const struct tr2_json_token *record)
 	struct parser p;
 
 	tr2_json_members(&keys, record, value);
+	p.all_running = value[KEY_LIVE] != &tr2_json_missing &&
+			value[KEY_ALL] == &tr2_json_missing &&
+			value[KEY_KEPT] == &tr2_json_missing;
+	if (value[KEY_ALL]->type == TR2_JSON_OBJECT) {
+		const struct tr2_json_token *all[KEY_NR];
+
+		tr2_json_members(&keys, value[KEY_ALL], all);
+		COPY_ARRAY(value + KEY_DROPPED, all + KEY_DROPPED,
+			   KEY_NR - KEY_DROPPED);
+	}
 	split(p.row, 3, value[KEY_T]);
 	p.origin = tr2_part_amount(p.row[0], TR2_UNKNOWN);
 	if (value[KEY_SID]->type != TR2_JSON_STRING || p.origin < 0)
@@ -513,6 +575,8 @@ static void merge_node(struct tr2_node *into, struct tr2_node *from)
 			same->unfinished--;
 		same->unfinished = tr2_sum(same->unfinished, node->unfinished);
 		same->count = tr2_sum(same->count, node->count);
+		same->running = node->running;
+		same->since_us = node->since_us;
 		same->wall_us = tr2_sum(same->wall_us, node->wall_us);
 		same->min_us = tr2_min(same->min_us, node->min_us);
 		same->max_us = tr2_max(same->max_us, node->max_us);
@@ -540,6 +604,9 @@ void tr2_record_merge(struct tr2_part *into, struct tr2_part *from)
 	a->has_usage |= b->has_usage;
 	a->end = b->end;
 	a->code = b->code;
+	a->at_least = b->at_least;
+	a->idle = b->idle;
+	a->busy_since_us = b->busy_since_us;
 	a->exec_argv = b->exec_argv;
 	a->status_path = b->status_path;
 	if (b->background_pid)

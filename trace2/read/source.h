@@ -4,16 +4,18 @@
 #include "trace2/read/chunks.h"
 #include "trace2/read/event.h"
 #include "trace2/read/json.h"
+#include "trace2/read/proc.h"
 #include "trace2/read/stitch.h"
 
-/* What reader.c, which takes bytes, shares with input.c, which gets them. */
+/* What reader.c, which takes bytes, shares with the files that get them. */
 
 struct tr2_reader {
 	struct tr2_stitcher stitcher;
 	struct tr2_json json;
 	struct tr2_event event;
 	struct tr2_chunks chunks;
-	char *buffer; /* for input.c */
+	char *buffer; /* for reader_files.c */
+	bool in_folder; /* where not every file need be a trace */
 };
 
 enum tr2_content {
@@ -38,11 +40,20 @@ struct tr2_source {
 	size_t indent;
 
 	bool locked; /* as the status file of a running process is */
+	struct tr2_proc seen;
+	bool seen_to_end;
 	char name[FLEX_ARRAY];
 };
 
 /* Tell of a problem with the current line, or with the whole if `line` is 0. */
 void tr2_reader_problem(struct tr2_reader *reader, const char *name,
 			uint64_t line, const char *message);
+
+/* The same for a source that cannot be read to its end. */
+void tr2_reader_fail(struct tr2_reader *reader, const char *name,
+		     const char *message);
+
+/* About when a log begins, going by the sids in it, or 0. Moves the offset. */
+int64_t tr2_reader_peek_time(struct tr2_reader *reader, int fd);
 
 #endif /* TR2_READ_SOURCE_H */

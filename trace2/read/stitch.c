@@ -7,6 +7,8 @@
 /* Merging parts takes time that grows with the square of their number. */
 #define MAX_PARTS 64
 
+#define CROWD 64
+
 struct tr2_stitcher_slot {
 	struct hashmap_entry entry;
 	struct tr2_stitcher_slot *parent;
@@ -25,6 +27,8 @@ struct tr2_stitcher_slot {
 	enum tr2_stitcher_queue queue;
 	size_t queued_bytes; /* 0 if it is in no queue */
 	uint64_t heard;
+	uint64_t nr_children; /* that it has ever had */
+	bool reprieved;
 };
 
 static int compare_slots(const void *data UNUSED,
@@ -112,9 +116,11 @@ static struct tr2_stitcher_slot *find_slot(struct tr2_stitcher *stitcher,
 			};
 			INIT_LIST_HEAD(&slot->children);
 			INIT_LIST_HEAD(&slot->siblings);
-			if (key.parent)
+			if (key.parent) {
 				list_add_tail(&slot->siblings,
 					      &key.parent->children);
+				key.parent->nr_children++;
+			}
 			hashmap_add(&stitcher->slots, &slot->entry);
 		}
 		if (!end)
@@ -206,6 +212,47 @@ static void free_below(struct tr2_stitcher *stitcher,
 	free_parts(slot);
 }
 
+static bool has_argument(const struct tr2_stitcher_slot *slot,
+			 const char *wanted)
+{
+	for (const char **arg = slot->parts->process.argv; *arg; arg++)
+		if (ends_with(*arg, wanted))
+			return true;
+	return false;
+}
+
+/* git-daemon reports when it ends, so its connections do not wait for it. */
+static bool is_connection(const struct tr2_stitcher_slot *slot)
+{
+	return has_argument(slot, "--serve") && has_argument(slot, "daemon");
+}
+
+/*
+ * Whether the process that a queued command waits for is known to be running.
+ */
+static bool waits_for_the_living(struct tr2_stitcher *stitcher,
+				 const struct tr2_stitcher_slot *slot)
+{
+	const struct tr2_stitcher_slot *missing = slot->parent;
+	bool running;
+	char *name;
+
+	if (!stitcher->options.is_running_fn ||
+	    slot->queue == TR2_QUEUE_SETTLED)
+		return false;
+	if (slot->own_running && slot->parts->fold)
+		missing = has_argument(slot, "daemon") ? NULL : slot;
+	if (!missing || !is_git(missing))
+		return false;
+	name = xmemdupz(missing->name, missing->len);
+	running = stitcher->options
+			  .is_running_fn(name,
+					 slot->parts->process.node.start_us,
+					 stitcher->options.data);
+	free(name);
+	return running;
+}
+
 static void deliver(struct tr2_stitcher *stitcher,
 		    struct tr2_stitcher_slot *slot)
 {
@@ -225,6 +272,8 @@ static void deliver(struct tr2_stitcher *stitcher,
 		command.correlation_id = mem_pool_strndup(&part->pool,
 							  part->process.sid,
 							  foreign - 1);
+	command.parent_runs = stitcher->flushing && !slot->running &&
+			      waits_for_the_living(stitcher, slot);
 	assemble(slot, NULL);
 	tr2_link_finish(&command);
 	stitcher->stats.commands++;
@@ -273,14 +322,29 @@ static struct tr2_stitcher_slot *oldest(struct tr2_stitcher *stitcher,
 		       list_first_entry(head, struct tr2_stitcher_slot, queued);
 }
 
+/* The command that has to leave a queue, if that is too full. */
+static struct tr2_stitcher_slot *surplus(struct tr2_stitcher *stitcher,
+					 enum tr2_stitcher_queue queue)
+{
+	size_t bytes = stitcher->queues[queue].bytes;
+	struct tr2_stitcher_slot *slot = NULL;
+
+	if (queue == TR2_QUEUE_ORPHANED) {
+		bytes += stitcher->queues[TR2_QUEUE_CROWDED].bytes;
+		slot = oldest(stitcher, TR2_QUEUE_CROWDED);
+	}
+	if (bytes <= stitcher->queues[queue].limit)
+		return NULL;
+	return slot ? slot : oldest(stitcher, queue);
+}
+
 static void make_room(struct tr2_stitcher *stitcher)
 {
-	for (enum tr2_stitcher_queue queue = 0; queue < TR2_QUEUE_NR; queue++) {
-		while (stitcher->queues[queue].bytes >
-		       stitcher->queues[queue].limit) {
-			struct tr2_stitcher_slot *slot = oldest(stitcher,
-								queue);
+	for (enum tr2_stitcher_queue queue = 0; queue <= TR2_QUEUE_RUNNING;
+	     queue++) {
+		struct tr2_stitcher_slot *slot;
 
+		while ((slot = surplus(stitcher, queue))) {
 			if (queue == TR2_QUEUE_SETTLED && stitcher->by_start &&
 			    slot->parts->process.node.end_us >
 				    stitcher->last_start_us) {
@@ -354,11 +418,15 @@ static void update(struct tr2_stitcher *stitcher,
 		    stitcher->queues[TR2_QUEUE_RUNNING].limit / 2 &&
 	    more_bytes)
 		shed(stitcher, top);
-	if (top->running)
+	top->reprieved = false;
+	if (top->running || (stitcher->hold_all && !orphan))
 		enqueue(stitcher, top, TR2_QUEUE_RUNNING);
+	else if (!orphan || is_connection(top))
+		enqueue(stitcher, top, TR2_QUEUE_SETTLED);
+	else if (top->parent->nr_children > CROWD && is_git(top->parent))
+		enqueue(stitcher, top, TR2_QUEUE_CROWDED);
 	else
-		enqueue(stitcher, top,
-			orphan ? TR2_QUEUE_ORPHANED : TR2_QUEUE_SETTLED);
+		enqueue(stitcher, top, TR2_QUEUE_ORPHANED);
 	make_room(stitcher);
 }
 
@@ -459,10 +527,20 @@ void tr2_stitcher_tick(struct tr2_stitcher *stitcher, uint64_t now,
 	stitcher->recent = NULL;
 	for (enum tr2_stitcher_queue queue = 0; queue < TR2_QUEUE_NR; queue++) {
 		uint64_t wait = queue == TR2_QUEUE_SETTLED ? linger : patience;
-		struct tr2_stitcher_slot *slot;
+		struct tr2_stitcher_slot *slot, *first_kept = NULL;
 
-		while ((slot = oldest(stitcher, queue)) &&
+		while ((slot = oldest(stitcher, queue)) && slot != first_kept &&
 		       now - slot->heard >= wait) {
+			bool living = waits_for_the_living(stitcher, slot);
+
+			/* One that has just ended has its record on the way. */
+			if (living || slot->reprieved) {
+				slot->reprieved = living;
+				enqueue(stitcher, slot, queue);
+				if (!first_kept)
+					first_kept = slot;
+				continue;
+			}
 			stitcher->stats.expired += queue != TR2_QUEUE_SETTLED;
 			deliver(stitcher, slot);
 		}
@@ -471,6 +549,7 @@ void tr2_stitcher_tick(struct tr2_stitcher *stitcher, uint64_t now,
 
 void tr2_stitcher_flush(struct tr2_stitcher *stitcher)
 {
+	stitcher->flushing = true;
 	/* Merge the queues by start, which is how people expect to see them. */
 	for (;;) {
 		struct tr2_stitcher_slot *first = NULL;
@@ -487,7 +566,8 @@ void tr2_stitcher_flush(struct tr2_stitcher *stitcher)
 				first = slot;
 		}
 		if (!first)
-			return;
+			break;
 		deliver(stitcher, first);
 	}
+	stitcher->flushing = false;
 }

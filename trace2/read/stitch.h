@@ -10,7 +10,7 @@
  *
  * They are kept in a trie of the parts of their sids, in which an ancestor
  * that has not arrived is an empty slot. A process with no process above it
- * stands for a command, and is in one of three queues. Each queue has its own
+ * stands for a command, and is in one of several queues. Each queue has its own
  * share of the memory, so that a flood of commands that will never be
  * complete cannot push out those that soon will be.
  */
@@ -23,6 +23,11 @@ enum tr2_stitcher_queue {
 	TR2_QUEUE_SETTLED, /* nothing is known to be missing */
 	TR2_QUEUE_ORPHANED, /* an ancestor is */
 	TR2_QUEUE_RUNNING, /* the end of a process is */
+	/*
+	 * Orphans of a parent with very many, which may be a daemon. They use
+	 * the memory of the other orphans, but give way first.
+	 */
+	TR2_QUEUE_CROWDED,
 	TR2_QUEUE_NR
 };
 
@@ -43,6 +48,11 @@ struct tr2_stitcher {
 	 */
 	bool by_start;
 	int64_t last_start_us;
+
+	/* More of any command may come at any time. */
+	bool hold_all;
+
+	bool flushing;
 };
 
 void tr2_stitcher_init(struct tr2_stitcher *stitcher,

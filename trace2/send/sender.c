@@ -17,8 +17,18 @@
 #define SHUTDOWN_MS	 10000
 #define WARN_EVERY_MS	 60000
 
+/* For a command whose spans are in any number of batches. */
+struct receipt {
+	tr2_sender_fate_fn *fn;
+	void *data;
+	enum tr2_sender_fate fate;
+	size_t holders;
+};
+
 struct batch {
 	struct batch *next;
+	struct receipt **receipts;
+	size_t receipts_nr, receipts_alloc;
 	struct strbuf body;
 	uint64_t spans;
 	int64_t begun_at, first_tried_at;
@@ -36,6 +46,7 @@ struct tr2_sender {
 	 */
 	struct batch *filling, *queue, *current;
 
+	struct receipt *adding;
 	bool posting, gave_up;
 	int64_t backoff_ms, not_before, asked_until, quiet_until;
 	const volatile sig_atomic_t *stop;
@@ -46,9 +57,28 @@ static bool must_stop(const struct tr2_sender *sender)
 	return sender->stop && *sender->stop;
 }
 
+static void let_go(struct receipt *receipt, enum tr2_sender_fate fate)
+{
+	if (fate > receipt->fate)
+		receipt->fate = fate;
+	if (--receipt->holders)
+		return;
+	receipt->fn(receipt->fate, receipt->data);
+	free(receipt);
+}
+
 static void free_batch(struct tr2_sender *sender, struct batch *batch,
 		       uint64_t *counter)
 {
+	enum tr2_sender_fate fate = TR2_SENDER_UNDELIVERED;
+
+	if (counter == &sender->stats.sent)
+		fate = TR2_SENDER_TAKEN;
+	else if (counter == &sender->stats.rejected)
+		fate = TR2_SENDER_REFUSED;
+	for (size_t i = 0; i < batch->receipts_nr; i++)
+		let_go(batch->receipts[i], fate);
+	free(batch->receipts);
 	*counter += batch->spans;
 	sender->stats.queued_bytes -= batch->body.alloc;
 	strbuf_release(&batch->body);
@@ -131,6 +161,15 @@ static void add_span(const struct strbuf *span, void *data)
 	}
 	strbuf_addbuf(&batch->body, span);
 	batch->spans++;
+
+	if (sender->adding &&
+	    (!batch->receipts_nr ||
+	     batch->receipts[batch->receipts_nr - 1] != sender->adding)) {
+		ALLOC_GROW(batch->receipts, batch->receipts_nr + 1,
+			   batch->receipts_alloc);
+		batch->receipts[batch->receipts_nr++] = sender->adding;
+		sender->adding->holders++;
+	}
 }
 
 /* An outage must not fill the log, nor an endpoint's text steer a terminal. */
@@ -300,9 +339,19 @@ void tr2_sender_poll(struct tr2_sender *sender, struct pollfd *fds, size_t nr,
 }
 
 void tr2_sender_add(struct tr2_sender *sender,
-		    const struct tr2_command *command)
+		    const struct tr2_command *command, tr2_sender_fate_fn *fn,
+		    void *data)
 {
+	if (fn) {
+		sender->adding = xmalloc(sizeof(*sender->adding));
+		*sender->adding = (struct receipt){ .fn = fn,
+						    .data = data,
+						    .holders = 1 };
+	}
 	tr2_spans_write(&sender->writer, command);
+	if (fn)
+		let_go(sender->adding, TR2_SENDER_TAKEN);
+	sender->adding = NULL;
 }
 
 void tr2_sender_stop_on(struct tr2_sender *sender,
@@ -372,10 +421,10 @@ void tr2_sender_free(struct tr2_sender *sender)
 {
 	if (!sender)
 		return;
-	if (sender->filling)
-		strbuf_release(&sender->filling->body);
-	free(sender->filling);
 	hang_up(sender);
+	if (sender->filling)
+		free_batch(sender, sender->filling,
+			   &sender->stats.undeliverable);
 	string_list_clear(&sender->writer.resource, 1);
 	free(sender);
 }

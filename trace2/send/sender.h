@@ -33,8 +33,19 @@ struct tr2_sender *tr2_sender_new(const struct tr2_endpoint *endpoint,
 				  const struct tr2_sender_options *options);
 void tr2_sender_free(struct tr2_sender *sender);
 
+/* What became of the spans of a command, from best to worst. */
+enum tr2_sender_fate {
+	TR2_SENDER_TAKEN,
+	TR2_SENDER_UNDELIVERED, /* another attempt may succeed */
+	TR2_SENDER_REFUSED,
+};
+
+typedef void tr2_sender_fate_fn(enum tr2_sender_fate fate, void *data);
+
+/* `fn`, unless NULL, is called once, at the latest by tr2_sender_free(). */
 void tr2_sender_add(struct tr2_sender *sender,
-		    const struct tr2_command *command);
+		    const struct tr2_command *command, tr2_sender_fate_fn *fn,
+		    void *data);
 
 /* Like poll() for POLLIN, while sending goes on. It may return early. */
 void tr2_sender_poll(struct tr2_sender *sender, struct pollfd *fds, size_t nr,

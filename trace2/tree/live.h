@@ -1,35 +1,46 @@
 #ifndef TR2_TREE_LIVE_H
 #define TR2_TREE_LIVE_H
 
-#include "trace2/tree/record.h"
-
 /*
- * The status file of a running process. It tells what the process is doing,
- * and is all that is left of one that got SIGKILL.
+ * The file that a process has in the live folder. It tells what the process is
+ * doing, and is all that is left of one that got SIGKILL.
  *
  * The file is rewritten with pwrite(). Storing into a mapping would be cheaper,
- * but raises SIGBUS when the disk is full or someone truncates the file.
+ * but raises SIGBUS when the disk is full or someone truncates the file, and
+ * SIGKILL could leave it half written.
  *
- * A zeroed struct has no file. All but tr2_live_create() may be called from a
- * signal handler.
+ * The folder may hang, so never call this with the lock. A zeroed struct has no
+ * file. Nothing here allocates, except for tr2_live_check_room().
  */
 struct tr2_live {
-	char *path;
+	const char *directory;
 	int fd;
 	size_t size;
-	bool active;
+	bool is_open, exists;
+	/* Not known to be local: a server may keep us waiting for ever. */
+	bool remote;
+	char path[PATH_MAX];
 };
+
+/* tr2_live_write() needs this much room after the text. */
+#define TR2_LIVE_PADDING 512
 
 /* Return -1 with errno set on failure. */
 int tr2_live_create(struct tr2_live *live, const char *directory,
 		    const char *name);
 
-void tr2_live_update(struct tr2_live *live, const struct tr2_record *record,
-		     const struct tr2_tree *tree);
+/* Replace the content by one line. */
+void tr2_live_write(struct tr2_live *live, char *text, size_t len);
 
 void tr2_live_remove(struct tr2_live *live);
 
-/* After fork(): the file is the parent's. */
-void tr2_live_forget(struct tr2_live *live);
+/* Close the folder to tr2_live_leave() if it has too many files. */
+void tr2_live_check_room(const struct tr2_live *live);
+
+/* Leave a final record, with its LF, in place of the status. */
+void tr2_live_leave(struct tr2_live *live, const char *record, size_t len);
+
+/* Let go of a file that is removed, or is our parent's after fork(). */
+void tr2_live_close(struct tr2_live *live);
 
 #endif /* TR2_TREE_LIVE_H */

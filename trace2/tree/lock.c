@@ -2,11 +2,13 @@
 #include "trace.h"
 #include "trace2/tr2_dst.h"
 #include "trace2/tree/lock.h"
+#include "trace2/tree/tick.h"
 
 #ifndef NO_POSIX_GOODIES
 
 #define SPINS_BEFORE_SLEEP 200
 #define RECORDED	   (-1)
+#define LAST_WORDS_NS	   500000000
 
 static void *owner;
 static int deferred_signal; /* or 0, or RECORDED */
@@ -114,26 +116,51 @@ void tr2_lock_release(void)
 		die_of(signo);
 }
 
+static bool is_fault(int signo)
+{
+	return signo == SIGSEGV || signo == SIGBUS || signo == SIGILL ||
+	       signo == SIGFPE;
+}
+
 static void handle_signal(int signo)
 {
 	int deferred = __atomic_load_n(&deferred_signal, __ATOMIC_RELAXED);
 
-	if (!is_mine() || deferred == RECORDED)
+	if (is_fault(signo)) {
+		/* It is blocked until we return, so a core shows the fault. */
+		tr2_lock_dying(signo);
+		signal(signo, SIG_DFL);
+		raise(signo);
+	} else if (!is_mine() || deferred == RECORDED) {
 		die_of(signo);
-	else if (!deferred)
+	} else if (!deferred) {
 		__atomic_store_n(&deferred_signal, signo, __ATOMIC_RELAXED);
+	}
+}
+
+static void catch_if_fatal(int signo)
+{
+	struct sigaction old, action = {
+		.sa_handler = handle_signal,
+		.sa_flags = SA_RESTART,
+	};
+
+	sigemptyset(&action.sa_mask);
+	if (!sigaction(signo, &action, &old) && old.sa_handler != SIG_DFL)
+		sigaction(signo, &old, NULL);
 }
 
 void tr2_lock_catch_signals(void (*fn)(int signo), unsigned int patience_ms)
 {
-	/* SIGALRM is how upload-pack times out. */
+	/* clang-format off */
 	static const int fatal[] = {
-		SIGHUP, SIGINT, SIGQUIT, SIGABRT, SIGPIPE, SIGALRM, SIGTERM
+		SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE,
+		SIGALRM, /* how upload-pack times out */
+		SIGXCPU, SIGXFSZ,
+		SIGABRT, SIGSEGV, SIGBUS, SIGILL, SIGFPE,
 	};
-	struct sigaction action = {
-		.sa_handler = handle_signal,
-		.sa_flags = SA_RESTART,
-	};
+	/* clang-format on */
+	sigset_t mask;
 
 	/* The first process of a container does not die of them. */
 	if (getpid() == 1)
@@ -141,14 +168,52 @@ void tr2_lock_catch_signals(void (*fn)(int signo), unsigned int patience_ms)
 
 	on_death = fn;
 	patience_ns = (uint64_t)patience_ms * 1000000;
-	sigemptyset(&action.sa_mask);
-	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++) {
-		struct sigaction old;
 
-		if (!sigaction(fatal[i], NULL, &old) &&
-		    old.sa_handler == SIG_DFL)
-			sigaction(fatal[i], &action, NULL);
-	}
+	/* One that is ignored has our handler for a moment. */
+	tr2_lock_block_signals(&mask);
+	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
+		catch_if_fatal(fatal[i]);
+	tr2_lock_restore_signals(&mask);
+}
+
+enum tr2_lock_exposure tr2_lock_expose(void)
+{
+	struct sigaction now;
+
+	if (sigaction(SIGTERM, NULL, &now) || now.sa_handler == SIG_DFL ||
+	    now.sa_handler == SIG_IGN)
+		return TR2_LOCK_UNHANDLED;
+	if (now.sa_handler != handle_signal)
+		return TR2_LOCK_HANDLED_BY_GIT;
+	signal(SIGTERM, SIG_DFL);
+	return TR2_LOCK_EXPOSED;
+}
+
+void tr2_lock_cover(enum tr2_lock_exposure exposure)
+{
+	if (exposure == TR2_LOCK_EXPOSED)
+		catch_if_fatal(SIGTERM);
+}
+
+void tr2_lock_last_words(int signo, void (*fn)(void))
+{
+	struct sigaction old, fatal = { .sa_handler = SIG_DFL };
+	struct tr2_tick deadline = { 0 };
+	sigset_t just_this, mask;
+
+	sigemptyset(&fatal.sa_mask);
+	sigemptyset(&just_this);
+	sigaddset(&just_this, signo);
+	sigaction(signo, &fatal, &old);
+	tr2_dst_sigmask(SIG_UNBLOCK, &just_this, &mask);
+	if (!tr2_tick_create_alarm(&deadline, signo))
+		tr2_tick_set(&deadline, LAST_WORDS_NS, 0);
+
+	fn();
+
+	tr2_tick_delete(&deadline);
+	tr2_lock_restore_signals(&mask);
+	sigaction(signo, &old, NULL);
 }
 
 #endif /* NO_POSIX_GOODIES */

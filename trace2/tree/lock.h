@@ -36,4 +36,24 @@ void tr2_lock_catch_signals(void (*fn)(int signo), unsigned int patience_ms);
 /* The caller is about to die of `signo`, maybe without any handler. */
 void tr2_lock_dying(int signo);
 
+/*
+ * From the `fn` above: call this `fn`, but die of `signo` within a moment even
+ * if it never returns.
+ */
+void tr2_lock_last_words(int signo, void (*fn)(void));
+
+/*
+ * A wait for a file server ends only for a signal that has no handler. So
+ * take ours off SIGTERM around one. If Git has put its own there, to remove
+ * its lock files, that stays, and the caller had better not wait at all.
+ */
+enum tr2_lock_exposure {
+	TR2_LOCK_UNHANDLED,
+	TR2_LOCK_EXPOSED,
+	TR2_LOCK_HANDLED_BY_GIT,
+};
+
+enum tr2_lock_exposure tr2_lock_expose(void);
+void tr2_lock_cover(enum tr2_lock_exposure exposure);
+
 #endif /* TR2_TREE_LOCK_H */

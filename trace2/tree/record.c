@@ -213,6 +213,12 @@ static void write_extra(struct tr2_text *out, const struct tr2_record *record,
 	}
 	if (node->unfinished)
 		put_member(out, "open", node->unfinished);
+	if (node->running) {
+		put_member(out, "running", node->running);
+		if (node->count != 1)
+			put_member(out, "since",
+				   since_start(record, node->latest_start));
+	}
 	if (node->carried)
 		put_member(out, "carried", 1);
 	if (node->ready) {
@@ -297,7 +303,7 @@ static uint64_t to_microseconds(uint64_t ns)
 }
 
 static void write_meters(struct tr2_text *out, const struct tr2_values *values,
-			 bool timers)
+			 bool timers, bool is_status)
 {
 	size_t mark = open_optional(out,
 				    timers ? "\"timers\":[" : "\"counters\":[");
@@ -319,6 +325,8 @@ static void write_meters(struct tr2_text *out, const struct tr2_values *values,
 						     meter->total_ns_before));
 			put_int(out, to_microseconds(meter->min_ns));
 			put_int(out, to_microseconds(meter->max_ns));
+			if (meter->running && is_status)
+				put_int(out, 1);
 		}
 		tr2_text_add_raw(out, "]");
 	}
@@ -361,23 +369,23 @@ static void write_dropped(struct tr2_text *out, const struct tr2_tree *tree)
 	close_unless_empty(out, mark, "}");
 }
 
-void tr2_record_write(struct tr2_text *out, const struct tr2_record *record,
-		      const struct tr2_tree *tree,
-		      const struct tr2_values *values)
+static void write_tree(struct tr2_text *out, const struct tr2_record *record,
+		       const struct tr2_tree *tree,
+		       const struct tr2_values *values)
 {
-	size_t mark;
+	struct tr2_tree_time now = { .wall = record->end, .cpu = record->cpu };
+	size_t mark = open_optional(out, "\"nodes\":[");
 
-	write_process(out, record);
-	write_categories(out, tree);
+	for (size_t i = 1; i <= tree->nr_nodes && !out->overflow; i++) {
+		struct tr2_tree_node node = tr2_tree_peek(tree, i, now);
 
-	mark = open_optional(out, "\"nodes\":[");
-	for (size_t i = 1; i <= tree->nr_nodes; i++)
-		write_node(out, record, tree, &tree->nodes[i]);
+		write_node(out, record, tree, &node);
+	}
 	close_unless_empty(out, mark, "]");
 
 	write_data(out, record, tree, values);
-	write_meters(out, values, true);
-	write_meters(out, values, false);
+	write_meters(out, values, true, record->how == TR2_RECORD_LIVE);
+	write_meters(out, values, false, false);
 	write_errors(out, record, values);
 
 	mark = open_optional(out, "\"params\":[");
@@ -386,24 +394,30 @@ void tr2_record_write(struct tr2_text *out, const struct tr2_record *record,
 	close_unless_empty(out, mark, "]");
 
 	write_dropped(out, tree);
+}
+
+void tr2_record_write(struct tr2_text *out, const struct tr2_record *record,
+		      const struct tr2_tree *tree,
+		      const struct tr2_values *values)
+{
+	write_process(out, record);
+	write_categories(out, tree);
+	write_tree(out, record, tree, values);
 	tr2_text_add_raw(out, "}");
 }
 
-void tr2_record_write_status(struct tr2_text *out,
+static void write_open_nodes(struct tr2_text *out,
 			     const struct tr2_record *record,
 			     const struct tr2_tree *tree)
 {
 	/*
 	 * The new number of each node, or of its nearest ancestor that has one.
+	 * The lock guards it, and a signal handler's stack is spared.
 	 */
-	uint16_t renumbered[1 + TR2_TREE_MAX_NODES], nr = 0;
-	size_t mark;
+	static uint16_t renumbered[1 + TR2_TREE_MAX_NODES];
+	size_t mark = open_optional(out, "\"nodes\":[");
+	uint16_t nr = 0;
 
-	write_process(out, record);
-	write_categories(out, tree);
-
-	renumbered[0] = 0;
-	mark = open_optional(out, "\"nodes\":[");
 	for (size_t i = 1; i <= tree->nr_nodes; i++) {
 		const struct tr2_tree_node *node = &tree->nodes[i];
 
@@ -413,6 +427,7 @@ void tr2_record_write_status(struct tr2_text *out,
 
 			now.parent = renumbered[i];
 			now.count = now.unfinished = 1;
+			now.running = 0;
 			now.start = node->latest_start;
 			now.wall = record->end > now.start ?
 					   record->end - now.start :
@@ -424,5 +439,31 @@ void tr2_record_write_status(struct tr2_text *out,
 		}
 	}
 	close_unless_empty(out, mark, "]");
+}
+
+void tr2_record_write_status(struct tr2_text *out,
+			     const struct tr2_record *record,
+			     const struct tr2_tree *tree,
+			     const struct tr2_values *values)
+{
+	size_t mark;
+
+	write_process(out, record);
+	if (record->idle)
+		put_member(out, "idle", 1);
+	else if (record->busy_since > record->start)
+		put_member(out, "busy",
+			   since_start(record, record->busy_since));
+	write_categories(out, tree);
+	write_open_nodes(out, record, tree);
+
+	mark = open_optional(out, "\"all\":{");
+	write_tree(out, record, tree, values);
+	close_unless_empty(out, mark, "}");
 	tr2_text_add_raw(out, "}");
+	if (out->overflow) {
+		out->len = mark;
+		out->overflow = false;
+		tr2_text_add_raw(out, "}");
+	}
 }

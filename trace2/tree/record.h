@@ -43,6 +43,11 @@ struct tr2_record {
 	const char **exec_argv;
 	uint64_t usage[TR2_TREE_USAGE_NR];
 
+	/* For a status: the CPU clock at `end`, and whether there is work. */
+	int64_t cpu;
+	uint64_t busy_since;
+	bool idle;
+
 	/* The members as JSON, one after the other. */
 	size_t member_len[TR2_RECORD_MEMBER_NR], members_len;
 	char members[TR2_TREE_MAX_SID + 2 * TR2_TREE_MAX_ARGV +
@@ -64,9 +69,10 @@ void tr2_record_write(struct tr2_text *out, const struct tr2_record *record,
 		      const struct tr2_tree *tree,
 		      const struct tr2_values *values);
 
-/* Write a record of what is open now, leaving out nodes that do not fit. */
+/* Write a record of a tree that goes on, leaving out what does not fit. */
 void tr2_record_write_status(struct tr2_text *out,
 			     const struct tr2_record *record,
-			     const struct tr2_tree *tree);
+			     const struct tr2_tree *tree,
+			     const struct tr2_values *values);
 
 #endif /* TR2_TREE_RECORD_H */

@@ -6,11 +6,10 @@
 #include "version.h"
 #include "trace2/tr2_context.h"
 #include "trace2/tr2_dst.h"
-#include "trace2/tree/sampling.h"
 #include "trace2/tr2_sid.h"
 #include "trace2/tr2_tls.h"
-#include "trace2/tree/live.h"
 #include "trace2/tree/lock.h"
+#include "trace2/tree/sampling.h"
 #include "trace2/tree/self.h"
 #include "trace2/tree/sink.h"
 #include "trace2/tree/usage.h"
@@ -27,9 +26,9 @@
 
 static struct tr2_self self;
 static struct tr2_sink sink;
-static struct tr2_live live;
 static const char *live_directory;
 static bool finished;
+static struct tr2_text undelivered;
 static int detached_pid;
 
 /* The last part of the sid; then the part of the record, if not the first. */
@@ -89,31 +88,6 @@ static void read_settings(void)
 	}
 }
 
-static void show_status(void)
-{
-	int saved_errno = errno;
-
-	self.record.how = TR2_RECORD_LIVE;
-	self.record.end = elapsed();
-	tr2_usage_get(self.record.usage, false);
-	tr2_live_update(&live, &self.record, &self.tree);
-	errno = saved_errno;
-}
-
-static void create_status(void)
-{
-	int err;
-
-	if (!live_directory || !tr2_self_begin())
-		return;
-	err = tr2_live_create(&live, live_directory, name) ? errno : 0;
-	tr2_self_end(true);
-
-	if (err && tr2_dst_want_warning())
-		warning("trace2: could not create a status file in '%s': %s",
-			live_directory, strerror(err));
-}
-
 struct tr2_self *tr2_self_begin(void)
 {
 	if (!tr2_lock_acquire())
@@ -124,11 +98,10 @@ struct tr2_self *tr2_self_begin(void)
 	return NULL;
 }
 
-void tr2_self_end(bool show)
+void tr2_self_end(enum tr2_status_change change)
 {
-	if (show && live.active)
-		show_status();
 	tr2_lock_release();
+	tr2_status_changed(change);
 }
 
 static int64_t cpu_of(const struct tr2_tree_thread *thread)
@@ -191,7 +164,7 @@ struct tr2_tree_thread *tr2_self_thread(uint64_t now)
 				       tr2_usage_thread_id(), start);
 	if (thread)
 		thread_clocks[thread - self.tree.threads] = clock;
-	tr2_self_end(true);
+	tr2_self_end(TR2_STATUS_CHANGED);
 
 	pthread_setspecific(thread_key, thread ? (void *)thread : &thread_key);
 	return thread;
@@ -204,7 +177,7 @@ static void end_thread(struct tr2_tree_thread *thread, uint64_t now)
 	if (!thread || thread == &self.tree.main || !tr2_self_begin())
 		return;
 	tr2_tree_thread_exit(&self.tree, thread, end);
-	tr2_self_end(true);
+	tr2_self_end(TR2_STATUS_CHANGED);
 }
 
 void tr2_self_thread_exit(uint64_t now)
@@ -245,6 +218,40 @@ static void read_totals(void)
 			  total_counter);
 }
 
+static bool write_status(struct tr2_text *out,
+			 const struct tr2_status_view *view)
+{
+	struct tr2_record *record = &self.record;
+	uint64_t busy_us = view->busy_ns / 1000;
+
+	if (!tr2_self_begin())
+		return false;
+	record->how = TR2_RECORD_LIVE;
+	record->cpu = tr2_usage_get(record->usage, view->thorough);
+	read_totals();
+	record->end = elapsed();
+	record->idle = view->idle;
+	record->busy_since = busy_us < record->end ? record->end - busy_us : 0;
+	tr2_record_write_status(out, record, &self.tree, &self.values);
+	tr2_self_end(TR2_STATUS_NONE);
+	return true;
+}
+
+static void open_status(void)
+{
+	if (live_directory &&
+	    tr2_status_open(live_directory, name, write_status) &&
+	    tr2_dst_want_warning())
+		warning_errno("trace2: could not create a status file in '%s'",
+			      live_directory);
+}
+
+void tr2_self_idle(int is_idle)
+{
+	if (live_directory && tr2tls_is_main_thread())
+		tr2_status_idle(is_idle);
+}
+
 /*
  * With the lock held and signals blocked, maybe in a signal handler.
  * Return why the record was dropped, as an errno, or 0.
@@ -256,10 +263,7 @@ static int write_record(enum tr2_record_end how, int code)
 	struct tr2_record *record = &self.record;
 	int err = 0;
 
-	/*
-	 * A fork that we were not told of must not repeat its parent's record.
-	 */
-	if (finished || getpid() != record->pid)
+	if (finished)
 		return 0;
 	finished = true;
 
@@ -276,13 +280,24 @@ static int write_record(enum tr2_record_end how, int code)
 		err = EOVERFLOW;
 	else if (tr2_sink_write(&sink, name, text.buf, text.len))
 		err = errno;
-	tr2_live_remove(&live);
+	undelivered = text;
+	if (!err || text.overflow)
+		undelivered.buf = NULL;
 	return err;
+}
+
+/* A fork that we were not told of must not repeat its parent's record. */
+static bool is_unknown_fork(void)
+{
+	return getpid() != self.record.pid;
 }
 
 static void on_death(int signo)
 {
+	if (is_unknown_fork())
+		return;
 	write_record(TR2_RECORD_SIGNAL, signo);
+	tr2_status_close(undelivered.buf, undelivered.len, signo);
 }
 
 static void start_next_part(void)
@@ -312,6 +327,9 @@ static void finish(enum tr2_record_end how, int code, const char **exec_argv)
 	sigset_t mask;
 	bool locked;
 
+	if (is_unknown_fork())
+		return;
+
 	/*
 	 * Without the lock we are exiting from a handler; the tree is still
 	 * sound.
@@ -320,11 +338,12 @@ static void finish(enum tr2_record_end how, int code, const char **exec_argv)
 	locked = tr2_lock_acquire();
 	self.record.exec_argv = exec_argv;
 	err = write_record(how, code);
-	if (how == TR2_RECORD_EXEC && getpid() == self.record.pid)
+	if (how == TR2_RECORD_EXEC)
 		start_next_part();
 	if (locked)
 		tr2_lock_release();
 	tr2_lock_restore_signals(&mask);
+	tr2_status_close(undelivered.buf, undelivered.len, 0);
 
 	if (err && tr2_dst_want_warning())
 		warning("trace2: dropped the record for '%s': %s",
@@ -347,7 +366,8 @@ void tr2_self_exec(const char **argv)
 
 void tr2_self_exec_failed(void)
 {
-	create_status();
+	open_status();
+	tr2_status_changed(TR2_STATUS_CHANGED);
 }
 
 void tr2_self_detach(pid_t child)
@@ -358,13 +378,14 @@ void tr2_self_detach(pid_t child)
 	}
 
 	tr2_lock_reset();
+	tr2_status_forked();
 	if (!tr2_self_begin())
 		return;
-	tr2_live_forget(&live);
 	read_totals();
 	start_next_part();
-	tr2_self_end(false);
-	create_status();
+	tr2_self_end(TR2_STATUS_NONE);
+	open_status();
+	tr2_status_changed(TR2_STATUS_CHANGED);
 }
 
 void tr2_self_release_stderr(void)
@@ -372,7 +393,7 @@ void tr2_self_release_stderr(void)
 	if (!tr2_self_begin())
 		return;
 	tr2_sink_release_stderr(&sink);
-	tr2_self_end(false);
+	tr2_self_end(TR2_STATUS_NONE);
 }
 
 static void set_origin(uint64_t unix_origin)
@@ -393,9 +414,11 @@ bool tr2_self_start(void)
 
 	read_settings();
 	tr2_sink_open(&sink, TR2_SYSENV_TREE);
-	if (sink.kind == TR2_SINK_NONE && !live_directory)
+	if ((sink.kind == TR2_SINK_NONE || sink.kind == TR2_SINK_BROKEN) &&
+	    !live_directory)
 		return false;
 
+	sink.sid = tr2_sid_get();
 	sid_len = strlcpy(name, tr2_sid_last_part(tr2_sid_get()), sizeof(name));
 	tr2_record_set_sid(&self.record, tr2_sid_get());
 	tr2_record_set_string(&self.record, TR2_RECORD_VERSION,
@@ -408,6 +431,8 @@ bool tr2_self_start(void)
 	pthread_key_create(&thread_key, thread_destructor);
 	pthread_setspecific(thread_key, &self.tree.main);
 
+	/* While SIGTERM has no handler, it ends any wait for this folder. */
+	open_status();
 	tr2_lock_catch_signals(on_death, sink.timeout_ms + LOCK_PATIENCE_MS);
 	return true;
 }
@@ -421,8 +446,7 @@ void tr2_self_ready(void)
 		return;
 	main_context = context;
 	set_origin(now - tr2tls_absolute_elapsed(now));
-	tr2_self_end(false);
-	create_status();
+	tr2_self_end(TR2_STATUS_NONE);
 }
 
 #endif /* NO_POSIX_GOODIES */

@@ -2,6 +2,7 @@
 #define TR2_TREE_SELF_H
 
 #include "trace2/tree/record.h"
+#include "trace2/tree/status.h"
 
 /*
  * The life of this process's record: its settings and its start, the threads
@@ -31,8 +32,8 @@ void tr2_self_ready(void);
  */
 struct tr2_self *tr2_self_begin(void);
 
-/* Release the lock; with `show`, rewrite the status file first. Keeps errno. */
-void tr2_self_end(bool show);
+/* Release the lock, and then see to the status file. Keeps errno. */
+void tr2_self_end(enum tr2_status_change change);
 
 /* The calling thread, which is entered into the tree if new. May be NULL. */
 struct tr2_tree_thread *tr2_self_thread(uint64_t now);
@@ -41,6 +42,8 @@ void tr2_self_thread_exit(uint64_t now);
 /* `wall`, with the CPU time that counts for the regions of `thread`. */
 struct tr2_tree_time tr2_self_time(const struct tr2_tree_thread *thread,
 				   uint64_t wall);
+
+void tr2_self_idle(int is_idle);
 
 void tr2_self_exit(int code);
 void tr2_self_exec(const char **argv);

@@ -20,7 +20,13 @@
 
 enum tr2_sink_kind {
 	TR2_SINK_NONE,
+	TR2_SINK_BROKEN, /* records are wanted, but cannot be written */
 	TR2_SINK_OPEN, /* `fd` */
+	/*
+	 * Opened at `path` for each record, since the log may have been rotated
+	 * and be gone. `fd` is the file as it was, in case that is refused.
+	 */
+	TR2_SINK_FILE,
 
 	/*
 	 * These are opened at `path` for each record. `fd` is a spare, to
@@ -33,10 +39,14 @@ enum tr2_sink_kind {
 	TR2_SINK_DATAGRAM,
 };
 
+#define TR2_SINK_APPEND \
+	(O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
+
 struct tr2_sink {
 	enum tr2_sink_kind kind;
 	enum tr2_sysenv_variable setting;
 	unsigned int timeout_ms;
+	const char *sid; /* may be NULL */
 	const char *path;
 	int fd;
 	int inherited_fd; /* what `fd` is a duplicate of, or -1 */
@@ -46,7 +56,7 @@ struct tr2_sink {
 
 /*
  * Set up from the value of `setting`, before Git opens anything or starts a
- * thread. On any trouble the kind is TR2_SINK_NONE.
+ * thread.
  */
 void tr2_sink_open(struct tr2_sink *sink, enum tr2_sysenv_variable setting);
 void tr2_sink_close(struct tr2_sink *sink);

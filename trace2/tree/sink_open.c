@@ -1,6 +1,6 @@
 #include "git-compat-util.h"
-#include "abspath.h"
 #include "trace2/tr2_dst.h"
+#include "trace2/tr2_tree_target.h"
 #include "trace2/tree/sink.h"
 
 #ifndef NO_POSIX_GOODIES
@@ -32,7 +32,8 @@ static int adopt(struct tr2_sink *sink, int fd)
 
 	if (fd < 0 || fstat(fd, &st))
 		return -1;
-	sink->kind = TR2_SINK_OPEN;
+	sink->kind = sink->path && S_ISREG(st.st_mode) ? TR2_SINK_FILE :
+							 TR2_SINK_OPEN;
 	sink->fd = fd;
 	sink->dev = st.st_dev;
 	sink->ino = st.st_ino;
@@ -75,26 +76,6 @@ static int open_inherited(struct tr2_sink *sink, int fd)
 	return sink->kind == TR2_SINK_OPEN ? 0 : -1;
 }
 
-/* The descriptor that `value` stands for, or -1. */
-static int parse_fd(const char *value)
-{
-	const char *number;
-	int fd;
-
-	if (!strcmp(value, "1") || !strcasecmp(value, "true") ||
-	    !strcmp(value, "/dev/stderr"))
-		return STDERR_FILENO;
-	if (isdigit(value[0]) && !value[1])
-		return value[0] - '0';
-	if (!strcmp(value, "/dev/stdout"))
-		return STDOUT_FILENO;
-	if ((skip_prefix(value, "/dev/fd/", &number) ||
-	     skip_prefix(value, "/proc/self/fd/", &number)) &&
-	    !strtol_i(number, 10, &fd))
-		return fd;
-	return -1;
-}
-
 static int open_directory(struct tr2_sink *sink, const char *path)
 {
 	struct tr2_dst sentinel = { .fd = -1 };
@@ -110,74 +91,65 @@ static int open_directory(struct tr2_sink *sink, const char *path)
 
 static int open_path(struct tr2_sink *sink, const char *path)
 {
-	int fd = open(path,
-		      O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_NOCTTY,
-		      0666);
+	int fd = open(path, TR2_SINK_APPEND, 0666);
 
 	if (fd < 0 && errno == EISDIR)
 		return open_directory(sink, path);
+	sink->path = path;
 	if (fd < 0 && errno == ENXIO) {
 		/* It has no reader, but may have one by the end. */
 		sink->kind = TR2_SINK_FIFO;
-		sink->path = path;
 		return 0;
 	}
 	return adopt(sink, tr2_sink_hide_fd(fd));
 }
 
-static bool parse_socket(struct tr2_sink *sink MAYBE_UNUSED,
-			 const char *value MAYBE_UNUSED)
-{
-#ifndef NO_UNIX_SOCKETS
-	enum tr2_sink_kind kind = TR2_SINK_SOCKET;
-	struct sockaddr_un address;
-
-	if (!skip_prefix(value, "af_unix:", &value))
-		return false;
-	if (skip_prefix(value, "stream:", &value))
-		kind = TR2_SINK_STREAM;
-	else if (skip_prefix(value, "dgram:", &value))
-		kind = TR2_SINK_DATAGRAM;
-
-	if (is_absolute_path(value) &&
-	    strlen(value) < sizeof(address.sun_path)) {
-		sink->kind = kind;
-		sink->path = value;
-		return true;
-	}
-#endif
-	return false;
-}
-
 void tr2_sink_open(struct tr2_sink *sink, enum tr2_sysenv_variable setting)
 {
+	static const enum tr2_sink_kind sockets[] = {
+		[TR2_TARGET_SOCKET] = TR2_SINK_SOCKET,
+		[TR2_TARGET_STREAM] = TR2_SINK_STREAM,
+		[TR2_TARGET_DATAGRAM] = TR2_SINK_DATAGRAM,
+	};
 	const char *value = tr2_sysenv_get(setting);
-	int fd, ret = 0;
+	struct tr2_tree_target target = tr2_tree_target_parse(value);
+	int ret = 0;
 
 	sink->kind = TR2_SINK_NONE;
 	sink->setting = setting;
-	sink->inherited_fd = -1;
-	if (tr2_sysenv_is_off(value))
-		return;
+	sink->fd = sink->inherited_fd = -1;
 
-	fd = parse_fd(value);
-	if (fd >= 0)
-		ret = open_inherited(sink, fd);
-	else if (is_absolute_path(value))
-		ret = open_path(sink, value);
-	else if (!parse_socket(sink, value))
+	switch (target.kind) {
+	case TR2_TARGET_OFF:
+		return;
+	case TR2_TARGET_UNKNOWN:
 		warning("trace2: unknown value for '%s': '%s'",
 			tr2_sysenv_display_name(setting), value);
-	if (ret)
+		return;
+	case TR2_TARGET_FD:
+		ret = open_inherited(sink, target.fd);
+		break;
+	case TR2_TARGET_PATH:
+		ret = open_path(sink, value);
+		break;
+	default:
+		sink->kind = sockets[target.kind];
+		sink->path = target.path;
+	}
+
+	if (ret) {
 		give_up(sink, value);
-	if (sink->path)
+		sink->kind = TR2_SINK_BROKEN;
+	} else if (sink->fd < 0) {
 		sink->fd = tr2_sink_hide_fd(open("/", O_RDONLY));
+	}
 }
 
 void tr2_sink_close(struct tr2_sink *sink)
 {
 	if (sink->kind != TR2_SINK_NONE && sink->fd >= 0)
 		close(sink->fd);
+	sink->fd = -1;
 	sink->kind = TR2_SINK_NONE;
 }
 

@@ -1,5 +1,6 @@
 #include "git-compat-util.h"
 #include "trace.h"
+#include "trace2/tr2_context.h"
 #include "trace2/tr2_dst.h"
 #include "trace2/tr2_tree_format.h"
 #include "trace2/tree/sink.h"
@@ -14,12 +15,15 @@
 #define MSG_NOSIGNAL 0
 #endif
 
+#define STUCK_FOR_S 60
+
 /* One record on its way. */
 struct delivery {
+	const struct tr2_sink *sink;
 	uint64_t deadline;
 	struct stat st;
 	int fd;
-	bool may_block;
+	bool may_block, has_waited;
 };
 
 static int fail(int err)
@@ -28,9 +32,39 @@ static int fail(int err)
 	return -1;
 }
 
-static int ms_left(const struct delivery *delivery)
+static bool is_socket(const struct tr2_sink *sink)
+{
+	return sink->kind == TR2_SINK_SOCKET || sink->kind == TR2_SINK_STREAM ||
+	       sink->kind == TR2_SINK_DATAGRAM;
+}
+
+/*
+ * A command is many processes that end one after another, and a reader that
+ * is stuck is to cost it only one time-out. The first to give up touches the
+ * socket, which nothing else does once it is made.
+ */
+static bool command_has_given_up(const struct tr2_sink *sink)
+{
+	int64_t start_us, touched_us;
+	struct stat st;
+
+	if (!is_socket(sink) || !sink->sid || stat(sink->path, &st))
+		return false;
+	start_us = tr2_sid_start(sink->sid);
+	touched_us = (int64_t)st.st_mtime * 1000000 + ST_MTIME_NSEC(st) / 1000;
+
+	/* The command may be a daemon, whose reader deserves a new chance. */
+	return start_us && touched_us > start_us &&
+	       time(NULL) - st.st_mtime < STUCK_FOR_S;
+}
+
+static int ms_left(struct delivery *delivery)
 {
 	uint64_t now = getnanotime();
+
+	if (!delivery->has_waited && command_has_given_up(delivery->sink))
+		delivery->deadline = 0;
+	delivery->has_waited = true;
 
 	return now < delivery->deadline ?
 		       DIV_ROUND_UP(delivery->deadline - now, 1000000) :
@@ -38,7 +72,7 @@ static int ms_left(const struct delivery *delivery)
 }
 
 /* For when there is nothing that poll() could wait on. */
-static bool pause_to_retry(const struct delivery *delivery)
+static bool pause_to_retry(struct delivery *delivery)
 {
 	const struct timespec pause = { .tv_nsec = 500000 };
 
@@ -58,7 +92,7 @@ bool tr2_sink_size_allowed(uintmax_t size)
 }
 
 /* The rest of a short write might not land next to it, so do not try. */
-static int write_to_file(const struct delivery *delivery, const char *record,
+static int write_to_file(struct delivery *delivery, const char *record,
 			 size_t len)
 {
 	ssize_t written;
@@ -68,7 +102,14 @@ static int write_to_file(const struct delivery *delivery, const char *record,
 	written = tr2_dst_write_quietly(delivery->fd, record, len);
 	if (written < 0)
 		return -1;
-	return (size_t)written == len ? 0 : fail(ENOSPC);
+	if ((size_t)written != len)
+		return fail(ENOSPC);
+
+	/* It may have been compressed and removed since we opened it. */
+	if (delivery->sink->kind == TR2_SINK_FILE &&
+	    !fstat(delivery->fd, &delivery->st) && !delivery->st.st_nlink)
+		return fail(ESTALE);
+	return 0;
 }
 
 /*
@@ -103,7 +144,7 @@ static ssize_t write_to_blocking_pipe(int fd, const char *line, size_t len)
 #endif
 }
 
-static int send_line(const struct delivery *delivery, const char *line,
+static int send_line(struct delivery *delivery, const char *line,
 		     size_t len)
 {
 	while (len) {
@@ -135,7 +176,7 @@ static int send_line(const struct delivery *delivery, const char *line,
 	return 0;
 }
 
-static int send_record(const struct delivery *delivery, const char *name,
+static int send_record(struct delivery *delivery, const char *name,
 		       const char *record, size_t len)
 {
 	static const char more[] = "\",\"last\":false}\n",
@@ -170,7 +211,7 @@ static int send_record(const struct delivery *delivery, const char *name,
 	return 0;
 }
 
-static int connect_socket(const struct delivery *delivery MAYBE_UNUSED,
+static int connect_socket(struct delivery *delivery MAYBE_UNUSED,
 			  const char *path MAYBE_UNUSED, int type MAYBE_UNUSED)
 {
 #ifndef NO_UNIX_SOCKETS
@@ -196,7 +237,7 @@ static int connect_socket(const struct delivery *delivery MAYBE_UNUSED,
 #endif
 }
 
-static int open_fifo(const struct delivery *delivery, const char *path)
+static int open_fifo(struct delivery *delivery, const char *path)
 {
 	struct stat st;
 	int fd;
@@ -249,12 +290,14 @@ static int reopen_nonblocking(int fd)
 }
 
 static int open_for_record(const struct tr2_sink *sink,
-			   const struct delivery *delivery, const char *name,
+			   struct delivery *delivery, const char *name,
 			   size_t len)
 {
 	int fd;
 
 	switch (sink->kind) {
+	case TR2_SINK_FILE:
+		return open(sink->path, TR2_SINK_APPEND, 0666);
 	case TR2_SINK_DIRECTORY:
 		return create_file(sink->path, name, len);
 	case TR2_SINK_FIFO:
@@ -270,53 +313,79 @@ static int open_for_record(const struct tr2_sink *sink,
 	}
 }
 
-int tr2_sink_write(struct tr2_sink *sink, const char *name,
-		   const char *record, size_t len)
+/* Return the descriptor to write to, which may be a new one. */
+static int use_own_fd(const struct tr2_sink *sink, struct delivery *delivery)
+{
+	int opened;
+
+	if (fstat(sink->fd, &delivery->st) ||
+	    delivery->st.st_dev != sink->dev ||
+	    delivery->st.st_ino != sink->ino)
+		return fail(EBADF);
+	if (sink->inherited_fd < 0 ||
+	    !(S_ISFIFO(delivery->st.st_mode) || S_ISCHR(delivery->st.st_mode)))
+		return sink->fd;
+
+	opened = reopen_nonblocking(sink->fd);
+	if (opened >= 0)
+		return opened;
+	if (isatty(sink->fd))
+		return fail(EACCES);
+	delivery->may_block = S_ISFIFO(delivery->st.st_mode);
+	return sink->fd;
+}
+
+static int open_afresh(struct tr2_sink *sink, struct delivery *delivery,
+		       const char *name, size_t len)
+{
+	int fd = open_for_record(sink, delivery, name, len);
+
+	if (fd < 0 && errno == EMFILE && sink->fd >= 0) {
+		close(sink->fd);
+		sink->fd = -1;
+		fd = open_for_record(sink, delivery, name, len);
+	}
+	if (fd >= 0)
+		fstat(fd, &delivery->st);
+	else if (sink->kind == TR2_SINK_FILE)
+		fd = use_own_fd(sink, delivery);
+	return fd;
+}
+
+int tr2_sink_write(struct tr2_sink *sink, const char *name, const char *record,
+		   size_t len)
 {
 	struct delivery delivery = {
+		.sink = sink,
 		.deadline = getnanotime() +
 			    (uint64_t)sink->timeout_ms * 1000000,
-		.fd = sink->fd,
 	};
-	int opened = -1, ret, saved_errno;
+	int ret, err;
 
 	if (sink->kind == TR2_SINK_NONE)
 		return 0;
-
-	if (sink->kind != TR2_SINK_OPEN) {
-		opened = open_for_record(sink, &delivery, name, len);
-		if (opened < 0 && errno == EMFILE && sink->fd >= 0) {
-			close(sink->fd);
-			sink->fd = -1;
-			opened = open_for_record(sink, &delivery, name, len);
-		}
-		if (opened < 0)
-			return -1;
-		fstat(opened, &delivery.st);
-	} else if (fstat(sink->fd, &delivery.st) ||
-		   delivery.st.st_dev != sink->dev ||
-		   delivery.st.st_ino != sink->ino) {
+	if (sink->kind == TR2_SINK_BROKEN)
 		return fail(EBADF);
-	} else if (sink->inherited_fd >= 0 && (S_ISFIFO(delivery.st.st_mode) ||
-					       S_ISCHR(delivery.st.st_mode))) {
-		opened = reopen_nonblocking(sink->fd);
-		if (opened < 0 && isatty(sink->fd))
-			return fail(EACCES);
-		delivery.may_block = opened < 0 &&
-				     S_ISFIFO(delivery.st.st_mode);
-	}
-	if (opened >= 0)
-		delivery.fd = opened;
 
-	if (S_ISREG(delivery.st.st_mode))
+	if (sink->kind == TR2_SINK_OPEN)
+		delivery.fd = use_own_fd(sink, &delivery);
+	else
+		delivery.fd = open_afresh(sink, &delivery, name, len);
+
+	if (delivery.fd < 0)
+		ret = -1;
+	else if (S_ISREG(delivery.st.st_mode))
 		ret = write_to_file(&delivery, record, len);
 	else
 		ret = send_record(&delivery, name, record, len);
 
-	saved_errno = errno;
-	if (opened >= 0)
-		close(opened);
-	errno = saved_errno;
+	err = errno;
+	if (delivery.fd >= 0 && delivery.fd != sink->fd)
+		close(delivery.fd);
+	if (ret && is_socket(sink) && delivery.has_waited &&
+	    delivery.deadline && !ms_left(&delivery))
+		utimes(sink->path, NULL);
+	errno = err;
 	return ret;
 }
 

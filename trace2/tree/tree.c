@@ -108,18 +108,14 @@ static void begin_repeat(struct tr2_tree *tree, struct tr2_tree_repeat *repeat,
 	node->running++;
 }
 
-static void end_repeat(struct tr2_tree *tree,
+static void add_repeat(struct tr2_tree_node *node,
 		       const struct tr2_tree_repeat *repeat,
 		       struct tr2_tree_time now, bool finished)
 {
-	struct tr2_tree_node *node = &tree->nodes[repeat->node];
 	uint64_t wall = now.wall > repeat->start.wall ?
 				now.wall - repeat->start.wall :
 				0;
 
-	if (!repeat->node)
-		return;
-	node->running--;
 	node->unfinished += !finished;
 	node->wall += wall;
 	if (!node->timed || wall < node->min)
@@ -133,6 +129,16 @@ static void end_repeat(struct tr2_tree *tree,
 	if (repeat->start.cpu >= 0 && now.cpu >= repeat->start.cpu)
 		node->cpu = (node->cpu < 0 ? 0 : node->cpu) + now.cpu -
 			    repeat->start.cpu;
+}
+
+static void end_repeat(struct tr2_tree *tree,
+		       const struct tr2_tree_repeat *repeat,
+		       struct tr2_tree_time now, bool finished)
+{
+	if (!repeat->node)
+		return;
+	tree->nodes[repeat->node].running--;
+	add_repeat(&tree->nodes[repeat->node], repeat, now, finished);
 }
 
 static size_t recorded_depth(const struct tr2_tree_thread *thread)
@@ -396,6 +402,38 @@ void tr2_tree_stop(struct tr2_tree *tree, uint64_t now,
 		time.cpu = cpu_of(&tree->main);
 		abandon_regions(tree, &tree->main, 0, time);
 	}
+}
+
+static void peek_repeats(struct tr2_tree_node *node, size_t at,
+			 const struct tr2_tree_repeat *repeats, size_t nr,
+			 struct tr2_tree_time now)
+{
+	for (size_t i = 0; i < nr; i++)
+		if (repeats[i].node == at)
+			add_repeat(node, &repeats[i], now, false);
+}
+
+struct tr2_tree_node tr2_tree_peek(const struct tr2_tree *tree, size_t at,
+				   struct tr2_tree_time now)
+{
+	struct tr2_tree_node node = tree->nodes[at];
+
+	if (!node.running)
+		return node;
+	peek_repeats(&node, at, tree->main.open, recorded_depth(&tree->main),
+		     now);
+	now.cpu = -1;
+	peek_repeats(&node, at, tree->children, tree->nr_children, now);
+	for (size_t i = 0; i < tree->nr_threads; i++) {
+		const struct tr2_tree_thread *thread = &tree->threads[i];
+
+		if (!thread->in_use)
+			continue;
+		peek_repeats(&node, at, &thread->self, 1, now);
+		peek_repeats(&node, at, thread->open, recorded_depth(thread),
+			     now);
+	}
+	return node;
 }
 
 void tr2_tree_resume(struct tr2_tree *tree, struct tr2_tree_time now)

@@ -120,6 +120,13 @@ void tr2_tree_child_end(struct tr2_tree *tree, int id, int pid, int code,
 void tr2_tree_stop(struct tr2_tree *tree, uint64_t now,
 		   int64_t (*cpu_of)(const struct tr2_tree_thread *thread));
 
+/*
+ * A node as it would be if the tree were stopped, except that it is still
+ * `running`. `now.cpu` counts for the main thread.
+ */
+struct tr2_tree_node tr2_tree_peek(const struct tr2_tree *tree, size_t at,
+				   struct tr2_tree_time now);
+
 /* Forget all but the regions that are open on the main thread. */
 void tr2_tree_resume(struct tr2_tree *tree, struct tr2_tree_time now);
 

@@ -138,11 +138,13 @@ static uint64_t own_peak_rss(uint64_t fallback)
 	return kb;
 }
 
-void tr2_usage_get(uint64_t usage[TR2_TREE_USAGE_NR], bool thorough)
+int64_t tr2_usage_get(uint64_t usage[TR2_TREE_USAGE_NR], bool thorough)
 {
-	uint64_t *peak = &usage[TR2_TREE_MAX_RSS_KB];
+	uint64_t *peak = &usage[TR2_TREE_MAX_RSS_KB], known = *peak;
+	int64_t cpu;
 
 	read_usage(usage);
+	cpu = (usage[TR2_TREE_USER_US] + usage[TR2_TREE_SYS_US]) * 1000;
 	for (size_t i = 0; i < TR2_TREE_USAGE_NR; i++)
 		if (i != TR2_TREE_MAX_RSS_KB)
 			usage[i] -= usage_at_start[i];
@@ -152,7 +154,8 @@ void tr2_usage_get(uint64_t usage[TR2_TREE_USAGE_NR], bool thorough)
 	 * the large server which spawned us.
 	 */
 	if (*peak <= usage_at_start[TR2_TREE_MAX_RSS_KB])
-		*peak = thorough ? own_peak_rss(*peak) : 0;
+		*peak = thorough ? own_peak_rss(known) : known;
+	return cpu;
 }
 
 #endif /* NO_POSIX_GOODIES */

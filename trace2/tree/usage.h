@@ -35,8 +35,9 @@ uint64_t tr2_usage_monotonic(void);
 void tr2_usage_start(bool from_now);
 
 /*
- * Peak memory can be costly to learn. Unless `thorough`, it is 0 in that case.
+ * Bring `usage` up to date, and return the process's CPU clock. Peak memory can
+ * be costly to learn; unless `thorough`, it stays as it is in that case.
  */
-void tr2_usage_get(uint64_t usage[TR2_TREE_USAGE_NR], bool thorough);
+int64_t tr2_usage_get(uint64_t usage[TR2_TREE_USAGE_NR], bool thorough);
 
 #endif /* TR2_TREE_USAGE_H */

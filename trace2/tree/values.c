@@ -152,6 +152,7 @@ struct tr2_values_meter tr2_values_timer(const struct tr2_timer_metadata *meta,
 		.min_ns = timer->min_ns,
 		.max_ns = timer->max_ns,
 		.is_timer = true,
+		.running = timer->recursion_count,
 	};
 
 	return meter;
@@ -174,6 +175,7 @@ static void merge_meter(struct tr2_values_meter *old,
 			const struct tr2_values_meter *new)
 {
 	old->count = new->count + (new->node ? old->count : 0);
+	old->running = new->running;
 	old->total_ns = new->total_ns + (new->node ? old->total_ns : 0);
 	if (new->min_ns < old->min_ns || !new->node)
 		old->min_ns = new->min_ns;

@@ -32,7 +32,7 @@ struct tr2_values_meter {
 	uint64_t count, total_ns, min_ns, max_ns;
 	uint64_t count_before, total_ns_before; /* what earlier parts hold */
 	uint16_t node, category_index;
-	bool is_timer;
+	bool is_timer, running;
 };
 
 struct tr2_values {
@@ -52,7 +52,8 @@ void tr2_values_add_error(struct tr2_tree *tree, struct tr2_values *values,
 			  uint16_t node, uint64_t now, const char *message);
 
 void tr2_values_add_param(struct tr2_tree *tree, struct tr2_values *values,
-			  const char *scope, const char *key, const char *value);
+			  const char *scope, const char *key,
+			  const char *value);
 
 struct tr2_values_meter tr2_values_timer(const struct tr2_timer_metadata *meta,
 					 const struct tr2_timer *timer);

@@ -18,7 +18,7 @@ enum verdict {
 };
 
 struct change {
-	const struct tr2_summary_row *row;
+	const struct tr2_summary_row *row, *sides[2];
 	enum verdict verdict;
 	int64_t count[2], mean[2]; /* before and after */
 	double impact; /* the time that it makes up, over all calls */
@@ -43,6 +43,7 @@ static void measure(struct change *change, const struct tr2_summary_row *before,
 	for (int side = 0; side < 2; side++) {
 		const struct tr2_summary_row *row = side ? after : before;
 
+		change->sides[side] = row;
 		change->count[side] = row ? row->column[TR2_COLUMN_COUNT] : 0;
 		change->mean[side] =
 			row ? row->column[TR2_COLUMN_TOTAL] /
@@ -74,6 +75,9 @@ static void change_json(struct json_writer *jw, const struct change *change)
 		jw_object_inline_begin_object(jw, side ? "after" : "before");
 		jw_object_intmax(jw, "count", change->count[side]);
 		jw_object_intmax(jw, "per_call_us", change->mean[side]);
+		if (change->row->kind == TR2_NODE_PROCESS)
+			tr2_report_add_outcomes(jw,
+						change->sides[side]->outcomes);
 		jw_end(jw);
 	}
 	jw_end(jw);

@@ -1,6 +1,5 @@
 #include "git-compat-util.h"
 #include "strbuf.h"
-#include "trace.h"
 #include "trace2/view/ps.h"
 #include "trace2/export/escape.h"
 #include "trace2/read/proc.h"
@@ -34,9 +33,9 @@ static bool is_innermost(const struct tr2_node *node)
 {
 	for (const struct tr2_node *below = node->children; below;
 	     below = below->next)
-		if (below->kind != TR2_NODE_PROCESS)
+		if (below->running)
 			return false;
-	return node->kind != TR2_NODE_PROCESS;
+	return node->running;
 }
 
 /* Threads and children that are in the same place are counted, not repeated. */
@@ -61,7 +60,7 @@ static void add_places(struct strbuf *out, const struct tr2_process *process)
 					    (uintmax_t)repeats);
 			repeats = 0;
 		}
-		repeats++;
+		repeats += node ? node->running : 0;
 		strbuf_swap(&place, &previous);
 	} while (node);
 	strbuf_release(&place);
@@ -89,9 +88,9 @@ static void add_heading(struct tr2_ps *ps)
 }
 
 void tr2_ps_add(struct tr2_ps *ps, const struct tr2_process *process,
-		const struct tr2_proc *now, bool pruned)
+		int64_t rss_kb, bool pruned)
 {
-	int64_t now_us = getnanotime() / 1000;
+	int64_t now_us = tr2_proc_now();
 	struct strbuf *cells;
 
 	if (!ps->nr)
@@ -99,17 +98,16 @@ void tr2_ps_add(struct tr2_ps *ps, const struct tr2_process *process,
 	cells = new_row(ps)->cells;
 
 	strbuf_addf(&cells[PID], "%" PRId64,
-		    process->background_pid ? process->background_pid :
-					      process->pid);
+		    tr2_proc_pid(process));
 	strbuf_addstr(&cells[STATE],
 		      process->end == TR2_END_DEAD ? "dead" : "running");
 	if (pruned)
 		strbuf_addstr(&cells[STATE], ",pruned");
 	tr2_units_add_duration(&cells[AGE], 0,
 			       tr2_max(now_us - process->node.start_us, 0));
-	tr2_units_add_duration(&cells[CPU], 0, now->cpu_us);
-	if (now->rss_kb > 0 && now->rss_kb < INT32_MAX)
-		strbuf_humanise_bytes(&cells[MEMORY], now->rss_kb * 1024);
+	tr2_units_add_duration(&cells[CPU], 0, process->node.cpu_us);
+	if (rss_kb > 0 && rss_kb < INT32_MAX)
+		strbuf_humanise_bytes(&cells[MEMORY], rss_kb * 1024);
 
 	for (const struct tr2_node *above = process->node.parent; above;
 	     above = above->parent)
@@ -119,6 +117,9 @@ void tr2_ps_add(struct tr2_ps *ps, const struct tr2_process *process,
 	if (process->repo)
 		tr2_escape_text(&cells[REPOSITORY], process->repo);
 	add_places(&cells[WHERE], process);
+	if (process->idle)
+		strbuf_addf(&cells[WHERE], "%s(idle)",
+			    cells[WHERE].len ? " " : "");
 }
 
 void tr2_ps_write(struct strbuf *out, const struct tr2_ps *ps)

@@ -10,11 +10,10 @@ struct tr2_ps {
 };
 
 struct strbuf;
-struct tr2_proc;
 
 /* Add a process below those that started it. */
 void tr2_ps_add(struct tr2_ps *ps, const struct tr2_process *process,
-		const struct tr2_proc *now, bool pruned);
+		int64_t rss_kb, bool pruned);
 
 void tr2_ps_write(struct strbuf *out, const struct tr2_ps *ps);
 void tr2_ps_release(struct tr2_ps *ps);

@@ -5,6 +5,7 @@
 #include "trace2/export/escape.h"
 #include "trace2/analyze/summary.h"
 #include "trace2/export/jw.h"
+#include "trace2/read/outcome.h"
 #include "trace2/view/units.h"
 
 #define WIDTH	     10
@@ -12,12 +13,13 @@
 
 static const char column_names[][8] = {
 	"count", "total", "self", "cpu", "p50", "p95", "p99", "max",
-	"failed", "killed", "name"
+	"failed", "killed", "busy", "name"
 };
 
 static bool is_time(enum tr2_summary_column column)
 {
-	return column > TR2_COLUMN_COUNT && column < TR2_COLUMN_FAILED;
+	return (column > TR2_COLUMN_COUNT && column < TR2_COLUMN_FAILED) ||
+	       column == TR2_COLUMN_BUSY;
 }
 
 int tr2_report_sort_key(const char *name)
@@ -85,6 +87,43 @@ void tr2_report_begin_row(struct json_writer *jw,
 	jw_object_string(jw, "name", row->name);
 }
 
+void tr2_report_add_outcomes(struct json_writer *jw, const int64_t *outcomes)
+{
+	jw_object_inline_begin_object(jw, "outcomes");
+	for (enum tr2_outcome i = TR2_OUTCOME_OK; i < TR2_OUTCOME_NR; i++)
+		if (outcomes[i])
+			jw_object_intmax(jw, tr2_outcome_name(i), outcomes[i]);
+	jw_end(jw);
+}
+
+static void ranking_json(struct json_writer *jw,
+			 const struct tr2_summary *summary,
+			 enum tr2_summary_measure by)
+{
+	static const char *const keys[] = { "slowest", "busiest", "most_cpu" };
+
+	jw_object_inline_begin_array(jw, keys[by]);
+	for (size_t i = 0; i < summary->rankings[by].nr; i++) {
+		const struct tr2_summary_slow *slow =
+			&summary->rankings[by].slowest[i];
+
+		jw_array_inline_begin_object(jw);
+		jw_object_string(jw, "sid", slow->sid);
+		jw_object_string(jw, "name", slow->name);
+		tr2_jw_string(jw, "repo", slow->repo);
+		jw_object_intmax(jw, "unix_us", slow->start_us);
+		jw_object_intmax(jw, "wall_us", slow->us[TR2_MEASURE_WALL]);
+		jw_object_intmax(jw, "busy_us", slow->us[TR2_MEASURE_BUSY]);
+		if (slow->us[TR2_MEASURE_CPU] >= 0)
+			jw_object_intmax(jw, "cpu_us",
+					 slow->us[TR2_MEASURE_CPU]);
+		jw_object_bool(jw, "failed", slow->failed);
+		tr2_jw_string(jw, "outcome", tr2_outcome_name(slow->outcome));
+		jw_end(jw);
+	}
+	jw_end(jw);
+}
+
 static void report_json(struct strbuf *out, const struct tr2_summary *summary)
 {
 	struct json_writer jw = JSON_WRITER_INIT;
@@ -92,6 +131,7 @@ static void report_json(struct strbuf *out, const struct tr2_summary *summary)
 	jw_object_begin(&jw, 0);
 	jw_object_intmax(&jw, "commands", summary->commands);
 	jw_object_intmax(&jw, "failed", summary->failed);
+	tr2_report_add_outcomes(&jw, summary->outcomes);
 
 	for (int data = 0; data < 2; data++) {
 		jw_object_inline_begin_array(&jw, data ? "data" : "rows");
@@ -111,6 +151,8 @@ static void report_json(struct strbuf *out, const struct tr2_summary *summary)
 					jw_object_intmax(&jw, key,
 							 row->column[j]);
 			}
+			if (row->kind == TR2_NODE_PROCESS)
+				tr2_report_add_outcomes(&jw, row->outcomes);
 			if (data)
 				jw_object_double(&jw, "median_share", 4,
 						 row->column[TR2_COLUMN_P50] /
@@ -120,27 +162,76 @@ static void report_json(struct strbuf *out, const struct tr2_summary *summary)
 		jw_end(&jw);
 	}
 
-	jw_object_inline_begin_array(&jw, "slowest");
-	for (size_t i = 0; i < summary->slowest_nr; i++) {
-		const struct tr2_summary_slow *slow = &summary->slowest[i];
-
-		jw_array_inline_begin_object(&jw);
-		jw_object_string(&jw, "sid", slow->sid);
-		jw_object_string(&jw, "name", slow->name);
-		if (slow->repo)
-			jw_object_string(&jw, "repo", slow->repo);
-		jw_object_intmax(&jw, "unix_us", slow->start_us);
-		jw_object_intmax(&jw, "wall_us", slow->wall_us);
-		jw_object_bool(&jw, "failed", slow->failed);
-		jw_end(&jw);
-	}
-	jw_end(&jw);
+	for (enum tr2_summary_measure by = 0; by < TR2_MEASURE_NR; by++)
+		ranking_json(&jw, summary, by);
 	jw_end(&jw);
 	tr2_jw_add_line(out, &jw);
 }
 
-static void report_text(struct strbuf *out, const struct tr2_summary *summary)
+static void ranking_text(struct strbuf *out, const struct tr2_summary *summary,
+			 enum tr2_summary_measure by)
 {
+	static const char *const headings[] = {
+		N_("Slowest commands:"),
+		N_("Slowest commands, without their waits for a request:"),
+		N_("Commands with the most CPU time:"),
+	};
+
+	for (size_t i = 0; i < summary->rankings[by].nr; i++) {
+		const struct tr2_summary_slow *slow =
+			&summary->rankings[by].slowest[i];
+
+		if (!i)
+			strbuf_addf(out, "\n%s\n", _(headings[by]));
+		tr2_units_add_duration(out, WIDTH, slow->us[by]);
+		strbuf_addf(out, "  ");
+		tr2_escape_text(out, slow->sid);
+		strbuf_addf(out, "  ");
+		tr2_escape_text(out, slow->name);
+		if (slow->repo) {
+			strbuf_addf(out, "%s", _(" in "));
+			tr2_escape_text(out, slow->repo);
+		}
+		strbuf_addf(out, "%s\n", slow->failed ? _(" [failed]") : "");
+	}
+}
+
+static bool slowest_were_idle(const struct tr2_summary *summary)
+{
+	const struct tr2_summary_ranking *ranking =
+		&summary->rankings[TR2_MEASURE_WALL];
+
+	for (size_t i = 0; i < ranking->nr; i++)
+		if (ranking->slowest[i].us[TR2_MEASURE_BUSY] <
+		    ranking->slowest[i].us[TR2_MEASURE_WALL] / 2)
+			return true;
+	return false;
+}
+
+static void outcomes_text(struct strbuf *out, const struct tr2_summary *summary)
+{
+	const char *heading = _("\nProcesses whose outcome was not \"ok\":\n");
+
+	for (enum tr2_outcome outcome = TR2_OUTCOME_NR - 1;
+	     outcome > TR2_OUTCOME_OK; outcome--) {
+		for (size_t i = 0; i < summary->nr; i++) {
+			const struct tr2_summary_row *row = summary->rows[i];
+
+			if (!row->outcomes[outcome])
+				continue;
+			strbuf_addf(out, "%s%*" PRId64 "  %-9s", heading, WIDTH,
+				    row->outcomes[outcome],
+				    tr2_outcome_name(outcome));
+			tr2_report_add_name(out, row, false);
+			heading = "";
+		}
+	}
+}
+
+static void report_text(struct strbuf *out, const struct tr2_summary *summary,
+			int sort_key)
+{
+	int columns = TR2_COLUMN_BUSY + (sort_key == TR2_COLUMN_BUSY);
 	const char *heading =
 		_("\nData, and the median share of its process's time "
 		  "at which each first appears:\n");
@@ -149,8 +240,8 @@ static void report_text(struct strbuf *out, const struct tr2_summary *summary)
 		    _("Commands: %" PRIu64 ", of which failed: %" PRIu64
 		      "\n\n"),
 		    summary->commands, summary->failed);
-	for (int j = 0; j < TR2_COLUMN_NR; j++)
-		strbuf_addf(out, "%*s", j < TR2_COLUMN_FAILED ? WIDTH : 7,
+	for (int j = 0; j < columns; j++)
+		strbuf_addf(out, "%*s", !j || is_time(j) ? WIDTH : 7,
 			    column_names[j]);
 	strbuf_addf(out, "\n");
 	for (size_t i = 0; i < summary->nr; i++) {
@@ -158,7 +249,7 @@ static void report_text(struct strbuf *out, const struct tr2_summary *summary)
 
 		if (row->kind == TR2_ROW_DATUM)
 			continue;
-		for (int j = 0; j < TR2_COLUMN_NR; j++) {
+		for (int j = 0; j < columns; j++) {
 			if (is_time(j))
 				tr2_units_add_duration(out, WIDTH,
 						       row->column[j]);
@@ -181,21 +272,12 @@ static void report_text(struct strbuf *out, const struct tr2_summary *summary)
 		heading = "";
 	}
 
-	for (size_t i = 0; i < summary->slowest_nr; i++) {
-		const struct tr2_summary_slow *slow = &summary->slowest[i];
-
-		strbuf_addf(out, "%s", i ? "" : _("\nSlowest commands:\n"));
-		tr2_units_add_duration(out, WIDTH, slow->wall_us);
-		strbuf_addf(out, "  ");
-		tr2_escape_text(out, slow->sid);
-		strbuf_addf(out, "  ");
-		tr2_escape_text(out, slow->name);
-		if (slow->repo) {
-			strbuf_addf(out, "%s", _(" in "));
-			tr2_escape_text(out, slow->repo);
-		}
-		strbuf_addf(out, "%s\n", slow->failed ? _(" [failed]") : "");
-	}
+	ranking_text(out, summary, TR2_MEASURE_WALL);
+	if (sort_key == TR2_COLUMN_BUSY || slowest_were_idle(summary))
+		ranking_text(out, summary, TR2_MEASURE_BUSY);
+	if (sort_key == TR2_COLUMN_CPU)
+		ranking_text(out, summary, TR2_MEASURE_CPU);
+	outcomes_text(out, summary);
 }
 
 void tr2_report_write(struct strbuf *out, struct tr2_summary *summary,
@@ -205,5 +287,5 @@ void tr2_report_write(struct strbuf *out, struct tr2_summary *summary,
 	if (json)
 		report_json(out, summary);
 	else
-		report_text(out, summary);
+		report_text(out, summary, sort_key);
 }

@@ -23,4 +23,7 @@ void tr2_report_add_name(struct strbuf *out, const struct tr2_summary_row *row,
 void tr2_report_begin_row(struct json_writer *jw,
 			  const struct tr2_summary_row *row);
 
+/* Add the member "outcomes", from an array with a count for each. */
+void tr2_report_add_outcomes(struct json_writer *jw, const int64_t *outcomes);
+
 #endif /* TR2_VIEW_REPORT_H */

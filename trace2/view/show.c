@@ -2,6 +2,7 @@
 #include "color.h"
 #include "gettext.h"
 #include "trace2/export/escape.h"
+#include "trace2/read/outcome.h"
 #include "trace2/view/show.h"
 #include "trace2/view/units.h"
 
@@ -72,6 +73,11 @@ static void add_outcome(struct view *view, const struct tr2_process *process)
 			 " [%s]", _(ends[process->end]));
 	else if (process->code)
 		add_note(view, GIT_COLOR_RED, _(" [exit %d]"), process->code);
+	if (process->outcome > TR2_OUTCOME_OK)
+		add_note(view, "", " [%s]", tr2_outcome_name(process->outcome));
+	if (process->at_least)
+		add_note(view, GIT_COLOR_YELLOW, " [%s]",
+			 _("times are lower bounds"));
 	if (process->link)
 		add_note(view, GIT_COLOR_YELLOW, " [%s]",
 			 process->link == TR2_LINK_INFERRED ?

@@ -1,0 +1,89 @@
+#!/bin/sh
+
+test_description='git trace2 status'
+
+. ./test-lib.sh
+. "$TEST_DIRECTORY"/lib-trace2-tree.sh
+
+# Run the cure that was printed, as whoever we are.
+apply_cure () {
+	sed -n 's/^    \(sudo \)\{0,1\}//p' out >cure &&
+	test_line_count = 1 cure &&
+	"$SHELL_PATH" cure
+}
+
+test_expect_success 'nothing is set' '
+	test_expect_code 1 git trace2 status >out &&
+	test_grep "no destination is set.*GIT_CONFIG_NOSYSTEM" out &&
+	test_grep "^Records cannot arrive" out
+'
+
+test_expect_success 'each setting has its origin' '
+	test_config_global trace2.treeTarget "$(pwd)/log" &&
+	test_config_global trace2.treeTimeout 5 &&
+	GIT_TRACE2_TREE_TIMEOUT=7 git trace2 status >out &&
+	test_grep "^trace2.treeTarget: .*/log (from .*/.gitconfig)$" out &&
+	test_grep "^trace2.treeTimeout: 7 (from GIT_TRACE2_TREE_TIMEOUT)$" out &&
+	test_grep "^Records arrive\.$" out
+'
+
+test_expect_success 'the configuration of a repository does not count' '
+	test_config trace2.treeTarget "$(pwd)/log" &&
+	test_expect_code 1 git trace2 status >out &&
+	test_grep "treeTarget is ignored in .git/config" out
+'
+
+test_expect_success 'that of the system may be hidden from a server' '
+	git config -f system trace2.treeTarget "$(pwd)/log" &&
+	GIT_CONFIG_NOSYSTEM=0 GIT_CONFIG_SYSTEM=system git trace2 status >out &&
+	test_grep "Gitea and Gitaly hide" out
+'
+
+test_expect_success 'the cure for a missing folder works' '
+	test_config_global trace2.treeTarget "$(pwd)/it'\''s new/log" &&
+	test_expect_code 1 git trace2 status >out &&
+	test_grep "the folder does not exist" out &&
+	apply_cure &&
+	git trace2 status
+'
+
+test_expect_success 'so do those for the live folder' '
+	test_config_global trace2.treeTarget "$(pwd)/log" &&
+	test_config_global trace2.treeLiveDir "$(pwd)/live" &&
+	test_expect_code 1 git trace2 status >out &&
+	test_grep "not those of commands that are killed" out &&
+	apply_cure &&
+	chmod 755 live &&
+	git trace2 status >out &&
+	test_grep "every user can read" out &&
+	apply_cure &&
+	git trace2 status >out &&
+	test_grep ! "every user can read" out &&
+	test_dir_is_empty live
+'
+
+test_expect_success 'and that for a folder that has been full' '
+	mkdir spool &&
+	>spool/git-trace2-discard &&
+	test_config_global trace2.treeTarget "$(pwd)/spool" &&
+	test_expect_code 1 git trace2 status >out &&
+	apply_cure &&
+	git trace2 status
+'
+
+test_expect_success SANITY 'a file of another user' '
+	>locked &&
+	chmod 400 locked &&
+	test_expect_code 1 env GIT_TRACE2_TREE="$(pwd)/locked" git trace2 status >out &&
+	test_grep "sudo chown $(id -u) " out
+'
+
+test_expect_success 'values that lead nowhere' '
+	test_expect_code 1 env GIT_TRACE2_TREE=relative git trace2 status >out 2>err &&
+	test_grep "this is no destination" out &&
+	test_expect_code 1 env GIT_TRACE2_TREE=8 git trace2 status >out 8>&- &&
+	test_grep "not open for writing" out &&
+	test_expect_code 1 env GIT_TRACE2_TREE=af_unix:/no/such/socket git trace2 status >out 2>err
+'
+
+test_done

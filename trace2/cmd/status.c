@@ -1,0 +1,161 @@
+#include "git-compat-util.h"
+#include "config.h"
+#include "gettext.h"
+#include "parse-options.h"
+#include "strbuf.h"
+#include "trace2/cmd/cmd.h"
+#include "trace2/cmd/probe.h"
+#include "trace2/tr2_sysenv.h"
+#include "version.h"
+
+struct setting {
+	const char *key;
+	enum tr2_sysenv_variable id;
+	char *file; /* the last that counts and has it */
+	bool in_system;
+	char *ignored_in;
+};
+
+static struct setting settings[] = {
+	{ "trace2.treeTarget", TR2_SYSENV_TREE },
+	{ "trace2.treeLiveDir", TR2_SYSENV_TREE_LIVE },
+	{ "trace2.treeSample", TR2_SYSENV_TREE_SAMPLE },
+	{ "trace2.treeTimeout", TR2_SYSENV_TREE_TIMEOUT },
+	{ "trace2.treeUnfold", TR2_SYSENV_TREE_UNFOLD },
+	{ "trace2.eventTarget", TR2_SYSENV_EVENT },
+	{ "trace2.perfTarget", TR2_SYSENV_PERF },
+	{ "trace2.normalTarget", TR2_SYSENV_NORMAL },
+	{ "trace2.configParams", TR2_SYSENV_CFG_PARAM },
+	{ "trace2.envVars", TR2_SYSENV_ENV_VARS },
+	{ "trace2.maxFiles", TR2_SYSENV_MAX_FILES },
+	{ "trace2.destinationDebug", TR2_SYSENV_DST_DEBUG },
+};
+
+static int note_origin(const char *key, const char *value,
+		       const struct config_context *ctx, void *data UNUSED)
+{
+	const char *file = ctx->kvi->filename ? ctx->kvi->filename :
+						_("the command line");
+	enum config_scope scope = ctx->kvi->scope;
+
+	for (size_t i = 0; value && i < ARRAY_SIZE(settings); i++) {
+		struct setting *setting = &settings[i];
+		char **origin = &setting->ignored_in;
+
+		if (strcasecmp(key, setting->key))
+			continue;
+		if (scope == CONFIG_SCOPE_SYSTEM ||
+		    scope == CONFIG_SCOPE_GLOBAL) {
+			origin = &setting->file;
+			setting->in_system = scope == CONFIG_SCOPE_SYSTEM;
+		}
+		free(*origin);
+		*origin = xstrdup(file);
+	}
+	return 0;
+}
+
+static void show_setting(const struct setting *setting)
+{
+	const char *variable = tr2_sysenv_display_name(setting->id);
+	const char *value = tr2_sysenv_get(setting->id);
+	const char *origin = setting->file ? setting->file : _("the build");
+	char *text;
+
+	if (getenv(variable) && *getenv(variable))
+		origin = variable;
+	if (value) {
+		text = xstrfmt(_("%s (from %s)"), value, origin);
+		tr2_probe_say(setting->key, text, NULL);
+		free(text);
+	}
+	if (setting->ignored_in) {
+		text = xstrfmt(
+			_("%s is ignored in %s: only the system and global configuration count"),
+			setting->key, setting->ignored_in);
+		tr2_probe_say(_("warning"), text, NULL);
+		free(text);
+	}
+}
+
+static void explain_off(const struct setting *target)
+{
+	const char *cure =
+		"git config --global trace2.treeTarget /var/log/git/trace2.json";
+
+	if (tr2_sysenv_get(target->id))
+		tr2_probe_say(_("error"), _("the tree target is turned off"),
+			      NULL);
+	else if (!git_config_system())
+		tr2_probe_say(
+			_("error"),
+			_("no destination is set, and GIT_CONFIG_NOSYSTEM hides the system configuration"),
+			cure);
+	else
+		tr2_probe_say(_("error"), _("no destination is set"), cure);
+}
+
+/* Return false if no command that starts like this one would be traced. */
+static bool check_sampling(void)
+{
+	const char *share = tr2_sysenv_get(TR2_SYSENV_TREE_SAMPLE);
+	const char *inherited = getenv("GIT_TRACE2_PARENT_SAMPLED");
+
+	if (share && *share) {
+		tr2_probe_say(
+			_("note"),
+			_("only that share of the commands is traced, or those that their caller samples"),
+			NULL);
+	} else if (inherited && *inherited == '0') {
+		tr2_probe_say(_("error"),
+			      _("a parent process has turned tracing off"),
+			      "unset GIT_TRACE2_PARENT_SAMPLED");
+		return false;
+	}
+	return true;
+}
+
+int cmd_trace2_status(int argc, const char **argv, const char *prefix UNUSED,
+		      struct repository *repo)
+{
+	const char *const usage[] = { tr2_cmd_status_usage, NULL };
+	const struct option options[] = { OPT_END() };
+	const char *target = tr2_sysenv_get(TR2_SYSENV_TREE);
+	const char *live = tr2_sysenv_get(TR2_SYSENV_TREE_LIVE);
+	bool arrive = !tr2_sysenv_is_off(target), live_works = true;
+
+	if (parse_options(argc, argv, NULL, options, usage, 0))
+		usage_with_options(usage, options);
+
+	tr2_probe_say("git", git_version_string, NULL);
+	read_early_config(repo, note_origin, NULL);
+	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
+		show_setting(&settings[i]);
+
+	if (arrive)
+		arrive = tr2_probe_target(target);
+	else
+		explain_off(&settings[0]);
+	arrive &= check_sampling();
+
+	if (tr2_sysenv_is_off(live))
+		tr2_probe_say(
+			_("note"),
+			_("without trace2.treeLiveDir, a command that gets SIGKILL leaves no trace"),
+			NULL);
+	else
+		live_works = tr2_probe_live(live);
+	if (settings[0].in_system)
+		tr2_probe_say(
+			_("note"),
+			_("Gitea and Gitaly hide the system configuration from Git; turn the target on in theirs"),
+			NULL);
+
+	if (!arrive)
+		puts(_("Records cannot arrive."));
+	else if (!live_works)
+		puts(_("Records arrive, but not those of commands that are killed."));
+	else
+		puts(_("Records arrive."));
+	return !arrive || !live_works;
+}

@@ -1,0 +1,181 @@
+#include "git-compat-util.h"
+#include "strbuf.h"
+#include "trace2/analyze/metrics.h"
+#include "trace2/collect/witness.h"
+#include "trace2/export/prometheus.h"
+#include "trace2/read/proc.h"
+#include "trace2/read/reader.h"
+
+/* If it was last seen longer ago than this, its times are only lower bounds. */
+#define MAX_GAP_US 1500000
+
+struct tr2_witness_sighting {
+	struct tr2_proc seen;
+	uint64_t pass;
+	time_t mtime;
+	unsigned int mtime_ns;
+	bool idle, only_waits;
+	int64_t busy_since_us, hook_since_us;
+	char command[TR2_METRIC_MAX_LABEL + 1], hook[TR2_METRIC_MAX_LABEL + 1];
+};
+
+static void note_status(const struct tr2_command *command, void *data)
+{
+	struct tr2_witness_sighting *sighting =
+		((struct tr2_witness *)data)->current;
+	const struct tr2_process *process = command->root;
+	const struct tr2_node *root = &process->node;
+	const char *hook;
+
+	if (process->end != TR2_END_RUNNING)
+		return;
+	sighting->seen.time_us = root->end_us;
+	sighting->seen.user_us = process->usage[TR2_TREE_USER_US];
+	sighting->seen.sys_us = process->usage[TR2_TREE_SYS_US];
+	sighting->seen.peak_kb = process->usage[TR2_TREE_MAX_RSS_KB];
+	sighting->idle = process->idle;
+	sighting->busy_since_us = process->busy_since_us;
+	strlcpy(sighting->command, tr2_metrics_command(process),
+		sizeof(sighting->command));
+
+	/* The command that these have started speaks for itself. */
+	sighting->only_waits = starts_with(sighting->command, "_run_") ||
+			       !strcmp(sighting->command, "daemon");
+
+	*sighting->hook = '\0';
+	for (const struct tr2_node *node = root; node;
+	     node = tr2_node_next(node, root)) {
+		if (!node->running || !node->spawn ||
+		    !skip_prefix(node->name, "hook:", &hook) ||
+		    (*sighting->hook &&
+		     sighting->hook_since_us < node->since_us))
+			continue;
+		strlcpy(sighting->hook, hook, sizeof(sighting->hook));
+		sighting->hook_since_us = node->since_us;
+	}
+}
+
+void tr2_witness_init(struct tr2_witness *witness)
+{
+	struct tr2_reader_options options = {
+		.command_fn = note_status,
+		.data = witness,
+	};
+
+	memset(witness, 0, sizeof(*witness));
+	witness->reader = tr2_reader_new(&options);
+	strmap_init(&witness->sightings);
+}
+
+void tr2_witness_release(struct tr2_witness *witness)
+{
+	tr2_reader_free(witness->reader);
+	strmap_clear(&witness->sightings, 1);
+}
+
+void tr2_witness_see(struct tr2_witness *witness, const char *path, int fd,
+		     const struct stat *st)
+{
+	struct tr2_witness_sighting *sighting = strmap_get(&witness->sightings,
+							   path);
+
+	if (!sighting) {
+		CALLOC_ARRAY(sighting, 1);
+		strmap_put(&witness->sightings, path, sighting);
+	}
+	sighting->pass = witness->pass;
+
+	/* A server may keep thousands of helpers waiting. */
+	if (sighting->idle && sighting->mtime == st->st_mtime &&
+	    sighting->mtime_ns == ST_MTIME_NSEC(*st) &&
+	    st->st_mtime + 2 < sighting->seen.time_us / 1000000) {
+		sighting->seen.time_us = tr2_proc_now();
+		return;
+	}
+	sighting->mtime = st->st_mtime;
+	sighting->mtime_ns = ST_MTIME_NSEC(*st);
+	if (st->st_size > TR2_TREE_MAX_STATUS)
+		return;
+	witness->current = sighting;
+	tr2_reader_read_fd(witness->reader, fd, path);
+	tr2_reader_flush(witness->reader);
+}
+
+void tr2_witness_testify(struct tr2_witness *witness, const char *path,
+			 struct tr2_source *source)
+{
+	struct tr2_witness_sighting *sighting = strmap_get(&witness->sightings,
+							   path);
+
+	if (!sighting)
+		return;
+	tr2_source_witness(source, &sighting->seen,
+			   tr2_proc_now() - sighting->seen.time_us <=
+				   MAX_GAP_US);
+	strmap_remove(&witness->sightings, path, 1);
+}
+
+void tr2_witness_end_pass(struct tr2_witness *witness)
+{
+	struct string_list gone = STRING_LIST_INIT_DUP;
+	struct hashmap_iter iter;
+	struct strmap_entry *entry;
+
+	strmap_for_each_entry(&witness->sightings, &iter, entry) {
+		const struct tr2_witness_sighting *sighting = entry->value;
+
+		if (sighting->pass != witness->pass)
+			string_list_append(&gone, entry->key);
+	}
+	for (size_t i = 0; i < gone.nr; i++)
+		strmap_remove(&witness->sightings, gone.items[i].string, 1);
+	string_list_clear(&gone, 0);
+	witness->pass++;
+}
+
+void tr2_witness_write_metrics(struct tr2_witness *witness, struct strbuf *out)
+{
+	/* clang-format off */
+	static const struct tr2_metric_def defs[] = {
+		{ "git_commands_in_flight",
+		  "Git processes that are running.", { "command", "state" } },
+		{ "git_command_oldest_busy_seconds",
+		  "The longest that a running process has been busy.",
+		  { "command" } },
+		{ "git_hook_oldest_running_seconds",
+		  "The age of the oldest hook that is running.", { "hook" } },
+	};
+	/* clang-format on */
+	struct tr2_metric metrics[ARRAY_SIZE(defs)];
+	struct tr2_metric *in_flight = metrics, *busy = metrics + 1,
+			  *hooks = metrics + 2;
+	struct hashmap_iter iter;
+	struct strmap_entry *entry;
+
+	for (size_t i = 0; i < ARRAY_SIZE(defs); i++)
+		tr2_metric_init(&metrics[i], &defs[i], NULL);
+
+	/* A gauge that goes away would look like one that is not scraped. */
+	tr2_metric_add(in_flight, TR2_METRIC_OTHER, "busy", 0);
+	tr2_metric_raise(busy, TR2_METRIC_OTHER, 0);
+
+	strmap_for_each_entry(&witness->sightings, &iter, entry) {
+		const struct tr2_witness_sighting *sighting = entry->value;
+		int64_t now = sighting->seen.time_us;
+
+		if (!now)
+			continue;
+		tr2_metric_add(in_flight, sighting->command,
+			       sighting->idle ? "idle" : "busy", 1);
+		if (!sighting->idle && !sighting->only_waits)
+			tr2_metric_raise(busy, sighting->command,
+					 now - sighting->busy_since_us);
+		if (*sighting->hook)
+			tr2_metric_raise(hooks, sighting->hook,
+					 now - sighting->hook_since_us);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(defs); i++) {
+		tr2_prometheus_write_metric(out, &metrics[i]);
+		tr2_metric_release(&metrics[i]);
+	}
+}
