@@ -189,6 +189,34 @@ test_expect_success 'a command stays whole however slow, and across a restart' '
 	test_dir_is_empty live
 '
 
+test_expect_success 'so does one that has gone into the background' '
+	afresh &&
+	collector --wait=100ms &&
+	test_when_finished ">go" &&
+	(served daemonize hook slow "$until_go" exit 3) &&
+	wait_until metric_over "git_hook_oldest_running_seconds{hook=\"slow\"}" 1 &&
+	stop_collector &&
+	test_must_be_empty kept &&
+	collector --wait=100ms &&
+	>go &&
+	wait_until test -s kept &&
+	stop_collector &&
+	test_line_count = 1 kept &&
+	test_grep "\"exit\":3" kept
+'
+
+test_expect_success 'the parts of a process may have more nodes than one record' '
+	afresh &&
+	mkdir parts &&
+	GIT_TRACE2_TREE="$(pwd)/parts" test-tool trace2-tree run \
+		repeat 1100 enter a/x%d leave a/x%d end daemonize \
+		repeat 1100 enter b/y%d leave b/y%d end &&
+	wait_until grep -q -r "\"exit\":0.*}$" parts &&
+	git trace2 collect --once --spool=parts -o kept &&
+	git trace2 export kept >json &&
+	test_jq json ".children | length" 2200
+'
+
 test_expect_success 'a connection of git-daemon does not wait for the daemon' '
 	afresh &&
 	fake_record "$(fake_sid 1)/$(fake_sid 2)" daemon 5 |

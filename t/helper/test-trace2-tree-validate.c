@@ -205,6 +205,8 @@ static void check_node(size_t nr)
 		return;
 	parent = item_of("nodes", node->items[PARENT].number - 1);
 	require(!is_kind(parent, "c"));
+	if (is_kept() && test_json_get(test_json_get(record, "kept"), "estimated"))
+		return;
 	if (is_kind(node, "r") && is_kind(parent, "r")) {
 		require(node->items[START].number >= parent->items[START].number);
 		require(end_of(node) <= end_of(parent));

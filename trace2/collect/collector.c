@@ -216,7 +216,8 @@ static void handle_command(const struct tr2_command *command, void *data)
 	}
 }
 
-static bool is_running(const char *name, int64_t time_us, void *data)
+static bool is_running(const char *name, int64_t pid, int64_t time_us,
+		       void *data)
 {
 	const struct collector *c = data;
 	bool has_status = false;
@@ -229,7 +230,7 @@ static bool is_running(const char *name, int64_t time_us, void *data)
 		free(path);
 	}
 	return has_status ||
-	       tr2_proc_runs_since(tr2_event_sid_pid(name, name + strlen(name)),
+	       tr2_proc_runs_since(pid,
 				   time_us);
 }
 

@@ -41,11 +41,12 @@ struct tr2_reader_options {
 	void (*progress_fn)(uint64_t bytes, void *data);
 
 	/*
-	 * Optional: whether the process with this last part of a sid, which was
-	 * there at `time_us`, is yet to report. Patience with it never runs
-	 * out.
+	 * Optional: whether the process that was there at `time_us`, and whose
+	 * status file would be `name`, is yet to report. Patience with it never
+	 * runs out.
 	 */
-	bool (*is_running_fn)(const char *name, int64_t time_us, void *data);
+	bool (*is_running_fn)(const char *name, int64_t pid, int64_t time_us,
+			      void *data);
 
 	void *data;
 

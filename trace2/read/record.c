@@ -5,9 +5,13 @@
 /* A thread has regions of its own, below those of the main thread. */
 #define MAX_DEPTH (2 * TR2_TREE_MAX_DEPTH + 2)
 
-/* No list of the format has more elements than the nodes, and no row more. */
-#define MAX_ROWS    TR2_TREE_MAX_NODES
-#define MAX_COLUMNS 11
+/*
+ * No list of the format has more elements than the nodes, and no row more.
+ * A record that was kept holds all parts of a process, which may all be full.
+ */
+#define MERGED_PARTS 4
+#define MAX_ROWS     (MERGED_PARTS * (size_t)TR2_TREE_MAX_NODES)
+#define MAX_COLUMNS  11
 
 enum key {
 	KEY_SID = 1,
@@ -110,8 +114,9 @@ struct parser {
 	int64_t origin;
 	bool all_running; /* it is a status with only the open nodes */
 	const struct tr2_json_token *row[MAX_COLUMNS];
-	size_t nr_categories, nr_nodes;
-	const struct tr2_json_token *categories[TR2_TREE_MAX_CATEGORIES];
+	size_t nr_categories, nr_nodes, max_parts;
+	const struct tr2_json_token
+		*categories[MERGED_PARTS * TR2_TREE_MAX_CATEGORIES];
 
 	/* A node of an unknown kind is stood in for by its parent. */
 	struct tr2_node *nodes[MAX_ROWS + 1];
@@ -358,7 +363,7 @@ static bool parse_lists(struct parser *p, const struct tr2_json_token **value)
 	p->nr_categories = 0;
 	tr2_json_for_each(item, value[KEY_CATS]) {
 		if (item->type != TR2_JSON_STRING ||
-		    p->nr_categories == ARRAY_SIZE(p->categories))
+		    p->nr_categories == p->max_parts * TR2_TREE_MAX_CATEGORIES)
 			return false;
 		p->categories[p->nr_categories++] = item;
 	}
@@ -366,7 +371,7 @@ static bool parse_lists(struct parser *p, const struct tr2_json_token **value)
 		size_t rows = 0;
 
 		tr2_json_for_each(item, value[list])
-			if (++rows > MAX_ROWS ||
+			if (++rows > p->max_parts * TR2_TREE_MAX_NODES ||
 			    !split(p->row, MAX_COLUMNS, item) ||
 			    !parse_row(p, list))
 				return false;
@@ -483,6 +488,7 @@ struct tr2_part *tr2_record_parse(const struct tr2_json_token *record)
 	p.all_running = value[KEY_LIVE] != &tr2_json_missing &&
 			value[KEY_ALL] == &tr2_json_missing &&
 			value[KEY_KEPT] == &tr2_json_missing;
+	p.max_parts = value[KEY_KEPT] == &tr2_json_missing ? 1 : MERGED_PARTS;
 	if (value[KEY_ALL]->type == TR2_JSON_OBJECT) {
 		const struct tr2_json_token *all[KEY_NR];
 

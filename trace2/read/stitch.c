@@ -227,28 +227,60 @@ static bool is_connection(const struct tr2_stitcher_slot *slot)
 	return has_argument(slot, "--serve") && has_argument(slot, "daemon");
 }
 
-/*
- * Whether the process that a queued command waits for is known to be running.
- */
-static bool waits_for_the_living(struct tr2_stitcher *stitcher,
-				 const struct tr2_stitcher_slot *slot)
+/* Whether `slot`, or a process below it, still runs in the background. */
+static bool runs_detached(const struct tr2_reader_options *options,
+			  struct tr2_stitcher_slot *slot)
 {
+	const struct tr2_part *last = slot->parts;
+	struct list_head *pos;
+	bool running = false;
+
+	if (!slot->running)
+		return false;
+	while (last && last->next)
+		last = last->next;
+	if (last && last->process.end == TR2_END_DETACH) {
+		char *name = xstrfmt("%.*s.%" PRId64, (int)slot->len,
+				     slot->name, last->number + 1);
+
+		running = options->is_running_fn(name,
+						 last->process.background_pid,
+						 last->process.node.end_us,
+						 options->data);
+		free(name);
+	}
+	list_for_each(pos, &slot->children) {
+		struct tr2_stitcher_slot *child =
+			list_entry(pos, struct tr2_stitcher_slot, siblings);
+
+		running = running || runs_detached(options, child);
+	}
+	return running;
+}
+
+/* Whether a process that a queued command waits for is known to be running. */
+static bool waits_for_the_living(struct tr2_stitcher *stitcher,
+				 struct tr2_stitcher_slot *slot)
+{
+	const struct tr2_reader_options *options = &stitcher->options;
 	const struct tr2_stitcher_slot *missing = slot->parent;
 	bool running;
+	int64_t pid;
 	char *name;
 
-	if (!stitcher->options.is_running_fn ||
-	    slot->queue == TR2_QUEUE_SETTLED)
+	if (!options->is_running_fn || slot->queue == TR2_QUEUE_SETTLED)
 		return false;
+	if (runs_detached(options, slot))
+		return true;
 	if (slot->own_running && slot->parts->fold)
 		missing = has_argument(slot, "daemon") ? NULL : slot;
 	if (!missing || !is_git(missing))
 		return false;
 	name = xmemdupz(missing->name, missing->len);
-	running = stitcher->options
-			  .is_running_fn(name,
+	pid = tr2_event_sid_pid(name, name + missing->len);
+	running = options->is_running_fn(name, pid,
 					 slot->parts->process.node.start_us,
-					 stitcher->options.data);
+					 options->data);
 	free(name);
 	return running;
 }
@@ -272,7 +304,7 @@ static void deliver(struct tr2_stitcher *stitcher,
 		command.correlation_id = mem_pool_strndup(&part->pool,
 							  part->process.sid,
 							  foreign - 1);
-	command.parent_runs = stitcher->flushing && !slot->running &&
+	command.parent_runs = stitcher->flushing && !part->fold &&
 			      waits_for_the_living(stitcher, slot);
 	assemble(slot, NULL);
 	tr2_link_finish(&command);
