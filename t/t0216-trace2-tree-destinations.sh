@@ -244,9 +244,9 @@ test_expect_success SOCKETS,JSON_PP 'a reader that is stuck is waited for once i
 	# The children fill the backlog; their parent would wait for a minute.
 	quick="GIT_TRACE2_TREE_TIMEOUT=20 git version" &&
 	mkdir stuck &&
-	GIT_TRACE2_TREE_TIMEOUT=60000 GIT_TRACE2_TREE_LIVE="$(pwd)/stuck" \
-	GIT_TRACE2_TREE="af_unix:stream:$sockets/s" \
-	listen stream stall "$sockets/s" \
+	listen stream stall "$sockets/s" env \
+		GIT_TRACE2_TREE_TIMEOUT=60000 GIT_TRACE2_TREE_LIVE="$(pwd)/stuck" \
+		GIT_TRACE2_TREE="af_unix:stream:$sockets/s" \
 		sh -c "test-tool trace2-tree run repeat 4 run \"$quick\" end && >ended" &&
 	grep -h "\"cmd\":\"trace2-tree\"" stuck/* >parent &&
 	test $(($(test-tool chmtime --get ended) - $(tree_value parent "int \$r->{t}[0] / 1e6"))) -lt 50

@@ -8,7 +8,7 @@ test_description='git trace2 status'
 # Run the cure that was printed, as whoever we are.
 apply_cure () {
 	sed -n 's/^    \(sudo \)\{0,1\}//p' out >cure &&
-	test_line_count = 1 cure &&
+	test_line_count -eq 1 cure &&
 	"$SHELL_PATH" cure
 }
 

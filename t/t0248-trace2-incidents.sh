@@ -24,7 +24,7 @@ outcome_of () {
 with_live () {
 	rm -rf live tree &&
 	mkdir live &&
-	>tree &&
+	: >tree &&
 	GIT_TRACE2_TREE="$(pwd)/tree" GIT_TRACE2_TREE_LIVE="$(pwd)/live" "$@"
 }
 

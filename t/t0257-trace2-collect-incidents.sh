@@ -32,6 +32,7 @@ afresh () {
 	mkdir live
 }
 
+# shellcheck disable=SC2120
 collector () {
 	start_collector --socket="$socket" --live=live -o kept "$@"
 }
@@ -268,17 +269,17 @@ mishap () {
 		target="$(pwd)/log"
 	fi &&
 	pick 40 &&
-	{ served data a/round $1 run "git version" touch "began.$1" sleep $picked >/dev/null & } &&
+	{ served data a/round "$1" run "git version" touch "began.$1" sleep $picked >/dev/null & } &&
 	pid=$! &&
 	pids="$pids $pid" &&
 	while ! test -f "began.$1"
 	do
-		kill -0 $pid || test -f "began.$1" || return 1
+		kill -0 "$pid" || test -f "began.$1" || return 1
 	done &&
 	pick 8 &&
 	case $picked in
-	0 | 1) kill -9 $pid 2>/dev/null || : ;;
-	2) kill $pid 2>/dev/null || : ;;
+	0 | 1) kill -9 "$pid" 2>/dev/null || : ;;
+	2) kill "$pid" 2>/dev/null || : ;;
 	3) test ! -f log || { mv log "log.$1" && gzip "log.$1"; } ;;
 	4) test -z "$collector_pid" || stop_collector ;;
 	5 | 6) test -n "$collector_pid" || collector ;;

@@ -281,6 +281,7 @@ static void fn_child_start_fl(const char *file UNUSED, int line UNUSED,
 
 	if (cmd->trace2_hook_name)
 		class = hook = xstrfmt("hook:%s", cmd->trace2_hook_name);
+	tr2_self_look_at_waits(now);
 	self = tr2_self_begin();
 	if (self) {
 		tr2_tree_child_start(&self->tree, tr2_tree_current(thread),
@@ -310,8 +311,10 @@ static void end_child(uint64_t now, int id, int pid, int code,
 		      const char *ready)
 {
 	struct tr2_tree_time end = { .wall = now, .cpu = TR2_CPU_UNKNOWN };
-	struct tr2_self *self = tr2_self_begin();
+	struct tr2_self *self;
 
+	tr2_self_look_at_waits(now);
+	self = tr2_self_begin();
 	if (!self)
 		return;
 	if (!ready && pid > 0)

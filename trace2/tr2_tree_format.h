@@ -37,6 +37,23 @@ enum tr2_tree_usage {
 	TR2_TREE_USAGE_NR
 };
 
+/*
+ * The columns of "waits", after the node. From the disk on they are inferred.
+ */
+enum tr2_tree_wait {
+	TR2_WAIT_RUN_QUEUE,
+	TR2_WAIT_FSYNC,
+	TR2_WAIT_LOCK,
+	TR2_WAIT_OUTPUT,
+	TR2_WAIT_INPUT,
+	TR2_WAIT_OTHER,
+	TR2_WAIT_DISK,
+	TR2_WAIT_CHILD,
+	TR2_WAIT_THREADS,
+	TR2_WAIT_BUFFERED_OUTPUT,
+	TR2_WAIT_NR
+};
+
 /* The members of "dropped". */
 enum tr2_dropped {
 	TR2_DROPPED_REGIONS,
@@ -57,6 +74,8 @@ enum tr2_tree_limit {
 	TR2_TREE_MAX_ERRORS = 16,
 	TR2_TREE_MAX_PARAMS = 128,
 	TR2_TREE_MAX_METERS = 256,
+	TR2_TREE_MAX_WAITS = 256,
+	TR2_TREE_MAX_CALLS = 3584,
 	TR2_TREE_MAX_STRING = 1024,
 	TR2_TREE_MAX_SID = 4096,
 	TR2_TREE_MAX_ARGV = 4096,

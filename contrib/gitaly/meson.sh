@@ -21,7 +21,8 @@ meson_options () {
 		"c_link_args=-L$libs/lib $(sed -n 's/^BASIC_LDFLAGS += //p' "$libs/git.mak" | xargs)" \
 		"default_trace2_tree=${DEFAULT_TRACE2_TREE-}" \
 		"default_trace2_tree_sample=${DEFAULT_TRACE2_TREE_SAMPLE-}" \
-		"default_trace2_tree_live=${DEFAULT_TRACE2_TREE_LIVE-}"
+		"default_trace2_tree_live=${DEFAULT_TRACE2_TREE_LIVE-}" \
+		"default_trace2_tree_profile=${DEFAULT_TRACE2_TREE_PROFILE-}"
 	# shellcheck disable=SC2086
 	test -z "${MESON_OPTIONS-}" || printf '%s\n' $MESON_OPTIONS
 }

@@ -42,6 +42,12 @@ install_conda () {
 		gitea=1.25 jaeger-all-in-one=1.31 opentelemetry-proto
 }
 
+# Later releases of Go build their pprof on first use.
+install_go () {
+	conda=$(command -v micromamba || command -v mamba || command -v conda) &&
+	"$conda" create -y -q -p "$1" --override-channels -c conda-forge go-nocgo=1.22
+}
+
 install_npm () {
 	mkdir "$1" &&
 	cp contrib/interop/package.json contrib/interop/package-lock.json "$1" &&
@@ -53,4 +59,5 @@ contrib/source/packages.sh test interop
 command -v npm >/dev/null || contrib/source/packages.sh npm
 once debian "Prometheus and node_exporter"
 once conda "Gitea, Jaeger and the OTLP schema"
+once go "Go, for its pprof"
 once npm speedscope

@@ -76,6 +76,14 @@ test_expect_success 'every query of the dashboard has data' '
 '
 
 test_expect_success 'every metric that an alert names exists' '
+	# A hook has a gauge only while it runs.
+	mkfifo go &&
+	{
+		GIT_TRACE2_TREE_LIVE="$(pwd)/live" \
+			test-tool trace2-tree run hook slow "cat go" &
+	} &&
+	test_when_finished "echo >go" &&
+	wait_until query git_hook_oldest_running_seconds &&
 	grep -oE "(git|node)_[a-z0-9_]+_(total|count|bucket|seconds)" "$monitoring/alerts.yml" >names &&
 	for name in $(sort -u names)
 	do

@@ -143,7 +143,7 @@ refuses () {
 	sed "$2" intact >"$project/$1" &&
 	{ project tree 2>err; code=$?; } &&
 	cp intact "$project/$1" &&
-	test $code != 0 &&
+	test "$code" != 0 &&
 	test_grep "$3" err
 }
 

@@ -214,6 +214,32 @@ static void check_node(size_t nr)
 	}
 }
 
+static void check_profile(const struct test_json *profile)
+{
+	static const struct member members[] = {
+		{ "period", "u" },
+		{ "before", "u" },
+		{ "calls", "=iuu" },
+		{ "functions", "[*s" },
+		{ "builds", "=ss" },
+		{ NULL },
+	};
+	const struct test_json *calls = test_json_get(profile, "calls");
+	const struct test_json *functions = test_json_get(profile, "functions");
+
+	check_members(profile, members);
+	require(number_or(profile, "period", 0) > 0);
+	require(!calls || calls->nr <= 3584);
+	require(!functions || functions->nr <= 1024);
+	for (size_t i = 0; calls && i < calls->nr; i++) {
+		const struct test_json *call = calls->items[i].items;
+
+		require(call[0].number <= (int64_t)i);
+		require(-call[0].number <= (int64_t)length_of("nodes"));
+		require(functions && (size_t)call[1].number < functions->nr);
+	}
+}
+
 static const char *const endings[] = { "exit", "signal", "exec", "detach", "live" };
 
 static void check_record(void)
@@ -258,6 +284,8 @@ static void check_record(void)
 		{ "counters", "=ncsu", 256 },
 		{ "errors", "=nts", 16 },
 		{ "params", "=ssS", 128 },
+		{ "waits", "=nu|uuuuuuuuu" },
+		{ "profile", "{" },
 		{ "dropped", "{" },
 		{ NULL },
 	};
@@ -281,6 +309,9 @@ static void check_record(void)
 	check_members(record, members);
 	if (length_of("kept"))
 		check_members(test_json_get(record, "kept"), kept);
+	require(length_of("waits") <= 256);
+	if (length_of("profile"))
+		check_profile(test_json_get(record, "profile"));
 	if (length_of("dropped"))
 		check_members(test_json_get(record, "dropped"), dropped);
 

@@ -2,7 +2,8 @@
 
 test_description='what the trace2 tree target costs, beside the event target
 
-Rows about the tree target show nothing added for a Git that has none.
+Rows about the tree target show nothing added for a Git that has none. Set
+GIT_PERF_TRACE2_LIVE to a folder on a tmpfs for the status files.
 '
 
 . ./perf-lib.sh
@@ -34,6 +35,11 @@ test_expect_success 'write the helpers' '
 	off=GIT_TRACE2_TREE=0
 	tree=GIT_TRACE2_TREE=$PWD/trace
 	event=GIT_TRACE2_EVENT=$PWD/trace
+	# All that the manual recommends for a server.
+	mkdir -p "${GIT_PERF_TRACE2_LIVE:=$PWD/live}"
+	everything="$tree
+	GIT_TRACE2_TREE_LIVE=$GIT_PERF_TRACE2_LIVE
+	GIT_TRACE2_TREE_PROFILE=true"
 	# Not the script that bin-wrappers has in its place.
 	real_git=$(git --exec-path)/git
 
@@ -68,6 +74,16 @@ test_expect_success 'write the helpers' '
 	instructions () {
 		run_short "$@" valgrind -q --tool=callgrind --callgrind-out-file="$PWD/counts" &&
 		sed -n "s/^summary: //p" counts
+	}
+
+	# system_calls <command> <setting>
+	system_calls () {
+		IFS="
+	" &&
+		set -- $1 $2 &&
+		unset IFS &&
+		run_short "$@" strace -f -o "$PWD/calls" &&
+		wc -l <calls
 	}
 
 	# The size of the records, which must be valid, or 0 if there are none.
@@ -143,26 +159,46 @@ do
 	'
 done
 
-test_size 'log, added CPU us, tree' --prereq COMPARE '
-	. ./helpers &&
-	compare cpu 101 "$off" "$tree" "$event" -- \
-		"\"$real_git\" -C server.git log --raw -1000 >/dev/null" >cpu &&
-	read -r by_tree by_event whole <cpu &&
-	echo $((by_tree > 0 ? by_tree : 0))
-'
+# Many short rounds, since the speed of a shared machine drifts within seconds.
+# The shell's clock has milliseconds, so a round repeats a short command.
+while read -r command repeats arguments
+do
+	test_size "$command, CPU us, off" --prereq COMPARE '
+		. ./helpers &&
+		compare cpu 101 "$off" "$everything" "$event" -- "for i in {1..$repeats}
+			do \"$real_git\" -C server.git $command $arguments >/dev/null; done" >cpu &&
+		read -r by_all by_event whole <cpu &&
+		echo $((whole / repeats))
+	' </dev/null
 
-test_size 'log, added CPU us, event' --prereq COMPARE '
-	read -r by_tree by_event whole <cpu &&
-	echo $by_event
-'
+	test_size "$command, added CPU us, everything" --prereq COMPARE '
+		read -r by_all by_event whole <cpu &&
+		echo $((by_all > 0 ? by_all / repeats : 0))
+	' </dev/null
 
-# Many short runs, since the speed of a shared machine drifts within seconds.
-test_size 'repack, time with tree, in % of off' --prereq COMPARE '
+	test_size "$command, added CPU us, event" --prereq COMPARE '
+		read -r by_all by_event whole <cpu &&
+		echo $((by_event > 0 ? by_event / repeats : 0))
+	' </dev/null
+done <<-\EOF
+rev-parse 50 HEAD
+log 1 --raw -1000
+EOF
+
+for command in rev-parse log
+do
+	test_size "$command, added system calls, everything" --prereq STRACE '
+		. ./helpers &&
+		echo $(($(system_calls $command "$everything") - $(system_calls $command "$off")))
+	'
+done
+
+test_size 'repack, CPU with everything, per mille of off' --prereq COMPARE '
 	. ./helpers &&
 	prepare repack &&
-	compare wall 101 "$off" "$tree" -- "git -C work.git repack -adq --threads=1" >wall &&
-	read -r added whole <wall &&
-	echo $(((100 * (whole + added) + whole / 2) / whole))
+	compare cpu 101 "$off" "$everything" -- "git -C work.git repack -adq --threads=1" >cpu &&
+	read -r added whole <cpu &&
+	echo $(((1000 * (whole + added) + whole / 2) / whole))
 '
 
 test_size 'pack-objects, all, 2 threads, bytes' '

@@ -50,7 +50,7 @@ static const char *final_record(void)
 {
 	tr2_record_write(&state->out, &state->record, &state->tree,
 			 &state->values);
-	tr2_text_add(&state->out, "", 1);
+	tr2_text_add(&state->out, "}", 2);
 	cl_assert(!state->out.overflow);
 	return state->buf;
 }

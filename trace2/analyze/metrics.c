@@ -38,6 +38,7 @@ enum family {
 	COMMAND_FAILURES,
 	COMMAND_BUSY,
 	COMMAND_OUTCOMES,
+	COMMAND_STATES,
 	INCIDENTS,
 	REGION_TIME,
 	REGION_CPU,
@@ -68,6 +69,9 @@ static const struct tr2_metric_def defs[FAMILY_NR] = {
 		{ "command" } },
 	[COMMAND_OUTCOMES] = { "git_command_outcomes_total",
 		"Git processes by how they ended.", { "command", "outcome" } },
+	[COMMAND_STATES] = { "git_command_state_seconds_total",
+		"Wall time of Git processes, by what they were doing.",
+		{ "command", "state" } },
 	[INCIDENTS] = { "git_incidents_total",
 		"Kills and crashes that are not routine.", { "outcome" } },
 	[REGION_TIME] = { "git_region_duration_seconds",
@@ -168,6 +172,11 @@ static void count_process(struct tr2_metrics *m,
 		add(m, COMMAND_MEMORY, command, NULL,
 		    (uint64_t)process->usage[TR2_TREE_MAX_RSS_KB] *
 			    1024);
+
+	for (size_t i = 0; process->node.states && i < TR2_STATE_NR; i++)
+		if (process->node.states->us[i])
+			add(m, COMMAND_STATES, command, tr2_state_names[i],
+			    process->node.states->us[i]);
 
 	/* rate() misses the first failure unless the series starts at 0. */
 	add(m, COMMAND_FAILURES, command, "exit",

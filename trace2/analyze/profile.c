@@ -6,6 +6,12 @@
 /* Names are anybody's, so bound their memory as well as their number. */
 #define MAX_POOL (12 * 1024 * 1024)
 
+/*
+ * A busy machine loses some samples. CPU time beyond this multiple of them is
+ * that of threads which took none.
+ */
+#define MAX_SCALE 3
+
 static int compare_frames(const void *data UNUSED,
 			  const struct hashmap_entry *one,
 			  const struct hashmap_entry *two,
@@ -106,6 +112,112 @@ struct tr2_profile_frame *tr2_profile_frame_of(struct tr2_profile *profile,
 		      &profile->root;
 }
 
+static void add_calls(struct tr2_profile *profile,
+		      struct tr2_profile_frame *caller,
+		      const struct tr2_call *call, int64_t period_us)
+{
+	for (; call; call = call->next) {
+		struct tr2_profile_frame *frame =
+			tr2_profile_push(profile, caller, call->name,
+					 TR2_FRAME_NATIVE);
+
+		frame->weight += (double)call->samples * period_us;
+		add_calls(profile, frame, call->callees, period_us);
+	}
+}
+
+static void add_to_function(struct tr2_profile *profile,
+			    struct tr2_profile_frame *frame, const char *name,
+			    int64_t us)
+{
+	if (!us)
+		return;
+	frame = tr2_profile_push(profile, frame, name, TR2_FRAME_NATIVE);
+	frame->self = tr2_sum(frame->self, us);
+}
+
+static void add_self(struct tr2_profile *profile,
+		     struct tr2_profile_frame *frame,
+		     const struct tr2_node *node)
+{
+	const struct tr2_process *process = node->process;
+	int64_t us = profile->by_cpu ? node->self_cpu_us : node->self_us;
+
+	if (!profile->by_cpu || !process->sample_period_us || node->spawn) {
+		frame->self = tr2_sum(frame->self, us);
+		return;
+	}
+	if (node->kind == TR2_NODE_PROCESS) {
+		int64_t before = tr2_min(us, process->unsampled_us);
+
+		add_to_function(profile, frame, "(start-up)", before);
+		us -= before;
+	}
+	frame->sampled_us = tr2_sum(frame->sampled_us, us);
+	add_calls(profile, frame, node->calls, process->sample_period_us);
+}
+
+static double weight_above(const struct tr2_profile_frame *caller)
+{
+	double weight = 0;
+
+	for (const struct tr2_profile_frame *frame = caller->children; frame;
+	     frame = frame->next)
+		if (frame->kind == TR2_FRAME_NATIVE)
+			weight += frame->weight + weight_above(frame);
+	return weight;
+}
+
+/* Each takes its part of what is left, so that no rounding is lost. */
+static void share_out(struct tr2_profile_frame *caller, int64_t *us,
+		      double *weight)
+{
+	for (struct tr2_profile_frame *frame = caller->children; frame;
+	     frame = frame->next) {
+		int64_t part = *us;
+
+		if (frame->kind != TR2_FRAME_NATIVE)
+			continue;
+		if (frame->weight > 0) {
+			if (frame->weight < *weight)
+				part = tr2_min(*us * (frame->weight / *weight),
+					       *us);
+			frame->self = tr2_sum(frame->self, part);
+			*us -= part;
+			*weight -= frame->weight;
+			frame->weight = 0;
+		}
+		share_out(frame, us, weight);
+	}
+}
+
+/*
+ * Most short commands have no sample, and a few have one that stands for far
+ * more than they used. So scale samples to CPU time only once all are in.
+ */
+static void scale_samples(struct tr2_profile *profile)
+{
+	int depth = 0;
+
+	for (struct tr2_profile_frame *frame = &profile->root; frame;
+	     frame = tr2_profile_next(frame, &depth)) {
+		double weight;
+		int64_t us;
+
+		if (frame->kind == TR2_FRAME_NATIVE && !frame->sampled_us)
+			continue;
+		weight = weight_above(frame);
+		us = frame->sampled_us;
+		if (MAX_SCALE * weight < (double)us)
+			us = MAX_SCALE * weight;
+		frame->sampled_us -= us;
+		share_out(frame, &us, &weight);
+		add_to_function(profile, frame, "(no samples)",
+				frame->sampled_us + us);
+		frame->sampled_us = 0;
+	}
+}
+
 struct cursor {
 	struct tr2_profile *profile;
 	struct tr2_profile_frame *frame;
@@ -118,9 +230,7 @@ static void enter(const struct tr2_node *node, void *data)
 	struct tr2_profile_frame *frame = step(cursor->profile, cursor->frame,
 					       node);
 
-	frame->self = tr2_sum(frame->self, cursor->profile->by_cpu ?
-						   node->self_cpu_us :
-						   node->self_us);
+	add_self(cursor->profile, frame, node);
 	if (frame == cursor->frame) {
 		cursor->flat += !is_merged(node);
 		return;
@@ -182,6 +292,7 @@ void tr2_profile_start_comparison(struct tr2_profile *profile)
 {
 	int depth = 0;
 
+	scale_samples(profile);
 	profile->commands_before = profile->commands;
 	profile->commands = 0;
 	for (struct tr2_profile_frame *frame = &profile->root; frame;
@@ -216,6 +327,7 @@ static void finish_frame(struct tr2_profile_frame *parent)
 
 int tr2_profile_finish(struct tr2_profile *profile)
 {
+	scale_samples(profile);
 	finish_frame(&profile->root);
 	if (profile->by_cpu && profile->commands && !profile->root.total)
 		return error(_("event logs have no CPU times; record with "

@@ -37,6 +37,10 @@ struct tr2_profile_frame {
 	/* The same in the profile that this one is compared with. */
 	int64_t self_before, count_before;
 
+	/* Private: CPU time to share out over the samples, and their weight. */
+	int64_t sampled_us;
+	double weight;
+
 	/* With all frames above; set by tr2_profile_finish(). */
 	int64_t total, total_before;
 
@@ -67,7 +71,10 @@ struct tr2_profile_frame *tr2_profile_push(struct tr2_profile *profile,
 struct tr2_profile_frame *tr2_profile_frame_of(struct tr2_profile *profile,
 					       const struct tr2_node *node);
 
-/* Add the self time of each node to its frame. */
+/*
+ * Add the self time of each node to its frame; or, if that is CPU time and its
+ * process took samples, to the functions on top of it.
+ */
 void tr2_profile_add(struct tr2_profile *profile,
 		     const struct tr2_command *command);
 

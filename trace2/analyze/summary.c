@@ -206,6 +206,9 @@ static void add_node(struct tr2_summary *summary, struct tr2_summary_row *row,
 	if (node->kind == TR2_NODE_PROCESS) {
 		add_to(row, TR2_COLUMN_BUSY, node->process->busy_us);
 		row->outcomes[node->process->outcome]++;
+		for (size_t i = 0; node->states && i < TR2_STATE_NR; i++)
+			row->states_us[i] = tr2_sum(row->states_us[i],
+						    node->states->us[i]);
 	} else {
 		add_to(row, TR2_COLUMN_BUSY, node->wall_us);
 	}

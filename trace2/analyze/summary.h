@@ -36,6 +36,7 @@ struct tr2_summary_row {
 	const char *name;
 	int64_t column[TR2_COLUMN_NR];
 	int64_t outcomes[TR2_OUTCOME_NR]; /* of processes */
+	int64_t states_us[TR2_STATE_NR]; /* of the processes that have them */
 
 	/* Private: the values so far, sorted, as exact as there is room for. */
 	struct tr2_summary_bucket *buckets;

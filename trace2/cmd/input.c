@@ -3,6 +3,7 @@
 #include "gettext.h"
 #include "parse-options.h"
 #include "progress.h"
+#include "string-list.h"
 #include "trace2/cmd/input.h"
 #include "trace2/read/outcome.h"
 

@@ -12,6 +12,7 @@
 #include "trace2/cmd/output.h"
 #include "trace2/cmd/perf_record.h"
 #include "trace2/cmd/terminal.h"
+#include "trace2/tr2_rate.h"
 #include "trace2/view/show.h"
 
 /* Run `argv` with the tree target set to `path`, and return its exit code. */
@@ -74,12 +75,21 @@ int cmd_trace2_record(int argc, const char **argv, const char *prefix UNUSED,
 {
 	const char *const usage[] = { tr2_cmd_record_usage, NULL };
 	struct tempfile *temp = NULL;
-	const char *path = NULL;
+	const char *path = NULL, *rate = NULL;
 	const char *samples = NULL;
 	struct tr2_perf_record sampling;
 	struct option options[] = {
 		OPT_STRING('o', "output", &path, N_("file"),
 			   N_("keep the trace in this file, instead of showing it")),
+		{
+			.type = OPTION_STRING,
+			.long_name = "profile",
+			.value = &rate,
+			.argh = N_("rate"),
+			.help = N_("have Git sample its own stacks"),
+			.flags = PARSE_OPT_OPTARG,
+			.defval = (intptr_t) "250",
+		},
 		{
 			.type = OPTION_STRING,
 			.long_name = "perf",
@@ -100,6 +110,11 @@ int cmd_trace2_record(int argc, const char **argv, const char *prefix UNUSED,
 		usage_msg_opt(_("name the command to run"), usage, options);
 	if (path && !strcmp(path, "-"))
 		die(_("standard output is the command's; name a file for the trace"));
+	if (tr2_rate_parse(rate) < 0)
+		die(_("the rate '%s' is not a number up to %d"), rate,
+		    TR2_RATE_MAX);
+	if (rate)
+		xsetenv("GIT_TRACE2_TREE_PROFILE", rate, 1);
 	if (samples)
 		path = start_sampling(&sampling, samples, path);
 	if (!path) {

@@ -5,14 +5,15 @@
 #include "strbuf.h"
 #include "trace2/cmd/cmd.h"
 #include "trace2/cmd/probe.h"
+#include "trace2/tr2_rate.h"
 #include "trace2/tr2_sysenv.h"
 #include "version.h"
 
 struct setting {
 	const char *key;
 	enum tr2_sysenv_variable id;
-	char *file; /* the last that counts and has it */
 	bool in_system;
+	char *file; /* the last that counts and has it */
 	char *ignored_in;
 };
 
@@ -22,6 +23,7 @@ static struct setting settings[] = {
 	{ "trace2.treeSample", TR2_SYSENV_TREE_SAMPLE },
 	{ "trace2.treeTimeout", TR2_SYSENV_TREE_TIMEOUT },
 	{ "trace2.treeUnfold", TR2_SYSENV_TREE_UNFOLD },
+	{ "trace2.treeProfile", TR2_SYSENV_TREE_PROFILE },
 	{ "trace2.eventTarget", TR2_SYSENV_EVENT },
 	{ "trace2.perfTarget", TR2_SYSENV_PERF },
 	{ "trace2.normalTarget", TR2_SYSENV_NORMAL },
@@ -58,11 +60,12 @@ static int note_origin(const char *key, const char *value,
 static void show_setting(const struct setting *setting)
 {
 	const char *variable = tr2_sysenv_display_name(setting->id);
+	const char *in_environment = getenv(variable);
 	const char *value = tr2_sysenv_get(setting->id);
 	const char *origin = setting->file ? setting->file : _("the build");
 	char *text;
 
-	if (getenv(variable) && *getenv(variable))
+	if (in_environment && *in_environment)
 		origin = variable;
 	if (value) {
 		text = xstrfmt(_("%s (from %s)"), value, origin);
@@ -115,6 +118,27 @@ static bool check_sampling(void)
 	return true;
 }
 
+static void check_profiler(void)
+{
+	int rate =
+		tr2_rate_parse(tr2_sysenv_get(TR2_SYSENV_TREE_PROFILE));
+	char *text;
+
+	if (rate < 0)
+		tr2_probe_say(_("warning"),
+			      _("no samples: trace2.treeProfile is not a boolean or a rate up to 1000"),
+			      NULL);
+	if (rate <= 0 || !tr2_rate_probe())
+		return;
+	if (errno == ENOSYS)
+		text = xstrdup(_("no samples: the profiler needs Linux on x86-64"));
+	else
+		text = xstrfmt(_("no samples: the kernel refuses a timer: %s"),
+			       strerror(errno));
+	tr2_probe_say(_("warning"), text, NULL);
+	free(text);
+}
+
 int cmd_trace2_status(int argc, const char **argv, const char *prefix UNUSED,
 		      struct repository *repo)
 {
@@ -137,6 +161,7 @@ int cmd_trace2_status(int argc, const char **argv, const char *prefix UNUSED,
 	else
 		explain_off(&settings[0]);
 	arrive &= check_sampling();
+	check_profiler();
 
 	if (tr2_sysenv_is_off(live))
 		tr2_probe_say(

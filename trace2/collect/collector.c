@@ -1,6 +1,7 @@
 #include "git-compat-util.h"
 #include "gettext.h"
 #include "sigchain.h"
+#include "string-list.h"
 #include "trace2/analyze/metrics.h"
 #include "trace2/collect/collector.h"
 #include "trace2/send/sender.h"

@@ -1,5 +1,6 @@
 #include "git-compat-util.h"
 #include "strbuf.h"
+#include "string-list.h"
 #include "trace2/analyze/metrics.h"
 #include "trace2/collect/witness.h"
 #include "trace2/export/prometheus.h"

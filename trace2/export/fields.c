@@ -159,6 +159,12 @@ static void add_process(struct line *line, const struct tr2_process *process)
 		add(line, "sys_us", process->usage[TR2_TREE_SYS_US]);
 	}
 
+	for (size_t i = 0; process->node.states && i < TR2_STATE_NR; i++)
+		add(line,
+		    mem_pool_strfmt(&line->pool, "states.%s_us",
+				    tr2_state_names[i]),
+		    process->node.states->us[i]);
+
 	tr2_pack_stats_get(process, stats);
 	for (size_t i = 0; i < TR2_PACK_STATS_NR; i++)
 		if (stats[i] != TR2_UNKNOWN)

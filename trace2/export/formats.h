@@ -16,6 +16,7 @@
 	ROW(zipkin) \
 	ROW(prometheus) \
 	ROW(fields) \
+	ROW(pprof) \
 	/* end */
 /* clang-format on */
 

@@ -1,5 +1,6 @@
 #include "git-compat-util.h"
 #include "json-writer.h"
+#include "trace2/analyze/functions.h"
 #include "trace2/export/formats.h"
 #include "trace2/export/jw.h"
 #include "trace2/read/outcome.h"
@@ -55,6 +56,7 @@ static void add_process(struct json_writer *jw,
 			      process->link == TR2_LINK_INFERRED ? "inferred" :
 								   "ambiguous");
 	add_flag(jw, "estimated", process->estimated);
+	add_nonzero(jw, "sample_period_us", process->sample_period_us);
 	if (process->has_usage) {
 		jw_object_inline_begin_object(jw, "usage");
 		for (size_t i = 0; i < TR2_TREE_USAGE_NR; i++)
@@ -151,6 +153,28 @@ static void add_values(struct json_writer *jw, const struct tr2_node *node,
 	}
 }
 
+static void add_states(struct json_writer *jw, const struct tr2_states *states)
+{
+	tr2_jw_table(jw, "states", tr2_state_names, states->us, TR2_STATE_NR);
+	jw_object_inline_begin_array(jw, "states_inferred");
+	for (size_t i = 0; i < TR2_STATE_NR; i++)
+		if (states->inferred[i])
+			jw_array_string(jw, tr2_state_names[i]);
+	jw_end(jw);
+}
+
+static void add_functions(struct json_writer *jw, const struct tr2_node *node)
+{
+	struct tr2_functions functions = tr2_functions_of(node);
+
+	jw_object_inline_begin_object(jw, "functions");
+	for (size_t i = 0; i < functions.nr; i++)
+		jw_object_intmax(jw, functions.items[i].name,
+				 functions.items[i].samples);
+	jw_end(jw);
+	free(functions.items);
+}
+
 static void enter(const struct tr2_node *node, void *data)
 {
 	struct writer *writer = data;
@@ -186,6 +210,10 @@ static void enter(const struct tr2_node *node, void *data)
 	if (node->spawn)
 		add_spawn(jw, node);
 	add_values(jw, node, writer->origin);
+	if (node->states)
+		add_states(jw, node->states);
+	if (node->calls)
+		add_functions(jw, node);
 	if (node->children)
 		jw_object_inline_begin_array(jw, "children");
 }

@@ -181,6 +181,12 @@ static void describe_node(struct builder *b, const struct tr2_node *node)
 	add_number(b, "git.self_us", node->self_us);
 	if (node->cpu_us != TR2_UNKNOWN)
 		add_number(b, "git.cpu_us", node->cpu_us);
+	for (size_t i = 0; node->states && i < TR2_STATE_NR; i++)
+		if (node->states->us[i])
+			add_number(b,
+				   mem_pool_strfmt(&b->pool, "git.state.%s_us",
+						   tr2_state_names[i]),
+				   node->states->us[i]);
 	if (node->tid)
 		add_number(b, "thread.id", node->tid);
 	if (node->unfinished)

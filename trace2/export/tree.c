@@ -1,6 +1,7 @@
 #include "git-compat-util.h"
 #include "json-writer.h"
 #include "string-list.h"
+#include "strmap.h"
 #include "trace2/export/jw.h"
 #include "trace2/export/tree.h"
 
@@ -10,17 +11,21 @@ enum list {
 	TIMERS,
 	COUNTERS,
 	ERRORS,
+	WAITS,
 	LIST_NR
 };
 
 static const char *const list_keys[LIST_NR] = {
-	"nodes", "data", "timers", "counters", "errors"
+	"nodes", "data", "timers", "counters", "errors", "waits"
 };
 
 struct record {
 	const struct tr2_process *process;
 	struct json_writer lists[LIST_NR];
 	struct string_list categories;
+	struct json_writer calls, functions;
+	struct strintmap function_indexes;
+	int64_t nr_calls;
 	/* The numbers of the nodes that the walk is in. */
 	int64_t *path, last_number;
 	size_t depth, path_alloc;
@@ -113,6 +118,58 @@ static void add_values(struct record *r, const struct tr2_node *node,
 	}
 }
 
+static void add_waits(struct record *r, const int64_t *waits, int64_t number)
+{
+	struct json_writer *jw = begin_item(r, WAITS);
+
+	jw_array_intmax(jw, number);
+	for (size_t i = 0; i < TR2_WAIT_NR; i++)
+		jw_array_intmax(jw, waits[i]);
+	jw_end(jw);
+}
+
+static void add_calls(struct record *r, const struct tr2_call *call, int64_t up)
+{
+	for (; call; call = call->next) {
+		int index = strintmap_get(&r->function_indexes, call->name);
+
+		if (index < 0) {
+			index = strintmap_get_size(&r->function_indexes);
+			strintmap_set(&r->function_indexes, call->name, index);
+			jw_array_string(&r->functions, call->name);
+		}
+		jw_array_inline_begin_array(&r->calls);
+		jw_array_intmax(&r->calls, up);
+		jw_array_intmax(&r->calls, index);
+		jw_array_intmax(&r->calls, call->samples);
+		jw_end(&r->calls);
+		add_calls(r, call->callees, ++r->nr_calls);
+	}
+}
+
+static void add_profile(struct json_writer *jw, struct record *r)
+{
+	jw_object_inline_begin_object(jw, "profile");
+	jw_object_intmax(jw, "period", r->process->sample_period_us);
+	jw_object_intmax(jw, "before", r->process->unsampled_us);
+	if (r->nr_calls) {
+		jw_end(&r->calls);
+		jw_end(&r->functions);
+		jw_object_sub_jw(jw, "calls", &r->calls);
+		jw_object_sub_jw(jw, "functions", &r->functions);
+		jw_object_inline_begin_array(jw, "builds");
+		for (const struct tr2_build *b = r->process->builds; b;
+		     b = b->next) {
+			jw_array_inline_begin_array(jw);
+			jw_array_string(jw, b->module);
+			jw_array_string(jw, b->id);
+			jw_end(jw);
+		}
+		jw_end(jw);
+	}
+	jw_end(jw);
+}
+
 static void add_numbers(struct json_writer *jw, const char *key,
 			const int64_t *numbers, size_t nr)
 {
@@ -200,6 +257,9 @@ static void enter_node(const struct tr2_node *node, void *data)
 	ALLOC_GROW(r->path, r->depth + 1, r->path_alloc);
 	r->path[r->depth++] = r->last_number;
 	add_values(r, node, r->last_number);
+	if (node->waits && r->process->has_waits)
+		add_waits(r, node->waits, r->last_number);
+	add_calls(r, node->calls, -r->last_number);
 }
 
 static void leave_node(const struct tr2_node *node, void *data)
@@ -337,7 +397,9 @@ static void add_process(struct json_writer *jw,
 static void write_record(const struct tr2_node *node, void *data)
 {
 	struct record r = { .process = node->process,
-			    .categories = STRING_LIST_INIT_DUP };
+			    .categories = STRING_LIST_INIT_DUP,
+			    .calls = JSON_WRITER_INIT,
+			    .functions = JSON_WRITER_INIT };
 	struct json_writer jw = JSON_WRITER_INIT;
 	struct strbuf *out = data;
 
@@ -345,6 +407,11 @@ static void write_record(const struct tr2_node *node, void *data)
 		return;
 	for (size_t i = 0; i < LIST_NR; i++)
 		jw_init(&r.lists[i]);
+	if (node->process->has_waits)
+		jw_array_begin(&r.lists[WAITS], 0);
+	strintmap_init(&r.function_indexes, -1);
+	jw_array_begin(&r.calls, 0);
+	jw_array_begin(&r.functions, 0);
 	tr2_walk(node, enter_node, leave_node, &r);
 
 	jw_object_begin(&jw, 0);
@@ -362,10 +429,15 @@ static void write_record(const struct tr2_node *node, void *data)
 		}
 		jw_release(&r.lists[i]);
 	}
+	if (node->process->sample_period_us)
+		add_profile(&jw, &r);
 	jw_end(&jw);
 	tr2_jw_add_line(out, &jw);
 
 	string_list_clear(&r.categories, 0);
+	strintmap_clear(&r.function_indexes);
+	jw_release(&r.calls);
+	jw_release(&r.functions);
 	free(r.path);
 }
 

@@ -6,6 +6,7 @@
 #include "trace2/read/part.h"
 #include "trace2/read/proc.h"
 #include "trace2/read/record.h"
+#include "trace2/read/states.h"
 
 /* How far the clocks of two processes may seem to disagree. */
 #define SLACK_US 200
@@ -395,6 +396,7 @@ static void leave_node(const struct tr2_node *visited, void *data)
 		}
 	}
 	parent->self_cpu_us = tr2_max(parent->cpu_us - cpu, 0);
+	tr2_states_settle(parent);
 
 	/* A program that is not Git has its CPU time only in its spawn. */
 	if (parent->cpu_us >= 0 &&

@@ -11,6 +11,11 @@ const char *const tr2_dropped_names[TR2_DROPPED_NR] = {
 	"regions", "children", "threads", "data", "errors", "params"
 };
 
+const char *const tr2_state_names[TR2_STATE_NR] = {
+	"running", "run_queue", "disk", "fsync", "lock",
+	"input", "output", "child", "threads", "other"
+};
+
 const char *tr2_node_kind_name(enum tr2_node_kind kind)
 {
 	static const char names[][8] = { "process", "region", "child",

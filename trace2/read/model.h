@@ -75,6 +75,39 @@ struct tr2_param {
 	const char *scope, *key, *value; /* `key` is always set */
 };
 
+enum tr2_state {
+	TR2_STATE_RUNNING,
+	TR2_STATE_RUN_QUEUE,
+	TR2_STATE_DISK,
+	TR2_STATE_FSYNC,
+	TR2_STATE_LOCK,
+	TR2_STATE_INPUT,
+	TR2_STATE_OUTPUT,
+	TR2_STATE_CHILD,
+	TR2_STATE_THREADS,
+	TR2_STATE_OTHER,
+	TR2_STATE_NR
+};
+
+/* What one thread did during a node. They add up to its wall time. */
+struct tr2_states {
+	int64_t us[TR2_STATE_NR];
+	bool inferred[TR2_STATE_NR]; /* most of it is, rather than measured */
+};
+
+/* The build id of a module whose functions the samples have by address. */
+struct tr2_build {
+	struct tr2_build *next;
+	const char *module, *id;
+};
+
+/* A function in the samples of a record, as called from one stack. */
+struct tr2_call {
+	struct tr2_call *callees, *next;
+	const char *name;
+	int64_t samples; /* in the function itself */
+};
+
 /* CPU time that a profiler found in one stack, whichever profiler it was. */
 struct tr2_sample {
 	int64_t cpu_us;
@@ -121,7 +154,10 @@ struct tr2_node {
 	/* The total, the shortest and the longest. */
 	int64_t wall_us, min_us, max_us;
 
-	/* The part of `wall_us` during which no descendant was running. */
+	/*
+	 * The part of `wall_us` during which no descendant was running, or in
+	 * which it is known to have worked beside them.
+	 */
 	int64_t self_us;
 
 	/*
@@ -138,6 +174,18 @@ struct tr2_node {
 	struct tr2_datum *data;
 	struct tr2_meter *timers, *counters;
 	struct tr2_error *errors;
+
+	/*
+	 * Set for a process whose record has them, and for those of its regions
+	 * and threads that waited. Regions count for the node around them.
+	 */
+	struct tr2_states *states;
+
+	/* As recorded for this node alone: TR2_WAIT_NR times, or NULL. */
+	int64_t *waits;
+
+	/* The outermost functions of the samples of this node alone. */
+	struct tr2_call *calls;
 
 	/* It was open when an earlier record of its process ended. */
 	bool carried;
@@ -234,6 +282,11 @@ struct tr2_process {
 	/* The file, if `end` is TR2_END_RUNNING or TR2_END_DEAD. */
 	const char *status_path;
 
+	/* CPU time for each sample, or 0; and before the profiler started. */
+	int64_t sample_period_us, unsampled_us;
+	struct tr2_build *builds;
+
+	bool has_waits;
 	bool estimated; /* a brief log: durations are right, starts are not */
 	bool has_usage;
 	int64_t usage[TR2_TREE_USAGE_NR]; /* a peak memory of 0 is unknown */
@@ -298,5 +351,6 @@ unsigned int tr2_hash(const char *text, size_t len, unsigned int seed);
 
 extern const char *const tr2_usage_names[TR2_TREE_USAGE_NR];
 extern const char *const tr2_dropped_names[TR2_DROPPED_NR];
+extern const char *const tr2_state_names[TR2_STATE_NR];
 
 #endif /* TR2_READ_MODEL_H */

@@ -1,6 +1,7 @@
 #include "git-compat-util.h"
 #include "trace2/read/part.h"
 #include "trace2/read/record.h"
+#include "trace2/read/samples.h"
 
 /* A thread has regions of its own, below those of the main thread. */
 #define MAX_DEPTH (2 * TR2_TREE_MAX_DEPTH + 2)
@@ -36,6 +37,7 @@ enum key {
 	KEY_IDLE,
 	KEY_BUSY,
 	KEY_KEPT,
+	KEY_PROFILE,
 	KEY_CATS,
 	KEY_DROPPED,
 	KEY_NODES,
@@ -43,6 +45,7 @@ enum key {
 	KEY_TIMERS,
 	KEY_COUNTERS,
 	KEY_ERRORS,
+	KEY_WAITS,
 	KEY_PARAMS,
 	KEY_NR
 };
@@ -70,6 +73,7 @@ static const char key_names[KEY_NR][16] = {
 	[KEY_IDLE] = "idle",
 	[KEY_BUSY] = "busy",
 	[KEY_KEPT] = "kept",
+	[KEY_PROFILE] = "profile",
 	[KEY_CATS] = "cats",
 	[KEY_DROPPED] = "dropped",
 	[KEY_NODES] = "nodes",
@@ -77,6 +81,7 @@ static const char key_names[KEY_NR][16] = {
 	[KEY_TIMERS] = "timers",
 	[KEY_COUNTERS] = "counters",
 	[KEY_ERRORS] = "errors",
+	[KEY_WAITS] = "waits",
 	[KEY_PARAMS] = "params",
 };
 
@@ -322,6 +327,18 @@ static bool parse_error(struct parser *p, struct tr2_node *node)
 	return error->message;
 }
 
+static bool parse_waits(struct parser *p, struct tr2_node *node)
+{
+	if (!node->waits)
+		node->waits = tr2_part_alloc(p->part,
+					     TR2_WAIT_NR *
+						     sizeof(*node->waits));
+	for (size_t i = 0; i < TR2_WAIT_NR; i++)
+		node->waits[i] = tr2_sum(node->waits[i],
+					 tr2_part_amount(p->row[1 + i], 0));
+	return true;
+}
+
 static bool parse_param(struct parser *p)
 {
 	struct tr2_param *param = tr2_part_alloc(p->part, sizeof(*param));
@@ -349,6 +366,8 @@ static bool parse_row(struct parser *p, enum key list)
 		return parse_datum(p, node);
 	if (list == KEY_ERRORS)
 		return parse_error(p, node);
+	if (list == KEY_WAITS)
+		return parse_waits(p, node);
 	return parse_meter(p, list == KEY_TIMERS ? &node->timers :
 						   &node->counters);
 }
@@ -376,7 +395,10 @@ static bool parse_lists(struct parser *p, const struct tr2_json_token **value)
 			    !parse_row(p, list))
 				return false;
 	}
-	return true;
+	p->part->process.has_waits = value[KEY_WAITS]->type == TR2_JSON_ARRAY;
+	return value[KEY_PROFILE]->type != TR2_JSON_OBJECT ||
+	       tr2_samples_parse(p->part, value[KEY_PROFILE], p->nodes,
+				 p->nr_nodes);
 }
 
 static void parse_end(struct tr2_part *part,
@@ -551,6 +573,13 @@ static void merge_values(struct tr2_node *into, struct tr2_node *from)
 	merge_meters(&into->timers, from->timers);
 	merge_meters(&into->counters, from->counters);
 	APPEND(tr2_error, into->errors, from->errors);
+	APPEND(tr2_call, into->calls, from->calls);
+	if (!into->waits)
+		into->waits = from->waits;
+	else if (from->waits)
+		for (size_t i = 0; i < TR2_WAIT_NR; i++)
+			into->waits[i] = tr2_sum(into->waits[i],
+						 from->waits[i]);
 }
 
 /* Both lists of children are latest first, and so is the result. */
@@ -608,6 +637,10 @@ void tr2_record_merge(struct tr2_part *into, struct tr2_part *from)
 	into->children = from->children;
 
 	a->has_usage |= b->has_usage;
+	a->has_waits &= b->has_waits;
+	a->sample_period_us = tr2_max(a->sample_period_us, b->sample_period_us);
+	a->unsampled_us = tr2_sum(a->unsampled_us, b->unsampled_us);
+	APPEND(tr2_build, a->builds, b->builds);
 	a->end = b->end;
 	a->code = b->code;
 	a->at_least = b->at_least;

@@ -1,6 +1,7 @@
 #include "git-compat-util.h"
 #include "gettext.h"
 #include "git-zlib.h"
+#include "string-list.h"
 #include "trace2/send/http.h"
 #include "trace2/send/sender.h"
 #include "trace2/send/clock.h"

@@ -403,7 +403,6 @@ void tr2_record_write(struct tr2_text *out, const struct tr2_record *record,
 	write_process(out, record);
 	write_categories(out, tree);
 	write_tree(out, record, tree, values);
-	tr2_text_add_raw(out, "}");
 }
 
 static void write_open_nodes(struct tr2_text *out,

@@ -64,7 +64,10 @@ void tr2_record_set_argv(struct tr2_record *record,
 			 const char **argv);
 void tr2_record_set_sid(struct tr2_record *record, const char *sid);
 
-/* Write the final record of a tree that was stopped, without the LF. */
+/*
+ * Write the final record of a tree that was stopped. The caller may add members
+ * of its own, and closes the object.
+ */
 void tr2_record_write(struct tr2_text *out, const struct tr2_record *record,
 		      const struct tr2_tree *tree,
 		      const struct tr2_values *values);

@@ -6,13 +6,16 @@
 #include "version.h"
 #include "trace2/tr2_context.h"
 #include "trace2/tr2_dst.h"
+#include "trace2/tr2_rate.h"
 #include "trace2/tr2_sid.h"
 #include "trace2/tr2_tls.h"
 #include "trace2/tree/lock.h"
+#include "trace2/tree/profiler.h"
 #include "trace2/tree/sampling.h"
 #include "trace2/tree/self.h"
 #include "trace2/tree/sink.h"
 #include "trace2/tree/usage.h"
+#include "trace2/tree/waits.h"
 
 #ifndef NO_POSIX_GOODIES
 
@@ -21,8 +24,6 @@
 
 /* How much longer than a write a signal waits for another thread's update. */
 #define LOCK_PATIENCE_MS 2000
-
-#define CPU_READING_LASTS_US 5
 
 static struct tr2_self self;
 static struct tr2_sink sink;
@@ -36,8 +37,17 @@ static char name[96];
 static size_t sid_len;
 
 static pthread_key_t thread_key;
-static struct tr2_usage_clock main_clock, thread_clocks[TR2_TREE_MAX_RUNNING];
+static int sample_rate;
 static const struct tr2tls_thread_ctx *main_context;
+
+/* What is measured of the main thread, and then of each one in the tree. */
+static struct watch {
+	struct tr2_usage_gauge gauge;
+	struct tr2_waits_thread waits;
+	struct tr2_profiler_thread profiler;
+	unsigned int threads_ended; /* as of the last look at its waits */
+} watches[1 + TR2_TREE_MAX_RUNNING];
+static unsigned int threads_started, threads_ended;
 
 static uint64_t elapsed(void)
 {
@@ -78,6 +88,12 @@ static void read_settings(void)
 		self.tree.unfold = number > 0;
 	}
 
+	sample_rate =
+		tr2_rate_parse(tr2_sysenv_get(TR2_SYSENV_TREE_PROFILE));
+	if (sample_rate < 0)
+		warn_bad_setting(TR2_SYSENV_TREE_PROFILE,
+				 "a boolean or a rate up to 1000");
+
 	value = tr2_sysenv_get(TR2_SYSENV_TREE_LIVE);
 	if (!tr2_sysenv_is_off(value)) {
 		if (is_absolute_path(value))
@@ -104,32 +120,54 @@ void tr2_self_end(enum tr2_status_change change)
 	tr2_status_changed(change);
 }
 
-static int64_t cpu_of(const struct tr2_tree_thread *thread)
+static struct watch *watch_of(const struct tr2_tree_thread *thread)
 {
-	if (!thread)
-		return TR2_CPU_UNKNOWN;
+	if (thread == &self.tree.main)
+		return watches;
+	return &watches[1 + (thread - self.tree.threads)];
+}
 
+static struct tr2_usage_clock clock_of(const struct tr2_tree_thread *thread)
+{
 	/* By its own clock, a main thread that waits for workers looks idle. */
 	if (thread == &self.tree.main)
-		return tr2_usage_cpu(main_clock);
-	return tr2_usage_cpu(thread_clocks[thread - self.tree.threads]);
+		return tr2_usage_process_clock();
+	return watch_of(thread)->waits.clock;
+}
+
+static int64_t cpu_of(const struct tr2_tree_thread *thread)
+{
+	return thread ? tr2_usage_cpu(clock_of(thread)) : TR2_CPU_UNKNOWN;
+}
+
+/* With the lock. */
+static void look_at_waits(const struct tr2_tree_thread *thread, uint64_t now,
+			  bool last)
+{
+	struct watch *watch = watch_of(thread);
+	struct tr2_waits_company company = {
+		.children = self.tree.nr_children,
+		.threads = threads_started - watch->threads_ended >
+			   (thread != &self.tree.main),
+	};
+
+	watch->threads_ended = threads_ended;
+	tr2_waits_look(&watch->waits, tr2_tree_current(thread), now, company,
+		       last);
 }
 
 struct tr2_tree_time tr2_self_time(const struct tr2_tree_thread *thread,
 				   uint64_t wall)
 {
-	static struct tr2_tree_time last_of_main;
-	struct tr2_tree_time time = { .wall = wall };
+	struct tr2_tree_time time = { .wall = wall, .cpu = TR2_CPU_UNKNOWN };
+	struct tr2_usage_gauge *gauge;
 
-	/* A reading is a system call, and often one region follows another. */
-	if (thread == &self.tree.main && last_of_main.wall &&
-	    wall - last_of_main.wall <= CPU_READING_LASTS_US) {
-		time.cpu = last_of_main.cpu;
+	if (!thread)
 		return time;
-	}
-	time.cpu = cpu_of(thread);
-	if (thread == &self.tree.main)
-		last_of_main = time;
+	gauge = &watch_of(thread)->gauge;
+	time.cpu = tr2_usage_estimate(gauge, clock_of(thread), wall);
+	if (gauge->read_us == wall)
+		tr2_self_look_at_waits(wall);
 	return time;
 }
 
@@ -141,13 +179,49 @@ static struct tr2_tree_thread *thread_at(void *key_value)
 	return key_value == &thread_key ? NULL : key_value;
 }
 
+static void *own_key_value(void)
+{
+	return HAVE_THREADS ? pthread_getspecific(thread_key) : &self.tree.main;
+}
+
+void tr2_self_look_at_waits(uint64_t now)
+{
+	const struct tr2_tree_thread *thread = thread_at(own_key_value());
+
+	if (!thread || !tr2_self_begin())
+		return;
+	look_at_waits(thread, now, false);
+	tr2_self_end(TR2_STATUS_NONE);
+}
+
+/* Only the thread itself changes which of its regions is open. */
+static void take_sample(unsigned int periods, void *context)
+{
+	const struct tr2_tree_thread *thread = thread_at(own_key_value());
+
+	if (thread)
+		tr2_profiler_sample(&watch_of(thread)->profiler,
+				    tr2_tree_current(thread), periods, context);
+}
+
+static void watch_main_thread(void)
+{
+	int saved_errno = errno;
+
+	tr2_waits_start(&watches->waits, true, self.record.start, elapsed());
+	if (sample_rate > 0 &&
+	    tr2_profiler_start(&watches->profiler, sample_rate, take_sample) &&
+	    tr2_dst_want_warning())
+		warning_errno("trace2: could not start the profiler");
+	errno = saved_errno;
+}
+
 struct tr2_tree_thread *tr2_self_thread(uint64_t now)
 {
-	void *known = HAVE_THREADS ? pthread_getspecific(thread_key) :
-				     &self.tree.main;
+	void *known = own_key_value();
 	const char *full_name, *colon;
 	struct tr2_tree_thread *thread;
-	struct tr2_usage_clock clock;
+	struct tr2_waits_thread waits;
 	struct tr2_tree_time start = { .wall = now };
 
 	if (known)
@@ -155,27 +229,41 @@ struct tr2_tree_thread *tr2_self_thread(uint64_t now)
 
 	full_name = tr2tls_get_self()->thread_name;
 	colon = strchr(full_name, ':');
-	clock = tr2_usage_thread_clock();
-	start.cpu = tr2_usage_cpu(clock);
+	tr2_waits_start(&waits, false, now, now);
+	start.cpu = waits.clock.valid ? (int64_t)waits.cpu * 1000 :
+					TR2_CPU_UNKNOWN;
 	if (!tr2_self_begin())
 		return NULL;
 	thread = tr2_tree_thread_start(&self.tree,
 				       colon ? colon + 1 : full_name,
-				       tr2_usage_thread_id(), start);
-	if (thread)
-		thread_clocks[thread - self.tree.threads] = clock;
+				       waits.tid, start);
+	if (thread) {
+		*watch_of(thread) = (struct watch){
+			.waits = waits, .threads_ended = threads_ended
+		};
+		threads_started++;
+	}
 	tr2_self_end(TR2_STATUS_CHANGED);
 
 	pthread_setspecific(thread_key, thread ? (void *)thread : &thread_key);
+	if (thread)
+		tr2_profiler_thread_start(&watch_of(thread)->profiler,
+					  waits.tid);
 	return thread;
 }
 
 static void end_thread(struct tr2_tree_thread *thread, uint64_t now)
 {
-	struct tr2_tree_time end = tr2_self_time(thread, now);
+	struct tr2_tree_time end = { .wall = now };
 
-	if (!thread || thread == &self.tree.main || !tr2_self_begin())
+	if (!thread || thread == &self.tree.main)
 		return;
+	tr2_profiler_thread_exit(&watch_of(thread)->profiler);
+	end.cpu = cpu_of(thread);
+	if (!tr2_self_begin())
+		return;
+	look_at_waits(thread, now, true);
+	threads_ended++;
 	tr2_tree_thread_exit(&self.tree, thread, end);
 	tr2_self_end(TR2_STATUS_CHANGED);
 }
@@ -189,7 +277,11 @@ void tr2_self_thread_exit(uint64_t now)
 /* Many of Git's threads do not say when they end. */
 static void thread_destructor(void *key_value)
 {
-	end_thread(thread_at(key_value), elapsed());
+	struct tr2_tree_thread *thread = thread_at(key_value);
+
+	if (thread && thread != &self.tree.main)
+		watch_of(thread)->waits.context = NULL;
+	end_thread(thread, elapsed());
 }
 
 static void total_timer(const struct tr2_timer_metadata *meta,
@@ -252,6 +344,20 @@ void tr2_self_idle(int is_idle)
 		tr2_status_idle(is_idle);
 }
 
+static void look_at_all_waits(uint64_t now)
+{
+	look_at_waits(&self.tree.main, now, true);
+	for (size_t i = 0; i < self.tree.nr_threads; i++) {
+		const struct tr2_tree_thread *thread = &self.tree.threads[i];
+
+		if (!thread->in_use || !thread->self.node)
+			continue;
+		/* It may be freeing its timers right now. */
+		watch_of(thread)->waits.context = NULL;
+		look_at_waits(thread, now, true);
+	}
+}
+
 /*
  * With the lock held and signals blocked, maybe in a signal handler.
  * Return why the record was dropped, as an errno, or 0.
@@ -270,12 +376,15 @@ static int write_record(enum tr2_record_end how, int code)
 	record->how = how;
 	record->code = code;
 	record->end = elapsed();
+	look_at_all_waits(record->end);
 	tr2_tree_stop(&self.tree, record->end, cpu_of);
 	read_totals();
 	tr2_usage_get(record->usage, true);
 
 	tr2_record_write(&text, record, &self.tree, &self.values);
-	tr2_text_add_raw(&text, "\n");
+	tr2_waits_write(&text);
+	tr2_profiler_write(&text, self.tree.nr_nodes);
+	tr2_text_add_raw(&text, "}\n");
 	if (text.overflow)
 		err = EOVERFLOW;
 	else if (tr2_sink_write(&sink, name, text.buf, text.len))
@@ -306,6 +415,7 @@ static void start_next_part(void)
 	struct tr2_text suffix = { .buf = name,
 				   .size = sizeof(name),
 				   .len = sid_len };
+	struct tr2_tree_time start;
 
 	record->part++;
 	record->pid = getpid();
@@ -315,8 +425,12 @@ static void start_next_part(void)
 	tr2_text_add(&suffix, "", 1);
 
 	tr2_usage_start(true);
-	tr2_tree_resume(&self.tree,
-			tr2_self_time(&self.tree.main, record->start));
+	start.wall = watches->waits.wall = record->start;
+	start.cpu = cpu_of(&self.tree.main);
+	watches->gauge = (struct tr2_usage_gauge){ 0 };
+	tr2_tree_resume(&self.tree, start);
+	tr2_waits_clear();
+	tr2_profiler_clear();
 	tr2_values_resume(&self.values);
 	finished = false;
 }
@@ -383,6 +497,8 @@ void tr2_self_detach(pid_t child)
 		return;
 	read_totals();
 	start_next_part();
+	threads_ended = watches->threads_ended = threads_started;
+	watch_main_thread();
 	tr2_self_end(TR2_STATUS_NONE);
 	open_status();
 	tr2_status_changed(TR2_STATUS_CHANGED);
@@ -427,7 +543,6 @@ bool tr2_self_start(void)
 	set_origin(getnanotime() / 1000);
 	tr2_usage_start(false);
 
-	main_clock = tr2_usage_process_clock();
 	pthread_key_create(&thread_key, thread_destructor);
 	pthread_setspecific(thread_key, &self.tree.main);
 
@@ -446,6 +561,7 @@ void tr2_self_ready(void)
 		return;
 	main_context = context;
 	set_origin(now - tr2tls_absolute_elapsed(now));
+	watch_main_thread();
 	tr2_self_end(TR2_STATUS_NONE);
 }
 

@@ -43,6 +43,9 @@ void tr2_self_thread_exit(uint64_t now);
 struct tr2_tree_time tr2_self_time(const struct tr2_tree_thread *thread,
 				   uint64_t wall);
 
+/* What the calling thread may be waiting for is about to change. */
+void tr2_self_look_at_waits(uint64_t now);
+
 void tr2_self_idle(int is_idle);
 
 void tr2_self_exit(int code);

@@ -16,7 +16,9 @@ enum tr2_tick_clock {
 	 * that of a keep-alive. Never let it repeat in a process that sleeps.
 	 */
 	TR2_TICK_WALL,
-	/* That of the calling thread. It does not go off in a system call. */
+	/*
+	 * That of the calling thread. Since Linux 5.9, never in a system call.
+	 */
 	TR2_TICK_CPU,
 };
 

@@ -8,8 +8,16 @@
 #include <sys/syscall.h>
 #endif
 
+/* A gauge reads so often at once, and then once in each interval. */
+#define GAUGE_BURST	  16
+#define GAUGE_INTERVAL_US UINT64_C(20000)
+#define GAUGE_PAUSE_US	  2000
+#define GAUGE_MOMENT_US	  5
+
+#define BLOCKS_IN_READ 256
+
 static uint64_t usage_at_start[TR2_TREE_USAGE_NR];
-static uint64_t reaped_us;
+static uint64_t reaped_us, disk_reads_at_start;
 
 struct tr2_usage_clock tr2_usage_process_clock(void)
 {
@@ -44,6 +52,32 @@ int64_t tr2_usage_cpu(struct tr2_usage_clock clock MAYBE_UNUSED)
 		return (int64_t)ts.tv_sec * 1000000000 + ts.tv_nsec;
 #endif
 	return TR2_CPU_UNKNOWN;
+}
+
+int64_t tr2_usage_estimate(struct tr2_usage_gauge *gauge,
+			   struct tr2_usage_clock clock, uint64_t now_us)
+{
+	uint64_t since = now_us > gauge->read_us ? now_us - gauge->read_us : 0;
+	int64_t ns = gauge->read_ns + since * 1000;
+
+	if (gauge->paid_until_us < now_us)
+		gauge->paid_until_us = now_us;
+	if (gauge->read_ns <= 0 || now_us >= gauge->asked_us + GAUGE_PAUSE_US ||
+	    (since > GAUGE_MOMENT_US &&
+	     gauge->paid_until_us < now_us + GAUGE_BURST * GAUGE_INTERVAL_US)) {
+		if (now_us < gauge->asked_us + GAUGE_PAUSE_US)
+			gauge->paid_until_us += GAUGE_INTERVAL_US;
+		gauge->read_us = now_us;
+		ns = gauge->read_ns = tr2_usage_cpu(clock);
+		if (ns < 0)
+			return ns;
+	}
+	gauge->asked_us = now_us;
+
+	/* Having told too much, stand still until the clock has caught up. */
+	if (ns > gauge->told_ns)
+		gauge->told_ns = ns;
+	return gauge->told_ns;
 }
 
 uint64_t tr2_usage_monotonic(void)
@@ -83,7 +117,7 @@ int64_t tr2_usage_reaped_cpu(void)
 				    (int64_t)(reaped_us - before) * 1000;
 }
 
-static void read_usage(uint64_t usage[TR2_TREE_USAGE_NR])
+void tr2_usage_read(uint64_t usage[TR2_TREE_USAGE_NR])
 {
 	struct rusage ru = { 0 };
 
@@ -102,11 +136,20 @@ static void read_usage(uint64_t usage[TR2_TREE_USAGE_NR])
 	usage[TR2_TREE_INVOLUNTARY_SWITCHES] = ru.ru_nivcsw;
 }
 
+uint64_t tr2_usage_disk_reads(const uint64_t *usage)
+{
+	if (!usage)
+		return disk_reads_at_start;
+	return usage[TR2_TREE_MAJOR_FAULTS] +
+	       DIV_ROUND_UP(usage[TR2_TREE_BLOCKS_IN], BLOCKS_IN_READ);
+}
+
 void tr2_usage_start(bool from_now)
 {
 	uint64_t usage[TR2_TREE_USAGE_NR];
 
-	read_usage(usage);
+	tr2_usage_read(usage);
+	disk_reads_at_start = tr2_usage_disk_reads(usage);
 	if (from_now)
 		COPY_ARRAY(usage_at_start, usage, TR2_TREE_USAGE_NR);
 	usage_at_start[TR2_TREE_MAX_RSS_KB] = usage[TR2_TREE_MAX_RSS_KB];
@@ -143,7 +186,7 @@ int64_t tr2_usage_get(uint64_t usage[TR2_TREE_USAGE_NR], bool thorough)
 	uint64_t *peak = &usage[TR2_TREE_MAX_RSS_KB], known = *peak;
 	int64_t cpu;
 
-	read_usage(usage);
+	tr2_usage_read(usage);
 	cpu = (usage[TR2_TREE_USER_US] + usage[TR2_TREE_SYS_US]) * 1000;
 	for (size_t i = 0; i < TR2_TREE_USAGE_NR; i++)
 		if (i != TR2_TREE_MAX_RSS_KB)

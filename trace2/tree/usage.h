@@ -22,6 +22,20 @@ struct tr2_usage_clock tr2_usage_thread_clock(void);
 /* In nanoseconds, or TR2_CPU_UNKNOWN. */
 int64_t tr2_usage_cpu(struct tr2_usage_clock clock);
 
+/*
+ * Reading a CPU clock is a system call, and some commands have regions for each
+ * commit. A gauge reads its clock after any pause, and otherwise at a limited
+ * rate. In between it takes the thread to be running. Zero it to start.
+ */
+struct tr2_usage_gauge {
+	uint64_t asked_us, read_us, paid_until_us;
+	int64_t read_ns, told_ns;
+};
+
+/* Like tr2_usage_cpu(). Afterwards `read_us` is `now_us` if it was read. */
+int64_t tr2_usage_estimate(struct tr2_usage_gauge *gauge,
+			   struct tr2_usage_clock clock, uint64_t now_us);
+
 /* The CPU time, in nanoseconds, of children waited for since the last call. */
 int64_t tr2_usage_reaped_cpu(void);
 
@@ -30,6 +44,12 @@ int tr2_usage_thread_id(void);
 
 /* CLOCK_MONOTONIC in microseconds, or 0. */
 uint64_t tr2_usage_monotonic(void);
+
+/* The totals of the process, including what it did before an exec. */
+void tr2_usage_read(uint64_t usage[TR2_TREE_USAGE_NR]);
+
+/* Roughly how often those waited for a disk; if NULL, up to the start. */
+uint64_t tr2_usage_disk_reads(const uint64_t *usage);
 
 /* Call at start-up, and with `from_now` to count from zero again. */
 void tr2_usage_start(bool from_now);

@@ -96,6 +96,15 @@ void tr2_report_add_outcomes(struct json_writer *jw, const int64_t *outcomes)
 	jw_end(jw);
 }
 
+static double time_in_states(const struct tr2_summary_row *row)
+{
+	double us = 0;
+
+	for (size_t i = 0; i < TR2_STATE_NR; i++)
+		us += row->states_us[i];
+	return us;
+}
+
 static void ranking_json(struct json_writer *jw,
 			 const struct tr2_summary *summary,
 			 enum tr2_summary_measure by)
@@ -153,6 +162,9 @@ static void report_json(struct strbuf *out, const struct tr2_summary *summary)
 			}
 			if (row->kind == TR2_NODE_PROCESS)
 				tr2_report_add_outcomes(&jw, row->outcomes);
+			if (time_in_states(row) > 0)
+				tr2_jw_table(&jw, "states", tr2_state_names,
+					     row->states_us, TR2_STATE_NR);
 			if (data)
 				jw_object_double(&jw, "median_share", 4,
 						 row->column[TR2_COLUMN_P50] /
@@ -228,6 +240,32 @@ static void outcomes_text(struct strbuf *out, const struct tr2_summary *summary)
 	}
 }
 
+static void states_text(struct strbuf *out, const struct tr2_summary *summary)
+{
+	bool first = true;
+
+	for (size_t i = 0; i < summary->nr; i++) {
+		const struct tr2_summary_row *row = summary->rows[i];
+		double whole = time_in_states(row);
+
+		if (whole <= 0)
+			continue;
+		if (first) {
+			strbuf_addstr(out,
+				      _("\nPercent of wall time in each state:\n"));
+			for (size_t j = 0; j < TR2_STATE_NR; j++)
+				strbuf_addf(out, " %s", tr2_state_names[j]);
+			strbuf_addch(out, '\n');
+			first = false;
+		}
+		for (size_t j = 0; j < TR2_STATE_NR; j++)
+			strbuf_addf(out, " %*.0f",
+				    (int)strlen(tr2_state_names[j]),
+				    100.0 * row->states_us[j] / whole);
+		tr2_report_add_name(out, row, false);
+	}
+}
+
 static void report_text(struct strbuf *out, const struct tr2_summary *summary,
 			int sort_key)
 {
@@ -272,6 +310,7 @@ static void report_text(struct strbuf *out, const struct tr2_summary *summary,
 		heading = "";
 	}
 
+	states_text(out, summary);
 	ranking_text(out, summary, TR2_MEASURE_WALL);
 	if (sort_key == TR2_COLUMN_BUSY || slowest_were_idle(summary))
 		ranking_text(out, summary, TR2_MEASURE_BUSY);

@@ -1,6 +1,7 @@
 #include "git-compat-util.h"
 #include "color.h"
 #include "gettext.h"
+#include "trace2/analyze/functions.h"
 #include "trace2/export/escape.h"
 #include "trace2/read/outcome.h"
 #include "trace2/view/show.h"
@@ -8,6 +9,11 @@
 
 #define TIME_WIDTH   10
 #define COLUMN_WIDTH (2 * TIME_WIDTH + 9)
+
+/* A wait is shown from this length, if it is a tenth of its node. */
+#define LONG_WAIT_US 10000
+
+#define HOTTEST 3
 
 struct view {
 	struct strbuf *out;
@@ -184,6 +190,38 @@ static void add_values(struct view *view, const struct tr2_node *node)
 	}
 }
 
+static void add_waits(struct view *view, const struct tr2_node *node)
+{
+	const struct tr2_states *states = node->states;
+	bool first = true;
+
+	for (enum tr2_state i = TR2_STATE_RUN_QUEUE; i < TR2_STATE_NR; i++) {
+		if (states->us[i] < tr2_max(LONG_WAIT_US, node->wall_us / 10))
+			continue;
+		if (first)
+			start_value(view);
+		add_note(view, GIT_COLOR_YELLOW, "%s %s %s",
+			 first ? _("waits:") : ",", tr2_state_names[i],
+			 states->inferred[i] ? "~" : "");
+		tr2_units_add_duration(view->out, 0, states->us[i]);
+		first = false;
+	}
+}
+
+static void add_hottest(struct view *view, const struct tr2_node *node)
+{
+	struct tr2_functions functions = tr2_functions_of(node);
+
+	start_value(view);
+	add_note(view, GIT_COLOR_CYAN, _("samples: %" PRId64),
+		 functions.samples);
+	for (size_t i = 0; i < functions.nr && i < HOTTEST; i++)
+		add_note(view, GIT_COLOR_CYAN, ", %.0f%% %s",
+			 100.0 * functions.items[i].samples / functions.samples,
+			 functions.items[i].name);
+	free(functions.items);
+}
+
 static void enter(const struct tr2_node *node, void *data)
 {
 	struct view *view = data;
@@ -196,6 +234,10 @@ static void enter(const struct tr2_node *node, void *data)
 		    100.0 * node->wall_us / view->whole_us, 2 * view->depth++,
 		    "");
 	add_title(view, node);
+	if (node->states)
+		add_waits(view, node);
+	if (node->calls)
+		add_hottest(view, node);
 	add_values(view, node);
 	strbuf_add(view->out, "\n", 1);
 }

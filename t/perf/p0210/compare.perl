@@ -4,7 +4,8 @@
 # Run the command with each environment setting in turn, over and over, so that
 # all of them meet the same drift of the machine. Print, for each setting after
 # the first, the median of what it took more than the first in the same round;
-# then the median of the first itself. All in microseconds.
+# then the median of the first itself. All in microseconds. A setting has a line
+# for each variable.
 
 use strict;
 use warnings;
@@ -17,10 +18,10 @@ pop @settings;
 my $format = $clock eq 'cpu' ? '%3U %3S' : '%3R';
 
 sub measure {
-	my ($name, $value) = split(/=/, shift, 2);
-	local $ENV{$name} = $value;
+	my %setting = map { split(/=/, $_, 2) } split(/\n/, shift);
+	local @ENV{keys %setting} = values %setting;
 	local $ENV{TIMEFORMAT} = $format;
-	unlink($value) if $value =~ m{^/};
+	unlink(grep { m{^/} && -f } values %setting);
 	open(my $bash, '-|', 'bash', '-c', "{ time $command; } 2>&1") or die "no bash: $!\n";
 	my $seconds = 0;
 	$seconds += $_ for split(' ', <$bash>);

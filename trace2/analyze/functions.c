@@ -1,0 +1,52 @@
+#include "git-compat-util.h"
+#include "trace2/analyze/functions.h"
+
+static void gather(struct tr2_functions *functions, const struct tr2_call *call)
+{
+	for (; call; call = call->next) {
+		gather(functions, call->callees);
+		if (!call->samples)
+			continue;
+		ALLOC_GROW(functions->items, functions->nr + 1,
+			   functions->alloc);
+		functions->items[functions->nr++] =
+			(struct tr2_function){ call->name, call->samples };
+		functions->samples += call->samples;
+	}
+}
+
+static int compare_names(const void *one, const void *two)
+{
+	const struct tr2_function *a = one, *b = two;
+
+	return strcmp(a->name, b->name);
+}
+
+static int compare_samples(const void *one, const void *two)
+{
+	const struct tr2_function *a = one, *b = two;
+
+	if (a->samples == b->samples)
+		return compare_names(one, two);
+	return a->samples < b->samples ? 1 : -1;
+}
+
+struct tr2_functions tr2_functions_of(const struct tr2_node *node)
+{
+	struct tr2_functions functions = { 0 };
+	struct tr2_function *items;
+	size_t nr = 0;
+
+	gather(&functions, node->calls);
+	items = functions.items;
+	QSORT(items, functions.nr, compare_names);
+	for (size_t i = 0; i < functions.nr; i++) {
+		if (nr && !compare_names(&items[nr - 1], &items[i]))
+			items[nr - 1].samples += items[i].samples;
+		else
+			items[nr++] = items[i];
+	}
+	functions.nr = nr;
+	QSORT(items, nr, compare_samples);
+	return functions;
+}

@@ -1,0 +1,106 @@
+#include "git-compat-util.h"
+#include "trace2/read/samples.h"
+
+/* Whoever walks the calls recurses. */
+#define MAX_CALL_DEPTH 256
+
+/* Any number of calls may have one name, and each hashes it. */
+#define MAX_NAME_LEN 256
+#define MAX_CALLS    (4 * (size_t)TR2_TREE_MAX_CALLS)
+
+/* So that the samples of a record can be added up. */
+#define MAX_SAMPLES UINT32_MAX
+
+struct numbered_call {
+	struct tr2_call call;
+	size_t depth;
+};
+
+static const char **parse_functions(struct tr2_part *part,
+				    const struct tr2_json_token *array,
+				    size_t *nr)
+{
+	const char **names = tr2_part_alloc(part, array->size * sizeof(*names));
+	const struct tr2_json_token *item;
+
+	*nr = 0;
+	tr2_json_for_each(item, array)
+		names[(*nr)++] = item->len > MAX_NAME_LEN ?
+					 NULL :
+					 tr2_part_string(part, item);
+	return names;
+}
+
+static void parse_builds(struct tr2_part *part,
+			 const struct tr2_json_token *array)
+{
+	const struct tr2_json_token *row;
+
+	tr2_json_for_each(row, array) {
+		struct tr2_build *build;
+
+		if (row->type != TR2_JSON_ARRAY || row->size < 3 ||
+		    row[1].type != TR2_JSON_STRING ||
+		    row[2].type != TR2_JSON_STRING)
+			continue;
+		build = tr2_part_alloc(part, sizeof(*build));
+		build->module = tr2_part_string(part, row + 1);
+		build->id = tr2_part_string(part, row + 2);
+		build->next = part->process.builds;
+		part->process.builds = build;
+	}
+}
+
+bool tr2_samples_parse(struct tr2_part *part,
+		       const struct tr2_json_token *profile,
+		       struct tr2_node **nodes, size_t nr)
+{
+	const struct tr2_json_token *rows = tr2_json_get(profile, "calls"),
+				    *row;
+	struct tr2_process *process = &part->process;
+	size_t nr_names, nr_calls = 0;
+	struct numbered_call *calls;
+	const char **names;
+
+	process->sample_period_us =
+		tr2_part_amount(tr2_json_get(profile, "period"), 0);
+	process->unsampled_us = tr2_part_amount(tr2_json_get(profile, "before"),
+						0);
+	if (rows->size <= 1)
+		return true;
+	if (!process->sample_period_us)
+		return false;
+	parse_builds(part, tr2_json_get(profile, "builds"));
+	names = parse_functions(part, tr2_json_get(profile, "functions"),
+				&nr_names);
+	calls = tr2_part_alloc(part, rows->size / 4 * sizeof(*calls));
+
+	tr2_json_for_each(row, rows) {
+		struct numbered_call *new;
+		struct tr2_call **list;
+		uint64_t function;
+		int64_t up;
+
+		if (nr_calls == MAX_CALLS || row->type != TR2_JSON_ARRAY ||
+		    row->size < 4 || row[1].type != TR2_JSON_INTEGER ||
+		    row[2].type != TR2_JSON_INTEGER)
+			return false;
+		up = row[1].number;
+		function = row[2].number;
+		if (up > (int64_t)nr_calls || up <= -(int64_t)nr ||
+		    function >= nr_names || !names[function] ||
+		    (up > 0 && calls[up - 1].depth == MAX_CALL_DEPTH))
+			return false;
+
+		new = &calls[nr_calls++];
+		new->depth = up > 0 ? calls[up - 1].depth + 1 : 1;
+		new->call.name = names[function];
+		new->call.samples = tr2_min(tr2_part_amount(row + 3, 0),
+					    MAX_SAMPLES);
+		list = up > 0 ? &calls[up - 1].call.callees :
+				&nodes[-up]->calls;
+		new->call.next = *list;
+		*list = &new->call;
+	}
+	return true;
+}

@@ -1,0 +1,35 @@
+#include "git-compat-util.h"
+#include "parse.h"
+#include "trace2/tr2_rate.h"
+#include "trace2/tree/modules.h"
+#include "trace2/tree/tick.h"
+
+/* A prime, so as not to fall into step with the work. */
+#define ALWAYS_ON_RATE 19
+
+int tr2_rate_parse(const char *value)
+{
+	int rate;
+
+	if (!value)
+		return 0;
+	if (!strtol_i(value, 10, &rate))
+		return rate < 0 || rate > TR2_RATE_MAX ? -1 : rate;
+	rate = git_parse_maybe_bool_text(value);
+	return rate > 0 ? ALWAYS_ON_RATE : rate;
+}
+
+int tr2_rate_probe(void)
+{
+#if TR2_CAN_SAMPLE
+	struct tr2_tick tick;
+
+	if (tr2_tick_create_alarm(&tick, SIGURG))
+		return -1;
+	tr2_tick_delete(&tick);
+	return 0;
+#else
+	errno = ENOSYS;
+	return -1;
+#endif
+}

@@ -1,0 +1,17 @@
+#ifndef TR2_RATE_H
+#define TR2_RATE_H
+
+/* The setting trace2.treeProfile, for the target and for those who check it. */
+
+#define TR2_RATE_MAX 1000
+
+/* The samples a second that `value` asks for; -1 if it makes no sense. */
+int tr2_rate_parse(const char *value);
+
+/*
+ * Return -1 if no rate can be had here: with errno ENOSYS if this system has no
+ * profiler, or else with the reason why a timer is refused.
+ */
+int tr2_rate_probe(void);
+
+#endif /* TR2_RATE_H */

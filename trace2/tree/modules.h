@@ -1,0 +1,43 @@
+#ifndef TR2_TREE_MODULES_H
+#define TR2_TREE_MODULES_H
+
+/*
+ * The program and the libraries that it was started with, and the names of
+ * their functions. Only tr2_modules_load() is unsafe in a signal handler.
+ */
+
+#if defined(__linux__) && defined(__x86_64__) && !defined(__ILP32__) && \
+	!defined(NO_POSIX_GOODIES)
+#define TR2_CAN_SAMPLE 1
+#else
+#define TR2_CAN_SAMPLE 0
+#endif
+
+#define TR2_MAX_MODULES 64
+
+struct tr2_module {
+	const char *path, *name;
+	uintptr_t bias; /* from the addresses in its file to those in memory */
+	uintptr_t code_start, code_end;
+	const unsigned char *frame_index; /* .eh_frame_hdr, or NULL */
+	const unsigned char *build_id;
+	size_t build_id_len;
+	off_t build_id_offset;
+};
+
+/* Return how many there are. The first is the program. */
+size_t tr2_modules_load(void);
+const struct tr2_module *tr2_modules_at(size_t index);
+
+/* The module that has code at `address`, or NULL. */
+const struct tr2_module *tr2_modules_find(uintptr_t address);
+
+/*
+ * Read the symbols of a module from its file, if that is still the one in
+ * memory. For each function, `want` returns where to put its name, or NULL.
+ */
+#define TR2_MAX_SYMBOL 96
+void tr2_modules_name_functions(const struct tr2_module *module,
+				char *(*want)(uintptr_t address));
+
+#endif /* TR2_TREE_MODULES_H */
