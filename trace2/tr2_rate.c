@@ -1,8 +1,10 @@
 #include "git-compat-util.h"
 #include "parse.h"
 #include "trace2/tr2_rate.h"
-#include "trace2/tree/modules.h"
-#include "trace2/tree/tick.h"
+
+#if TR2_CAN_SAMPLE
+#include <sys/syscall.h>
+#endif
 
 /* A prime, so as not to fall into step with the work. */
 #define ALWAYS_ON_RATE 19
@@ -22,11 +24,11 @@ int tr2_rate_parse(const char *value)
 int tr2_rate_probe(void)
 {
 #if TR2_CAN_SAMPLE
-	struct tr2_tick tick;
+	int timer;
 
-	if (tr2_tick_create_alarm(&tick, SIGURG))
+	if (syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, NULL, &timer))
 		return -1;
-	tr2_tick_delete(&tick);
+	syscall(SYS_timer_delete, timer);
 	return 0;
 #else
 	errno = ENOSYS;

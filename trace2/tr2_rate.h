@@ -3,6 +3,13 @@
 
 /* The setting trace2.treeProfile, for the target and for those who check it. */
 
+#if defined(__linux__) && defined(__x86_64__) && !defined(__ILP32__) && \
+	!defined(NO_POSIX_GOODIES)
+#define TR2_CAN_SAMPLE 1
+#else
+#define TR2_CAN_SAMPLE 0
+#endif
+
 #define TR2_RATE_MAX 1000
 
 /* The samples a second that `value` asks for; -1 if it makes no sense. */

@@ -23,6 +23,7 @@ mkdir($live);
 open(my $log, '+>', $records) or die "cannot write $records: $!\n";
 $ENV{GIT_TRACE2_TREE} = getcwd() . "/$records";
 $ENV{GIT_TRACE2_TREE_LIVE} = $live;
+$ENV{GIT_TRACE2_TREE_PROFILE} = 1000;
 
 sub status_files {
 	opendir(my $dir, $live) or die "cannot read $live: $!\n";

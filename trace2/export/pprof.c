@@ -32,7 +32,7 @@ enum field {
 /* Beyond this, names are forgotten, and written anew when they come again. */
 #define MAX_REMEMBERED_BYTES ((size_t)4 * 1024 * 1024)
 
-struct writer {
+struct encoder {
 	struct strbuf *out;
 	struct strintmap strings, locations;
 	size_t remembered_bytes;
@@ -68,55 +68,55 @@ static void add_message(struct strbuf *out, enum field field,
 	strbuf_release(message);
 }
 
-static int string_index(struct writer *w, const char *text)
+static int string_index(struct encoder *e, const char *text)
 {
-	int index = strintmap_get(&w->strings, text);
+	int index = strintmap_get(&e->strings, text);
 
 	if (index < 0) {
-		index = w->nr_strings++;
-		strintmap_set(&w->strings, text, index);
-		w->remembered_bytes += strlen(text) +
+		index = e->nr_strings++;
+		strintmap_set(&e->strings, text, index);
+		e->remembered_bytes += strlen(text) +
 				       sizeof(struct strmap_entry);
-		add_bytes(w->out, PROFILE_STRING, text, strlen(text));
+		add_bytes(e->out, PROFILE_STRING, text, strlen(text));
 	}
 	return index;
 }
 
 /* A frame is a location and a function, both with the id of its name. */
-static int location_id(struct writer *w, const char *name)
+static int location_id(struct encoder *e, const char *name)
 {
 	struct strbuf message = STRBUF_INIT, line = STRBUF_INIT;
 	int id;
 
 	if (!*name)
 		name = "?";
-	id = string_index(w, name);
-	if (strintmap_contains(&w->locations, name))
+	id = string_index(e, name);
+	if (strintmap_contains(&e->locations, name))
 		return id;
-	strintmap_set(&w->locations, name, id);
+	strintmap_set(&e->locations, name, id);
 	add_number(&message, FUNCTION_ID, id);
 	add_number(&message, FUNCTION_NAME, id);
-	add_message(w->out, PROFILE_FUNCTION, &message);
+	add_message(e->out, PROFILE_FUNCTION, &message);
 	add_number(&line, LINE_FUNCTION, id);
 	add_number(&message, LOCATION_ID, id);
 	add_message(&message, LOCATION_LINE, &line);
-	add_message(w->out, PROFILE_LOCATION, &message);
+	add_message(e->out, PROFILE_LOCATION, &message);
 	return id;
 }
 
-static void add_label(struct writer *w, struct strbuf *labels, const char *key,
+static void add_label(struct encoder *e, struct strbuf *labels, const char *key,
 		      const char *text)
 {
 	struct strbuf label = STRBUF_INIT;
 
 	if (!text)
 		return;
-	add_number(&label, LABEL_KEY, string_index(w, key));
-	add_number(&label, LABEL_TEXT, string_index(w, text));
+	add_number(&label, LABEL_KEY, string_index(e, key));
+	add_number(&label, LABEL_TEXT, string_index(e, text));
 	add_message(labels, SAMPLE_LABEL, &label);
 }
 
-static void add_samples(struct writer *w, const struct tr2_command *command,
+static void add_samples(struct encoder *e, const struct tr2_command *command,
 			const struct strbuf *labels, bool by_cpu)
 {
 	const struct tr2_profile_frame *frame;
@@ -135,11 +135,11 @@ static void add_samples(struct writer *w, const struct tr2_command *command,
 		for (const struct tr2_profile_frame *up = frame; up->parent;
 		     up = up->parent)
 			add_number(&sample, SAMPLE_LOCATION,
-				   location_id(w, up->name));
+				   location_id(e, up->name));
 		add_number(&sample, SAMPLE_VALUE, by_cpu ? 0 : frame->self);
 		add_number(&sample, SAMPLE_VALUE, by_cpu ? frame->self : 0);
 		strbuf_addbuf(&sample, labels);
-		add_message(w->out, PROFILE_SAMPLE, &sample);
+		add_message(e->out, PROFILE_SAMPLE, &sample);
 	}
 	tr2_profile_release(&profile);
 }
@@ -147,18 +147,18 @@ static void add_samples(struct writer *w, const struct tr2_command *command,
 static void begin(struct tr2_export *export)
 {
 	static const char *const types[] = { "wall", "cpu" };
-	struct writer *w = export->state;
+	struct encoder *e = export->state;
 
-	w->out = &export->out;
-	strintmap_init(&w->strings, -1);
-	strintmap_init(&w->locations, -1);
-	string_index(w, "");
+	e->out = &export->out;
+	strintmap_init(&e->strings, -1);
+	strintmap_init(&e->locations, -1);
+	string_index(e, "");
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
 		struct strbuf type = STRBUF_INIT;
 
-		add_number(&type, TYPE_NAME, string_index(w, types[i]));
-		add_number(&type, TYPE_UNIT, string_index(w, "microseconds"));
-		add_message(w->out, PROFILE_SAMPLE_TYPE, &type);
+		add_number(&type, TYPE_NAME, string_index(e, types[i]));
+		add_number(&type, TYPE_UNIT, string_index(e, "microseconds"));
+		add_message(e->out, PROFILE_SAMPLE_TYPE, &type);
 	}
 }
 
@@ -167,34 +167,34 @@ static void add_command(struct tr2_export *export,
 {
 	struct strbuf labels = STRBUF_INIT;
 	char trace_id[TR2_TRACE_ID_HEXSZ + 1];
-	struct writer *w = export->state;
+	struct encoder *e = export->state;
 
-	if (w->remembered_bytes > MAX_REMEMBERED_BYTES) {
-		strintmap_partial_clear(&w->strings);
-		strintmap_partial_clear(&w->locations);
-		w->remembered_bytes = 0;
+	if (e->remembered_bytes > MAX_REMEMBERED_BYTES) {
+		strintmap_partial_clear(&e->strings);
+		strintmap_partial_clear(&e->locations);
+		e->remembered_bytes = 0;
 	}
 	tr2_spans_trace_id(trace_id, command);
-	add_label(w, &labels, "repository", command->root->repo);
-	add_label(w, &labels, "trace_id", trace_id);
-	add_samples(w, command, &labels, false);
+	add_label(e, &labels, "repository", command->root->repo);
+	add_label(e, &labels, "trace_id", trace_id);
+	add_samples(e, command, &labels, false);
 	if (command->cpu_us > 0)
-		add_samples(w, command, &labels, true);
+		add_samples(e, command, &labels, true);
 	strbuf_release(&labels);
 }
 
 static int end(struct tr2_export *export)
 {
-	struct writer *w = export->state;
+	struct encoder *e = export->state;
 
-	strintmap_clear(&w->strings);
-	strintmap_clear(&w->locations);
+	strintmap_clear(&e->strings);
+	strintmap_clear(&e->locations);
 	return 0;
 }
 
 const struct tr2_format tr2_format_pprof = {
 	.name = "pprof",
-	.state_size = sizeof(struct writer),
+	.state_size = sizeof(struct encoder),
 	.begin = begin,
 	.command = add_command,
 	.end = end,

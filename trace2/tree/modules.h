@@ -1,17 +1,12 @@
 #ifndef TR2_TREE_MODULES_H
 #define TR2_TREE_MODULES_H
 
+#include "trace2/tr2_rate.h"
+
 /*
  * The program and the libraries that it was started with, and the names of
  * their functions. Only tr2_modules_load() is unsafe in a signal handler.
  */
-
-#if defined(__linux__) && defined(__x86_64__) && !defined(__ILP32__) && \
-	!defined(NO_POSIX_GOODIES)
-#define TR2_CAN_SAMPLE 1
-#else
-#define TR2_CAN_SAMPLE 0
-#endif
 
 #define TR2_MAX_MODULES 64
 
