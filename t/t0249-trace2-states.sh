@@ -70,6 +70,12 @@ test_expect_success SCHEDSTAT 'a slow reader of buffered output' '
 	jq -e ".states_inferred | index(\"output\")" json
 '
 
+test_expect_success SCHEDSTAT 'even if that is noticed only at exit' '
+	set -- $(test_seq 5000 | sed s/.*/HEAD/) &&
+	traced git rev-parse "$@" | { sleep 2 && cat >/dev/null; } &&
+	holds . output 500
+'
+
 test_expect_success SCHEDSTAT 'others that want the same core' '
 	core=$(taskset -c -p $$ | sed "s/.*[ ,-]//") &&
 	for i in 1 2 3

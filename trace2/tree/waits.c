@@ -101,7 +101,8 @@ static bool may_have_filled_stdout(const struct tr2_waits_thread *thread)
 {
 	struct stat st;
 
-	return !fstat(1, &st) && !S_ISREG(st.st_mode) &&
+	/* At exit it is closed already. */
+	return (fstat(1, &st) || !S_ISREG(st.st_mode)) &&
 	       read_proc(thread, "/io", "wchar: ") >= PIPE_BYTES;
 }
 
