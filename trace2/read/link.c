@@ -2,10 +2,10 @@
 #include "mergesort.h"
 #include "trace2/read/event.h"
 #include "trace2/read/link.h"
+#include "trace2/read/merge.h"
 #include "trace2/read/outcome.h"
 #include "trace2/read/part.h"
 #include "trace2/read/proc.h"
-#include "trace2/read/record.h"
 #include "trace2/read/states.h"
 
 /* How far the clocks of two processes may seem to disagree. */
@@ -44,7 +44,7 @@ void tr2_link_prepare(struct tr2_part *part)
 	if (part->fold)
 		tr2_event_finish(part);
 	for (struct tr2_part *later = part->next; later; later = later->next)
-		tr2_record_merge(part, later);
+		tr2_merge_parts(part, later);
 	part->process.node.name = process_name(part);
 }
 

@@ -28,7 +28,9 @@ struct tr2_part {
 	size_t sid_len;
 	struct tr2_part_child *children;
 
-	/* Where a record that was written back hung, if `from_id` cannot say. */
+	/*
+	 * Where a record that was written back hung, if `from_id` cannot say.
+	 */
 	struct {
 		int64_t levels; /* parts of the sid up to the ancestor, or 0 */
 		int64_t spawn_id;
@@ -44,6 +46,14 @@ struct tr2_part {
 	struct tr2_fold *fold;
 	bool done;
 };
+
+#define TR2_APPEND(type, list, item)           \
+	do {                                   \
+		struct type **tail = &(list);  \
+		while (*tail)                  \
+			tail = &(*tail)->next; \
+		*tail = (item);                \
+	} while (0)
 
 /* No time or count in the input is believed to be larger. */
 #define TR2_MAX_AMOUNT ((int64_t)1 << 52)

@@ -271,14 +271,6 @@ static bool parse_node(struct parser *p)
 	return node->name;
 }
 
-#define APPEND(type, list, item)               \
-	do {                                   \
-		struct type **tail = &(list);  \
-		while (*tail)                  \
-			tail = &(*tail)->next; \
-		*tail = (item);                \
-	} while (0)
-
 static bool parse_datum(struct parser *p, struct tr2_node *node)
 {
 	struct tr2_datum *datum = tr2_part_alloc(p->part, sizeof(*datum));
@@ -299,7 +291,7 @@ static bool parse_datum(struct parser *p, struct tr2_node *node)
 		datum->sum = row[6]->number;
 		datum->has_sum = true;
 	}
-	APPEND(tr2_datum, node->data, datum);
+	TR2_APPEND(tr2_datum, node->data, datum);
 	return datum->name;
 }
 
@@ -313,7 +305,7 @@ static bool parse_meter(struct parser *p, struct tr2_meter **list)
 	meter->min_us = tr2_part_amount(p->row[5], 0);
 	meter->max_us = tr2_part_amount(p->row[6], 0);
 	meter->running = tr2_part_amount(p->row[7], 0);
-	APPEND(tr2_meter, *list, meter);
+	TR2_APPEND(tr2_meter, *list, meter);
 	return meter->name;
 }
 
@@ -323,7 +315,7 @@ static bool parse_error(struct parser *p, struct tr2_node *node)
 
 	error->time_us = p->origin + tr2_part_amount(p->row[1], 0);
 	error->message = tr2_part_string(p->part, p->row[2]);
-	APPEND(tr2_error, node->errors, error);
+	TR2_APPEND(tr2_error, node->errors, error);
 	return error->message;
 }
 
@@ -346,7 +338,7 @@ static bool parse_param(struct parser *p)
 	param->scope = tr2_part_string(p->part, p->row[0]);
 	param->key = tr2_part_string(p->part, p->row[1]);
 	param->value = tr2_part_string(p->part, p->row[2]);
-	APPEND(tr2_param, p->part->process.params, param);
+	TR2_APPEND(tr2_param, p->part->process.params, param);
 	return param->key;
 }
 
@@ -536,126 +528,4 @@ struct tr2_part *tr2_record_parse(const struct tr2_json_token *record)
 		return p.part;
 	tr2_part_free(p.part);
 	return NULL;
-}
-
-static void merge_meters(struct tr2_meter **into, struct tr2_meter *from)
-{
-	for (struct tr2_meter *next; from; from = next) {
-		struct tr2_meter *same = tr2_meter_find(*into, from->name);
-
-		next = from->next;
-		from->next = NULL;
-		if (same)
-			tr2_part_add_meter(same, from);
-		else
-			APPEND(tr2_meter, *into, from);
-	}
-}
-
-static void merge_values(struct tr2_node *into, struct tr2_node *from)
-{
-	for (struct tr2_datum *datum = from->data, *next; datum; datum = next) {
-		struct tr2_datum *same = tr2_datum_find(into->data,
-							datum->name);
-
-		next = datum->next;
-		datum->next = NULL;
-		if (!same) {
-			APPEND(tr2_datum, into->data, datum);
-			continue;
-		}
-		same->text = datum->text;
-		same->number = datum->number;
-		same->count = tr2_sum(same->count, datum->count);
-		same->sum = tr2_sum(same->sum, datum->sum);
-		same->has_sum &= datum->has_sum;
-	}
-	merge_meters(&into->timers, from->timers);
-	merge_meters(&into->counters, from->counters);
-	APPEND(tr2_error, into->errors, from->errors);
-	APPEND(tr2_call, into->calls, from->calls);
-	if (!into->waits)
-		into->waits = from->waits;
-	else if (from->waits)
-		for (size_t i = 0; i < TR2_WAIT_NR; i++)
-			into->waits[i] = tr2_sum(into->waits[i],
-						 from->waits[i]);
-}
-
-/* Both lists of children are latest first, and so is the result. */
-static void merge_node(struct tr2_node *into, struct tr2_node *from)
-{
-	struct tr2_node *earlier = into->children, **tail = &into->children;
-
-	merge_values(into, from);
-	into->end_us = tr2_max(into->end_us, from->end_us);
-	if (from->cpu_us >= 0)
-		into->cpu_us = tr2_sum(tr2_max(into->cpu_us, 0), from->cpu_us);
-
-	for (struct tr2_node *node = from->children; node; node = node->next) {
-		struct tr2_node *same = node->kind == TR2_NODE_REGION ?
-						earlier :
-						NULL;
-
-		while (same && (same->kind != node->kind ||
-				strcmp(same->name, node->name)))
-			same = same->next;
-		if (!same) {
-			node->parent = into;
-			*tail = node;
-			tail = &node->next;
-			continue;
-		}
-		if (node->carried && same->unfinished)
-			same->unfinished--;
-		same->unfinished = tr2_sum(same->unfinished, node->unfinished);
-		same->count = tr2_sum(same->count, node->count);
-		same->running = node->running;
-		same->since_us = node->since_us;
-		same->wall_us = tr2_sum(same->wall_us, node->wall_us);
-		same->min_us = tr2_min(same->min_us, node->min_us);
-		same->max_us = tr2_max(same->max_us, node->max_us);
-		merge_node(same, node);
-	}
-	*tail = earlier;
-}
-
-void tr2_record_merge(struct tr2_part *into, struct tr2_part *from)
-{
-	struct tr2_process *a = &into->process, *b = &from->process;
-	int64_t peak = tr2_max(a->usage[TR2_TREE_MAX_RSS_KB],
-			       b->usage[TR2_TREE_MAX_RSS_KB]);
-
-	merge_node(&a->node, &b->node);
-	for (size_t i = 0; i < TR2_TREE_USAGE_NR; i++)
-		a->usage[i] = tr2_sum(a->usage[i], b->usage[i]);
-	a->usage[TR2_TREE_MAX_RSS_KB] = peak;
-	for (size_t i = 0; i < TR2_DROPPED_NR; i++)
-		a->dropped[i] = tr2_sum(a->dropped[i], b->dropped[i]);
-	APPEND(tr2_param, a->params, b->params);
-	APPEND(tr2_part_child, from->children, into->children);
-	into->children = from->children;
-
-	a->has_usage |= b->has_usage;
-	a->has_waits &= b->has_waits;
-	a->sample_period_us = tr2_max(a->sample_period_us, b->sample_period_us);
-	a->unsampled_us = tr2_sum(a->unsampled_us, b->unsampled_us);
-	APPEND(tr2_build, a->builds, b->builds);
-	a->end = b->end;
-	a->code = b->code;
-	a->at_least = b->at_least;
-	a->idle = b->idle;
-	a->busy_since_us = b->busy_since_us;
-	a->exec_argv = b->exec_argv;
-	a->status_path = b->status_path;
-	if (b->background_pid)
-		a->background_pid = b->background_pid;
-	if (b->cmd_name)
-		a->cmd_name = b->cmd_name;
-	if (b->mode)
-		a->mode = b->mode;
-	if (b->alias)
-		a->alias = b->alias;
-	if (b->repo)
-		a->repo = b->repo;
 }

@@ -10,7 +10,4 @@ struct tr2_part;
  */
 struct tr2_part *tr2_record_parse(const struct tr2_json_token *record);
 
-/* Move all that is in the later part `from` to `into`. Free neither alone. */
-void tr2_record_merge(struct tr2_part *into, struct tr2_part *from);
-
 #endif /* TR2_READ_RECORD_H */
