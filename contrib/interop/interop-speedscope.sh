@@ -36,7 +36,8 @@ test_expect_success 'folded: the total is that of the self times in the tree' '
 		$(jq "[recurse(.children[]?).self_us] | add" tree) &&
 	loaded_totals >totals &&
 	test_jq totals ".[\"pack-objects/write-pack-file\"]" \
-		$(jq "recurse(.children[]?) | select(.name == \"pack-objects/write-pack-file\").wall_us" tree)
+		$(jq "recurse(.children[]?) | select(.name == \"pack-objects/write-pack-file\") |
+			[recurse(.children[]?).self_us] | add" tree)
 '
 
 test_done

@@ -2,6 +2,9 @@
 #include "trace2/read/part.h"
 #include "trace2/read/states.h"
 
+/* Any parent works for a moment beside its child. */
+#define MIN_EXCUSE_US 10000
+
 static void add_wait(struct tr2_states *states, enum tr2_state state,
 		     int64_t us)
 {
@@ -68,9 +71,18 @@ static int64_t work_of(const struct tr2_node *node)
 	return us;
 }
 
+/* Of its self time, what it may have spent waiting for its parent. */
 static int64_t idle_part(const struct tr2_node *node)
 {
-	return tr2_max(node->self_us - node->self_cpu_us, 0);
+	const int64_t *waits = node->waits;
+	int64_t us = tr2_max(node->self_us - node->self_cpu_us, 0);
+
+	if (node->spawn || !node->process->has_waits)
+		return us;
+	if (!waits)
+		return 0;
+	return tr2_min(us,
+		       tr2_sum(waits[TR2_WAIT_INPUT], waits[TR2_WAIT_OUTPUT]));
 }
 
 /* Take `us` off the self times of a child, where it had nothing to do. */
@@ -102,7 +114,7 @@ static void excuse_children(struct tr2_node *parent,
 			continue;
 		beside = work_of(process) -
 			 tr2_max(process->wall_us - node->wall_us, 0);
-		if (beside > 0)
+		if (beside >= MIN_EXCUSE_US)
 			excuse(node, beside);
 	}
 }
