@@ -100,10 +100,7 @@ test_expect_success PERL_TEST_HELPERS 'the limit on CPU time' '
 
 test_expect_success 'the limit on the size of a file' '
 	test-tool genrandom seed 200000 >large &&
-	(
-		ulimit -f 100 &&
-		dies_of 25 traced git hash-object -w large
-	) &&
+	dies_of 25 traced sh -c "ulimit -f 100 && exec git hash-object -w large" &&
 	test_grep "\"signal\":25" tree
 '
 

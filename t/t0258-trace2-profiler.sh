@@ -112,7 +112,7 @@ test_expect_success PROFILER 'a stack that is too deep is marked' '
 test_lazy_prereq NO_TIMERS 'prlimit --sigpending=0 true'
 
 test_expect_success PROFILER,NO_TIMERS 'without a timer Git runs, and status says why' '
-	profiled prlimit --sigpending=0 git hash-object large >actual 2>err &&
+	profiled sh -c "prlimit --sigpending=0 git hash-object large >actual 2>err" &&
 	git hash-object large >expect &&
 	test_cmp expect actual &&
 	test_must_be_empty err &&

@@ -27,7 +27,12 @@ $ENV{GIT_TRACE2_TREE_PROFILE} = 1000;
 
 sub status_files {
 	opendir(my $dir, $live) or die "cannot read $live: $!\n";
-	return scalar grep { !/^\./ } readdir($dir);
+	return grep { !/^\./ } readdir($dir);
+}
+
+# The file is made before the signals are caught, and written after.
+sub has_started {
+	return scalar grep { -s "$live/$_" } status_files();
 }
 
 # Return the wait status of the process, or undef once $done says so.
@@ -53,7 +58,7 @@ for my $run (1 .. $runs) {
 		POSIX::_exit(127);
 	}
 
-	my $status = watch($pid, \&status_files);
+	my $status = watch($pid, \&has_started);
 	unless (defined $status) {
 		sleep(rand($span));
 		kill $signal, $pid;
