@@ -33,8 +33,8 @@ test_expect_success 'the table' '
 	    100 ms  s100  fetch
 
 	Processes whose outcome was not "ok":
-	         1  killed     gc
-	         1  negative   gc
+	_        1  killed     gc
+	_        1  negative   gc
 	EOF
 	test_cmp expect actual
 '
