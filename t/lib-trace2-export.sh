@@ -7,7 +7,8 @@ for variable in $(env | sed -n 's/^\(OTEL_[A-Z_]*\)=.*/\1/p')
 do
 	unset "$variable"
 done
-unset TRACEPARENT traceparent http_proxy https_proxy HTTPS_PROXY all_proxy ALL_PROXY
+unset TRACEPARENT traceparent TRACESTATE tracestate
+unset http_proxy https_proxy HTTPS_PROXY all_proxy ALL_PROXY
 
 test_lazy_prereq JQ 'jq --version'
 

@@ -104,6 +104,16 @@ test_expect_success 'each child gets a traceparent that names its span' '
 	test_grep "\"tp\":\"$sampled\"" tree
 '
 
+test_expect_success 'tracestate goes with a valid traceparent only' '
+	traced traceparent=$sampled tracestate=a=1,b=2 test-tool trace2-tree run \
+		run "echo \$TRACESTATE \$tracestate" >actual &&
+	echo a=1,b=2 a=1,b=2 >expect &&
+	test_cmp expect actual &&
+	test_grep "\"ts\":\"a=1,b=2\"" tree &&
+	traced traceparent=bad tracestate=a=1 git version &&
+	test_grep ! "\"ts\"" tree
+'
+
 test_expect_success 'with no caller, children get none' '
 	steps run "echo \${TRACEPARENT-none} \${traceparent-none}" >actual &&
 	echo none none >expect &&

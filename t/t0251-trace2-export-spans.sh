@@ -137,11 +137,62 @@ test_expect_success 'a span that a hook puts in between is respected' '
 	test_jq spans "select(.name == \"git rev-parse\").parentSpanId" 1111111111111111
 '
 
+test_expect_success 'spans have the flags and the tracestate of the caller' '
+	sed -e "3s/-01\",/-ff\",\"ts\":\"a=1, ,b@c=x y ,Bad=1,a=2,d=,e=1=1,f=cut\\\\u2026\",/" \
+	    -e "2s/\"from\"/\"tp\":\"00-$caller_trace-1111111111111111-00\",\"ts\":\"hook=1\",&/" \
+		"$export_lib/push.trace" >context &&
+	otlp context &&
+	test_jq spans "select(.name | test(\"^git |hook\")) | \"\(.name): \(.flags) \(.traceState)\"" \
+		"git receive-pack: $((0x303)) a=1,b@c=x y" \
+		"git index-pack: $((0x103)) a=1,b@c=x y" \
+		"hook:pre-receive: $((0x103)) a=1,b@c=x y" \
+		"git rev-parse: $((0x300)) hook=1" &&
+	otlp "$export_lib/pack-objects.trace" &&
+	test_jq otlp "[.resourceSpans[].scopeSpans[].spans[] | [.flags, .traceState]] | unique[]" \
+		"[$((0x101)),null]"
+'
+
+# test_members <line>...: the attributes that json-datum.event has for its datum.
+test_members () {
+	test_jq spans '.attributes[] | select(.key | test("fetch-info[.]")) |
+		"\(.key | ltrimstr("git.data.upload-pack.fetch-info")) \(.value)"' "$@"
+}
+
+test_expect_success 'JSON data is also there member by member' '
+	otlp "$export_lib/json-datum.event" &&
+	test_jq spans ".a[\"git.data.upload-pack.fetch-info\"].stringValue | fromjson.wants" 1 &&
+	test_members ".wants {\"intValue\":\"1\"}" ".depth {\"intValue\":\"1\"}" \
+		".filter {\"stringValue\":\"blob:none\"}"
+'
+
+test_expect_success 'members keep their types' '
+	members="\"a\":{\"b\":false,\"c\":null},\"d\":2.5e-1,\"e\":1e999,\"f\":[1],\"a.b\":2" &&
+	sed "s/\"wants\".*/$members}}/" "$export_lib/json-datum.event" >members &&
+	otlp members &&
+	test_members ".a.b {\"boolValue\":false}" ".d {\"doubleValue\":0.25}" \
+		".e {\"stringValue\":\"1e999\"}" ".f {\"stringValue\":\"[1]\"}" &&
+	git trace2 export --format=zipkin members >zipkin &&
+	test_jq zipkin ".[].tags | .[\"git.data.upload-pack.fetch-info\" + (\".a.b\", \".d\")]" \
+		false 2.5e-1
+'
+
+test_expect_success 'members are bounded' '
+	members=$(test_seq 40 | sed "s/.*/\"&\":0,/" | tr -d "\n") &&
+	sed "s/\"wants\"/$members&/" "$export_lib/json-datum.event" >members &&
+	otlp members &&
+	test_jq spans "[.a | keys[] | select(test(\"fetch-info[.]\"))] | length" 32
+'
+
 test_expect_success 'the resource comes from the environment' '
 	test_jq otlp ".resourceSpans[].resource.attributes[] | .key, .value.stringValue" service.name git &&
 	test_env OTEL_SERVICE_NAME=gitaly-git OTEL_RESOURCE_ATTRIBUTES="service.name=x, host.name = a%2Cb" otlp in &&
 	test_jq otlp ".resourceSpans[].resource.attributes[] | .key, .value.stringValue" \
 		service.name gitaly-git host.name a,b
+'
+
+test_expect_success 'the resource is made valid UTF-8' '
+	OTEL_RESOURCE_ATTRIBUTES=a=%FF git trace2 export --format=otlp in >otlp &&
+	test_grep "$(printf "\"\357\277\275\"")" otlp
 '
 
 test_expect_success 'zipkin has the same spans' '

@@ -67,6 +67,14 @@ test_expect_success 'milliseconds are truncated and then summed' '
 	test_jq out ".[\"pack_objects.prepare_pack_ms\", \"pack_objects.written_object_count\"]" 500 2400
 '
 
+test_expect_success 'JSON data is also there member by member' '
+	sed "s/\"wants\":1/\"deepen-since\":false/" "$export_lib/json-datum.event" >in &&
+	git trace2 export --format=fields in >out &&
+	test_jq out ".[\"upload-pack.fetch-info\"] | type" string &&
+	test_jq out "[.[\"upload-pack.fetch-info.\" + (\"depth\", \"filter\", \"deepen-since\")]]" \
+		"[1,\"blob:none\",false]"
+'
+
 test_expect_success 'a failure, from an event log' '
 	test_must_fail env GIT_TRACE2_EVENT="$(pwd)/events" git cat-file -t missing &&
 	git trace2 export --format=fields events >out &&

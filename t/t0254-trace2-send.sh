@@ -12,15 +12,11 @@ test_expect_success 'there is no default endpoint' '
 	test_grep "no endpoint" err
 '
 
-test_expect_success 'bad settings are refused without showing secrets' '
+test_expect_success 'a bad endpoint is refused without showing secrets' '
 	test_must_fail git trace2 send --otlp=file:///secret "$push" 2>err &&
 	test_grep "not an http" err &&
-	for setting in HEADERS=secret HEADERS=a=secret%0D%0Ab TIMEOUT=5s PROTOCOL=grpc COMPRESSION=zstd
-	do
-		test_must_fail env OTEL_EXPORTER_OTLP_$setting \
-			git trace2 send --otlp=http://127.0.0.1:0 </dev/null 2>>err &&
-		tail -n 1 err | grep "OTLP\|time-out" || return 1
-	done &&
+	test_must_fail env OTEL_EXPORTER_OTLP_ENDPOINT=secret git trace2 send "$push" 2>>err &&
+	test_grep "OTEL_EXPORTER_OTLP_ENDPOINT is not an http" err &&
 	test_grep ! secret err
 '
 
@@ -60,6 +56,32 @@ test_expect_success 'endpoints from the environment' '
 	sed -n "s/^POST \(.*\) .*/\1/p" requests/*.head >actual &&
 	test_write_lines /base/v1/traces / /z /mine >expect &&
 	test_cmp expect actual
+'
+
+test_expect_success 'a bad variable earns a warning and is ignored' '
+	start_endpoint &&
+	for setting in SDK_DISABLED=1 TRACES_EXPORTER=console \
+		EXPORTER_OTLP_HEADERS=secret EXPORTER_OTLP_HEADERS=a=secret,b=%0D%0Ac \
+		EXPORTER_OTLP_TIMEOUT=5s EXPORTER_OTLP_TIMEOUT=-1 \
+		EXPORTER_OTLP_PROTOCOL=grpc EXPORTER_OTLP_COMPRESSION=zstd
+	do
+		env OTEL_$setting git trace2 send --otlp="$url" "$push" 2>err &&
+		test_grep "^warning: ignoring" err &&
+		test_grep ! secret err || return 1
+	done &&
+	test_request_count 8 &&
+	test_grep ! secret requests/3.head &&
+	test_grep ! secret requests/4.head
+'
+
+test_expect_success 'the environment can turn sending off' '
+	start_endpoint &&
+	for setting in OTEL_SDK_DISABLED=True OTEL_TRACES_EXPORTER=NONE
+	do
+		env $setting git trace2 send --otlp="$url" "$push" 2>err &&
+		test_grep "turned off by ${setting%=*}" err || return 1
+	done &&
+	test_path_is_missing requests/1.head
 '
 
 test_expect_success 'headers go to an OTLP endpoint only' '
@@ -142,6 +164,44 @@ do
 		test_request_count 1
 	'
 done
+
+test_expect_success 'protobuf: the spans are those of JSON' '
+	start_endpoint &&
+	sed "3s/\"t\":/\"ts\":\"a=1\",&/" "$push" >in &&
+	sed "s/\"wants\":1/\"a\":true,\"b\":0.25,\"c\":-1/" "$export_lib/json-datum.event" >>in &&
+	git trace2 send --otlp="$url" --args in &&
+	OTEL_EXPORTER_OTLP_PROTOCOL=HTTP/Protobuf \
+		git trace2 send --otlp="$url" --args in &&
+	test_grep "^Content-Type: application/x-protobuf$" requests/2.head &&
+	jq -S . requests/1.body >expect &&
+	"$PERL_PATH" "$export_lib/otlp.perl" <requests/2.body >decoded &&
+	jq -S . decoded >actual &&
+	test_cmp expect actual
+'
+
+test_expect_success 'protobuf: a partial success' '
+	start_endpoint "200;;%0a%0b%08%02%12%07too old" &&
+	test_must_fail env OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf \
+		git trace2 send --otlp="$url" "$push" 2>err &&
+	test_grep "HTTP 200 too old$" err &&
+	test_grep "sent: 11, rejected: 2," err
+'
+
+test_expect_success 'protobuf: a reply that is cut short rejects nothing' '
+	start_endpoint "200;;%0a%0b%08%02%12%07too" &&
+	OTEL_EXPORTER_OTLP_PROTOCOL=HTTP/Protobuf \
+		git trace2 send --otlp="$url" "$push"
+'
+
+test_expect_success 'protobuf: the reason for a refusal' '
+	start_endpoint "400;;%08%03%12%21$(test_seq 21 | tr -d "\n")" "403;;no entry" &&
+	for reason in "400 123456789101112131415161718192021" "403 no entry"
+	do
+		test_must_fail env OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf \
+			git trace2 send --otlp="$url" "$push" 2>err &&
+		test_grep "HTTP $reason$" err || return 1
+	done
+'
 
 test_expect_success 'retrying ends, for all batches at once' '
 	start_endpoint "503;Retry-After: 600" &&

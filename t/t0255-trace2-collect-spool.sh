@@ -45,6 +45,19 @@ test_expect_success 'bad usage' '
 	done
 '
 
+test_expect_success 'no OTEL_* variable stops metrics from being written' '
+	for setting in SDK_DISABLED=true SDK_DISABLED=maybe TRACES_EXPORTER=none \
+		EXPORTER_OTLP_PROTOCOL=grpc EXPORTER_OTLP_TIMEOUT=5s \
+		EXPORTER_OTLP_HEADERS=bad EXPORTER_OTLP_COMPRESSION=zstd
+	do
+		spool_up "$export_lib/push.trace" &&
+		env OTEL_EXPORTER_OTLP_ENDPOINT=no-url OTEL_$setting \
+			git trace2 collect --once --spool=spool --metrics=$setting 2>err &&
+		test_grep "^warning: not sending spans" err &&
+		test_metric $setting ${own}_commands_total 1 || return 1
+	done
+'
+
 test_expect_success 'a spool is joined, counted, kept and emptied' '
 	spool_up "$export_lib"/*.trace &&
 	collect --metrics=metrics --output=kept --log=log --gitaly &&

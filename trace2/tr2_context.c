@@ -44,7 +44,9 @@ int tr2_traceparent_parse(struct tr2_traceparent *out, const char *value)
 	if (p[strspn(p, " \t")] && (*p != '-' || is_zero(version)))
 		return -1;
 
-	out->flags = hex2chr(flags);
+	/* The other flags are reserved, and must not be passed on. */
+	out->flags = hex2chr(flags) &
+		     (TR2_TRACEPARENT_SAMPLED | TR2_TRACEPARENT_RANDOM);
 	return 0;
 }
 

@@ -19,6 +19,7 @@ struct tr2_traceparent {
 };
 
 #define TR2_TRACEPARENT_SAMPLED 0x01
+#define TR2_TRACEPARENT_RANDOM	0x02
 
 /* Return 0, or -1 if `value` is NULL or malformed and must be ignored. */
 int tr2_traceparent_parse(struct tr2_traceparent *out, const char *value);

@@ -266,6 +266,7 @@ static void check_record(void)
 		{ "repo", "s" },
 		{ "from", "[u|u" },
 		{ "tp", "s" },
+		{ "ts", "s" },
 		{ "t", "[uuu" },
 		{ "ru", "[uuuuuuuuu" },
 		{ "exit", "u" },

@@ -5,6 +5,7 @@
 # the next reply, and the last one is repeated:
 #
 #   <status>[;<header>[;<body>]]   "@date" in the header is two seconds ahead
+#                                  and "%xx" in the body is that byte
 #   drop                           hang up
 #   hang                           never answer
 
@@ -50,6 +51,7 @@ while (my $client = $server->accept) {
 	next if $status !~ /^\d/;
 
 	$text //= '{}';
+	$text =~ s/%([0-9a-f]{2})/chr hex $1/ge;
 	$header = $header ? "$header\r\n" : '';
 	$header =~ s/\@date/http_date(time() + 2)/e;
 	print $client "HTTP/1.1 $status Status\r\nConnection: close\r\n", $header,

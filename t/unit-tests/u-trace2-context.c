@@ -29,6 +29,12 @@ void test_trace2_context__valid(void)
 		    "00-" TRACE "-" SPAN "-03");
 }
 
+void test_trace2_context__reserved_flags_are_cleared(void)
+{
+	check_valid("00-" TRACE "-" SPAN "-ff", "00-" TRACE "-" SPAN "-03");
+	check_valid("00-" TRACE "-" SPAN "-08", "00-" TRACE "-" SPAN "-00");
+}
+
 void test_trace2_context__malformed(void)
 {
 	check_invalid(NULL);

@@ -20,6 +20,8 @@ static void clear_environment(void)
 			free(variable);
 		}
 	}
+	unsetenv("OTEL_SDK_DISABLED");
+	unsetenv("OTEL_TRACES_EXPORTER");
 }
 
 void test_trace2_endpoint__initialize(void)
@@ -62,6 +64,38 @@ void test_trace2_endpoint__the_more_specific_setting_wins(void)
 	setenv(OTLP "TRACES_ENDPOINT", "http://example.org", 1);
 	check_url(NULL, NULL, "http://example.org");
 	check_url("http://example.net/own", NULL, "http://example.net/own");
+}
+
+void test_trace2_endpoint__the_exporter_can_be_chosen(void)
+{
+	setenv(OTLP "ENDPOINT", "http://example.com", 1);
+	setenv("OTEL_EXPORTER_ZIPKIN_ENDPOINT", "http://example.org", 1);
+	setenv("OTEL_TRACES_EXPORTER", "Zipkin", 1);
+	check_url(NULL, NULL, "http://example.org");
+	setenv("OTEL_TRACES_EXPORTER", "zipkin, otlp", 1);
+	check_url(NULL, NULL, "http://example.com/v1/traces");
+}
+
+static void keep_quiet(const char *format UNUSED, va_list args UNUSED)
+{
+}
+
+void test_trace2_endpoint__a_bad_value_yields_to_the_general_one(void)
+{
+	struct tr2_endpoint endpoint = TR2_ENDPOINT_INIT;
+	report_fn warn = get_warn_routine();
+
+	setenv(OTLP "TRACES_TIMEOUT", "soon", 1);
+	setenv(OTLP "TIMEOUT", "7", 1);
+	setenv(OTLP "TRACES_HEADERS", "bad", 1);
+	setenv(OTLP "HEADERS", "key=of-another", 1);
+	set_warn_routine(keep_quiet);
+	cl_must_pass(tr2_endpoint_configure(&endpoint, "http://example.com",
+					    NULL));
+	set_warn_routine(warn);
+	cl_assert_equal_i(endpoint.timeout_ms, 7);
+	cl_assert_equal_i(endpoint.headers.nr, 0);
+	tr2_endpoint_release(&endpoint);
 }
 
 void test_trace2_endpoint__headers_are_decoded(void)

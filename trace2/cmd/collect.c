@@ -151,6 +151,9 @@ int cmd_trace2_collect(int argc, const char **argv, const char *prefix UNUSED,
 	s.options.blocking = o.once;
 
 	ret = tr2_sending_start(&s, &o.sender);
+	/* What is in the environment must not cost us the other outputs. */
+	if (!s.otlp_url && !s.zipkin_url)
+		ret = 0;
 	complaint = check_collect_options(&o);
 	if (!ret && complaint)
 		usage_msg_opt(complaint, collect_usage, options);

@@ -26,10 +26,10 @@ int cmd_trace2_send(int argc, const char **argv, const char *prefix UNUSED,
 	argc = tr2_input_parse_options(argc, argv, options, tr2_cmd_send_usage,
 				       &input);
 	ret = tr2_sending_start(&s, &sender);
-	if (!ret && !sender)
+	if (!ret && !sender && !s.endpoint.disabled)
 		ret = error(_(
 			"no endpoint: give --otlp or --zipkin, or set OTEL_EXPORTER_OTLP_ENDPOINT"));
-	if (!ret) {
+	if (sender) {
 		input.fn = send_command;
 		input.data = sender;
 		ret = tr2_input_read(&input, argc, argv);

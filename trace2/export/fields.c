@@ -3,6 +3,7 @@
 #include "mem-pool.h"
 #include "strmap.h"
 #include "trace2/analyze/pack_stats.h"
+#include "trace2/export/flat.h"
 #include "trace2/export/spans.h"
 #include "trace2/export/formats.h"
 #include "trace2/export/jw.h"
@@ -15,8 +16,8 @@
 
 struct field {
 	struct field *next;
-	const char *name, *text;
-	int64_t number;
+	const char *name;
+	struct tr2_flat_value value;
 };
 
 struct line {
@@ -50,13 +51,13 @@ static void add(struct line *line, const char *name, int64_t number)
 {
 	struct field *f = field(line, name);
 
-	f->number = tr2_sum(f->number, number);
+	f->value.number = tr2_sum(f->value.number, number);
 }
 
 static void set(struct line *line, const char *name, const char *text)
 {
 	if (text)
-		field(line, name)->text = text;
+		field(line, name)->value = TR2_FLAT_FROM_TEXT(text);
 }
 
 static bool is_pack_objects(const char *name)
@@ -151,8 +152,9 @@ static void add_process(struct line *line, const struct tr2_process *process)
 	if (tr2_process_knows(process, TR2_TREE_MAX_RSS_KB)) {
 		struct field *memory = field(line, "max_rss_kb");
 
-		memory->number = tr2_max(memory->number,
-					 process->usage[TR2_TREE_MAX_RSS_KB]);
+		memory->value.number =
+			tr2_max(memory->value.number,
+				process->usage[TR2_TREE_MAX_RSS_KB]);
 	}
 	if (process->has_usage) {
 		add(line, "user_us", process->usage[TR2_TREE_USER_US]);
@@ -174,6 +176,22 @@ static void add_process(struct line *line, const struct tr2_process *process)
 			    stats[i]);
 	for (const struct tr2_meter *m = process->node.timers; m; m = m->next)
 		add_time(line, m->name, m->total_us);
+}
+
+/* Like the text that they are taken from, they are the last, and no sum. */
+static void set_members(struct line *line, const struct tr2_datum *datum)
+{
+	struct tr2_flat_member members[TR2_FLAT_MAX_MEMBERS];
+	size_t nr = tr2_flat_members(members, datum, &line->pool);
+
+	for (size_t i = 0; i < nr; i++) {
+		const char *name = mem_pool_strfmt(&line->pool, "%s%s",
+						   name_for(line, datum->name,
+							    ""),
+						   members[i].path);
+
+		field(line, name)->value = members[i].value;
+	}
 }
 
 static void add_nodes(struct line *line, const struct tr2_node *root)
@@ -206,6 +224,7 @@ static void add_nodes(struct line *line, const struct tr2_node *root)
 			else
 				add(line, name_for(line, d->name, ""),
 				    d->has_sum ? d->sum : d->number);
+			set_members(line, d);
 		}
 	}
 
@@ -275,12 +294,8 @@ static void add_command(struct tr2_export *export,
 	add_nodes(&line, &command->root->node);
 
 	jw_object_begin(&jw, 0);
-	for (const struct field *f = line.first; f; f = f->next) {
-		if (f->text)
-			jw_object_string(&jw, f->name, f->text);
-		else
-			jw_object_intmax(&jw, f->name, f->number);
-	}
+	for (const struct field *f = line.first; f; f = f->next)
+		tr2_flat_write(&jw, f->name, &f->value);
 	jw_object_bool(&jw, "failed", command->failed);
 	if (command->root->at_least)
 		jw_object_true(&jw, "at_least");

@@ -3,6 +3,7 @@
 #include "strbuf.h"
 #include "string-list.h"
 #include "trace2/export/otel.h"
+#include "trace2/read/json.h"
 #include "url.h"
 
 static void set_pair(struct string_list *list, const char *key, char *value)
@@ -41,15 +42,30 @@ int tr2_otel_parse_pairs(struct string_list *out, const char *text)
 	return ret;
 }
 
+/* A back end refuses all spans for one string that is not UTF-8. */
+static char *as_utf8(const char *text)
+{
+	struct strbuf valid = STRBUF_INIT;
+
+	tr2_json_add_utf8(&valid, text, strlen(text));
+	return strbuf_detach(&valid, NULL);
+}
+
 void tr2_otel_resource(struct string_list *out)
 {
 	const char *service = getenv("OTEL_SERVICE_NAME");
+	struct string_list given = STRING_LIST_INIT_DUP;
 
 	set_pair(out, "service.name", xstrdup("git"));
-	if (tr2_otel_parse_pairs(out, getenv("OTEL_RESOURCE_ATTRIBUTES"))) {
+	if (tr2_otel_parse_pairs(&given, getenv("OTEL_RESOURCE_ATTRIBUTES")))
 		warning(_("ignoring OTEL_RESOURCE_ATTRIBUTES, which is not of the form 'key=value,...'"));
-		set_pair(out, "service.name", xstrdup("git"));
+	for (size_t i = 0; i < given.nr; i++) {
+		char *key = as_utf8(given.items[i].string);
+
+		set_pair(out, key, as_utf8(given.items[i].util));
+		free(key);
 	}
+	string_list_clear(&given, 1);
 	if (service && *service)
-		set_pair(out, "service.name", xstrdup(service));
+		set_pair(out, "service.name", as_utf8(service));
 }

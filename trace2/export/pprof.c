@@ -2,6 +2,7 @@
 #include "strmap.h"
 #include "trace2/analyze/profile.h"
 #include "trace2/export/formats.h"
+#include "trace2/export/protobuf.h"
 #include "trace2/export/spans.h"
 
 /*
@@ -39,32 +40,14 @@ struct encoder {
 	int nr_strings;
 };
 
-static void add_varint(struct strbuf *out, uint64_t value)
-{
-	for (; value > 0x7f; value >>= 7)
-		strbuf_addch(out, 0x80 | (value & 0x7f));
-	strbuf_addch(out, value);
-}
-
-static void add_number(struct strbuf *out, enum field field, uint64_t value)
-{
-	add_varint(out, field << 3);
-	add_varint(out, value);
-}
-
-static void add_bytes(struct strbuf *out, enum field field, const char *bytes,
-		      size_t len)
-{
-	add_varint(out, field << 3 | 2);
-	add_varint(out, len);
-	strbuf_add(out, bytes, len);
-}
-
 /* Releases `message`. */
 static void add_message(struct strbuf *out, enum field field,
 			struct strbuf *message)
 {
-	add_bytes(out, field, message->buf, message->len);
+	size_t start = out->len;
+
+	strbuf_addbuf(out, message);
+	tr2_protobuf_wrap(out, field, start);
 	strbuf_release(message);
 }
 
@@ -77,7 +60,7 @@ static int string_index(struct encoder *e, const char *text)
 		strintmap_set(&e->strings, text, index);
 		e->remembered_bytes += strlen(text) +
 				       sizeof(struct strmap_entry);
-		add_bytes(e->out, PROFILE_STRING, text, strlen(text));
+		tr2_protobuf_string(e->out, PROFILE_STRING, text);
 	}
 	return index;
 }
@@ -94,11 +77,11 @@ static int location_id(struct encoder *e, const char *name)
 	if (strintmap_contains(&e->locations, name))
 		return id;
 	strintmap_set(&e->locations, name, id);
-	add_number(&message, FUNCTION_ID, id);
-	add_number(&message, FUNCTION_NAME, id);
+	tr2_protobuf_number(&message, FUNCTION_ID, id);
+	tr2_protobuf_number(&message, FUNCTION_NAME, id);
 	add_message(e->out, PROFILE_FUNCTION, &message);
-	add_number(&line, LINE_FUNCTION, id);
-	add_number(&message, LOCATION_ID, id);
+	tr2_protobuf_number(&line, LINE_FUNCTION, id);
+	tr2_protobuf_number(&message, LOCATION_ID, id);
 	add_message(&message, LOCATION_LINE, &line);
 	add_message(e->out, PROFILE_LOCATION, &message);
 	return id;
@@ -111,8 +94,8 @@ static void add_label(struct encoder *e, struct strbuf *labels, const char *key,
 
 	if (!text)
 		return;
-	add_number(&label, LABEL_KEY, string_index(e, key));
-	add_number(&label, LABEL_TEXT, string_index(e, text));
+	tr2_protobuf_number(&label, LABEL_KEY, string_index(e, key));
+	tr2_protobuf_number(&label, LABEL_TEXT, string_index(e, text));
 	add_message(labels, SAMPLE_LABEL, &label);
 }
 
@@ -134,10 +117,12 @@ static void add_samples(struct encoder *e, const struct tr2_command *command,
 			continue;
 		for (const struct tr2_profile_frame *up = frame; up->parent;
 		     up = up->parent)
-			add_number(&sample, SAMPLE_LOCATION,
-				   location_id(e, up->name));
-		add_number(&sample, SAMPLE_VALUE, by_cpu ? 0 : frame->self);
-		add_number(&sample, SAMPLE_VALUE, by_cpu ? frame->self : 0);
+			tr2_protobuf_number(&sample, SAMPLE_LOCATION,
+					    location_id(e, up->name));
+		tr2_protobuf_number(&sample, SAMPLE_VALUE,
+				    by_cpu ? 0 : frame->self);
+		tr2_protobuf_number(&sample, SAMPLE_VALUE,
+				    by_cpu ? frame->self : 0);
 		strbuf_addbuf(&sample, labels);
 		add_message(e->out, PROFILE_SAMPLE, &sample);
 	}
@@ -156,8 +141,10 @@ static void begin(struct tr2_export *export)
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
 		struct strbuf type = STRBUF_INIT;
 
-		add_number(&type, TYPE_NAME, string_index(e, types[i]));
-		add_number(&type, TYPE_UNIT, string_index(e, "microseconds"));
+		tr2_protobuf_number(&type, TYPE_NAME,
+				    string_index(e, types[i]));
+		tr2_protobuf_number(&type, TYPE_UNIT,
+				    string_index(e, "microseconds"));
 		add_message(e->out, PROFILE_SAMPLE_TYPE, &type);
 	}
 }

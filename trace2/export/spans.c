@@ -1,12 +1,15 @@
 #include "git-compat-util.h"
 #include "hash.h"
 #include "hex.h"
-#include "json-writer.h"
 #include "mem-pool.h"
 #include "trace2/export/otel.h"
 #include "trace2/export/spans.h"
 #include "trace2/export/escape.h"
+#include "trace2/export/tracestate.h"
 #include "trace2/read/outcome.h"
+
+/* The members of JSON data are not added beyond this. */
+#define MAX_ATTRIBUTES 256
 
 struct open_span {
 	char id[TR2_SPAN_ID_HEXSZ + 1];
@@ -21,6 +24,8 @@ struct builder {
 	const struct tr2_command *command;
 	struct tr2_span span;
 	size_t attributes_alloc;
+	struct strbuf trace_state, encoded;
+	const struct tr2_process *context_of;
 	struct mem_pool pool;
 	struct open_span *stack;
 	size_t depth, stack_alloc;
@@ -47,14 +52,22 @@ void tr2_spans_trace_id(char out[TR2_TRACE_ID_HEXSZ + 1],
 	strlcpy(out, hex, TR2_TRACE_ID_HEXSZ + 1);
 }
 
+const struct tr2_span_attribute *tr2_span_find(const struct tr2_span *span,
+					       const char *key)
+{
+	for (size_t i = 0; i < span->attributes_nr; i++)
+		if (!strcmp(span->attributes[i].key, key))
+			return &span->attributes[i];
+	return NULL;
+}
+
 static struct tr2_span_attribute *attribute(struct builder *b, const char *key)
 {
 	struct tr2_span *span = &b->span;
-	size_t i = 0;
+	const struct tr2_span_attribute *old = tr2_span_find(span, key);
+	size_t i = old ? (size_t)(old - span->attributes) : span->attributes_nr;
 
-	while (i < span->attributes_nr && strcmp(span->attributes[i].key, key))
-		i++;
-	if (i == span->attributes_nr)
+	if (!old)
 		ALLOC_GROW_BY(span->attributes, span->attributes_nr, 1,
 			      b->attributes_alloc);
 	span->attributes[i] = (struct tr2_span_attribute){ .key = key };
@@ -64,12 +77,12 @@ static struct tr2_span_attribute *attribute(struct builder *b, const char *key)
 static void add_text(struct builder *b, const char *key, const char *text)
 {
 	if (text)
-		attribute(b, key)->text = text;
+		attribute(b, key)->value = TR2_FLAT_FROM_TEXT(text);
 }
 
 static void add_number(struct builder *b, const char *key, int64_t number)
 {
-	attribute(b, key)->number = number;
+	attribute(b, key)->value.number = number;
 }
 
 static const char *key_for(struct builder *b, const char *group,
@@ -174,6 +187,21 @@ static void describe_child(struct builder *b, const struct tr2_node *node)
 	}
 }
 
+static void add_members(struct builder *b, const struct tr2_datum *datum)
+{
+	struct tr2_flat_member members[TR2_FLAT_MAX_MEMBERS];
+	size_t nr = tr2_flat_members(members, datum, &b->pool);
+
+	for (size_t i = 0; i < nr && b->span.attributes_nr < MAX_ATTRIBUTES;
+	     i++) {
+		const char *key = key_for(b, "data", datum->name,
+					  members[i].path);
+
+		if (!tr2_span_find(&b->span, key))
+			attribute(b, key)->value = members[i].value;
+	}
+}
+
 static void describe_node(struct builder *b, const struct tr2_node *node)
 {
 	add_text(b, "git.kind", tr2_node_kind_name(node->kind));
@@ -198,11 +226,12 @@ static void describe_node(struct builder *b, const struct tr2_node *node)
 	}
 
 	for (const struct tr2_datum *d = node->data; d; d = d->next) {
-		struct tr2_span_attribute *value =
-			attribute(b, key_for(b, "data", d->name, ""));
+		const char *key = key_for(b, "data", d->name, "");
 
-		value->text = d->text;
-		value->number = d->number;
+		if (d->text)
+			add_text(b, key, d->text);
+		else
+			add_number(b, key, d->number);
 		if (d->count > 1 && d->has_sum)
 			add_number(b, key_for(b, "data", d->name, ".sum"),
 				   d->sum);
@@ -214,6 +243,8 @@ static void describe_node(struct builder *b, const struct tr2_node *node)
 	}
 	for (const struct tr2_meter *m = node->counters; m; m = m->next)
 		add_number(b, key_for(b, "counter", m->name, ""), m->count);
+	for (const struct tr2_datum *d = node->data; d; d = d->next)
+		add_members(b, d);
 }
 
 static void find_parent_id(struct builder *b, const struct tr2_node *node)
@@ -222,6 +253,7 @@ static void find_parent_id(struct builder *b, const struct tr2_node *node)
 	const struct tr2_traceparent *given = process->traceparent;
 	const char *id = b->depth ? b->stack[b->depth - 1].id : "";
 
+	b->span.parent_is_remote = false;
 	if (node->kind != TR2_NODE_PROCESS) {
 		; /* it is where the tree has it */
 	} else if (b->depth) {
@@ -232,10 +264,13 @@ static void find_parent_id(struct builder *b, const struct tr2_node *node)
 			node->parent->process->traceparent;
 
 		if (given && above && strcmp(given->span_id, above->span_id) &&
-		    !strcmp(given->trace_id, b->span.trace_id))
+		    !strcmp(given->trace_id, b->span.trace_id)) {
+			b->span.parent_is_remote = !!strcmp(id, given->span_id);
 			id = given->span_id;
+		}
 	} else if (given) {
 		id = given->span_id;
+		b->span.parent_is_remote = !b->command->orphan;
 	} else if (b->command->orphan) {
 		const char *end = tr2_sid_last_part(process->sid) - 1;
 		const char *sid = mem_pool_strndup(&b->pool, process->sid,
@@ -251,12 +286,30 @@ static void find_parent_id(struct builder *b, const struct tr2_node *node)
 	strlcpy(b->span.parent_id, id, sizeof(b->span.parent_id));
 }
 
+/* A hook may have started a trace of its own, whose context is not ours. */
+static void find_context(struct builder *b, const struct tr2_process *process)
+{
+	if (!process->traceparent ||
+	    strcmp(process->traceparent->trace_id, b->span.trace_id))
+		process = b->command->root;
+	if (process == b->context_of)
+		return;
+	b->context_of = process;
+
+	b->span.trace_flags = process->traceparent ?
+				      process->traceparent->flags :
+				      TR2_TRACEPARENT_SAMPLED;
+	strbuf_reset(&b->trace_state);
+	if (process->tracestate)
+		tr2_tracestate_add(&b->trace_state, process->tracestate);
+	b->span.trace_state = b->trace_state.buf;
+}
+
 static void enter_node(const struct tr2_node *node, void *data)
 {
 	struct builder *b = data;
 	struct tr2_span *span = &b->span;
 	const char *sid = node->process->sid;
-	struct json_writer jw = JSON_WRITER_INIT;
 	struct open_span *top;
 
 	mem_pool_init(&b->pool, 0);
@@ -272,6 +325,7 @@ static void enter_node(const struct tr2_node *node, void *data)
 			tr2_min(node->wall_us,
 				tr2_max(node->end_us - node->start_us, 0));
 	find_parent_id(b, node);
+	find_context(b, node->process);
 
 	ALLOC_GROW(b->stack, b->depth + 1, b->stack_alloc);
 	top = &b->stack[b->depth];
@@ -313,11 +367,9 @@ static void enter_node(const struct tr2_node *node, void *data)
 	memcpy(top->id, span->id, sizeof(top->id));
 	describe_node(b, node);
 
-	jw_object_begin(&jw, 0);
-	b->writer->format->span(&jw, span, &b->writer->resource);
-	jw_end(&jw);
-	b->writer->emit(&jw.json, b->writer->data);
-	jw_release(&jw);
+	strbuf_reset(&b->encoded);
+	b->writer->format->span(&b->encoded, span, &b->writer->resource);
+	b->writer->emit(&b->encoded, b->writer->data);
 	mem_pool_discard(&b->pool, 0);
 }
 
@@ -331,12 +383,19 @@ static void leave_node(const struct tr2_node *node UNUSED, void *data)
 void tr2_spans_write(const struct tr2_span_writer *writer,
 		     const struct tr2_command *command)
 {
-	struct builder b = { .writer = writer, .command = command };
+	struct builder b = {
+		.writer = writer,
+		.command = command,
+		.trace_state = STRBUF_INIT,
+		.encoded = STRBUF_INIT,
+	};
 
 	tr2_spans_trace_id(b.span.trace_id, command);
 	tr2_walk(&command->root->node, enter_node, leave_node, &b);
 	free(b.span.attributes);
 	free(b.stack);
+	strbuf_release(&b.trace_state);
+	strbuf_release(&b.encoded);
 }
 
 static void append_span(const struct strbuf *span, void *data)
@@ -345,7 +404,7 @@ static void append_span(const struct strbuf *span, void *data)
 	struct tr2_spans_export *state = export->state;
 
 	if (state->spans++)
-		strbuf_addch(&export->out, ',');
+		strbuf_addstr(&export->out, state->writer.format->separator);
 	tr2_escape_json(&export->out, span->buf);
 }
 
@@ -376,7 +435,8 @@ int tr2_spans_export_end(struct tr2_export *export)
 {
 	struct tr2_spans_export *state = export->state;
 
-	strbuf_addf(&export->out, "%s\n", state->writer.format->end);
+	state->writer.format->end(&export->out, &state->writer.resource);
+	strbuf_addch(&export->out, '\n');
 	string_list_clear(&state->writer.resource, 1);
 	return 0;
 }

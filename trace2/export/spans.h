@@ -3,8 +3,7 @@
 
 #include "string-list.h"
 #include "trace2/export/export.h"
-
-struct json_writer;
+#include "trace2/export/flat.h"
 
 /*
  * A command as the spans of a distributed trace, for any wire format.
@@ -15,9 +14,8 @@ struct json_writer;
 
 struct tr2_span_attribute {
 	const char *key;
-	const char *text; /* NULL if the value is `number` or `list` */
-	const char **list;
-	int64_t number;
+	struct tr2_flat_value value;
+	const char **list; /* if set, it is the value */
 };
 
 struct tr2_span {
@@ -25,6 +23,9 @@ struct tr2_span {
 	char trace_id[TR2_TRACE_ID_HEXSZ + 1];
 	char id[TR2_SPAN_ID_HEXSZ + 1];
 	char parent_id[TR2_SPAN_ID_HEXSZ + 1]; /* empty if there is none */
+	bool parent_is_remote; /* it is a span of somebody else's */
+	unsigned char trace_flags;
+	const char *trace_state; /* well formed, and maybe empty */
 	const char *name;
 	int64_t start_us, duration_us;
 
@@ -36,19 +37,24 @@ struct tr2_span {
 	size_t attributes_nr;
 };
 
+/* The attribute with this key, or NULL. */
+const struct tr2_span_attribute *tr2_span_find(const struct tr2_span *span,
+					       const char *key);
+
 void tr2_spans_trace_id(char out[TR2_TRACE_ID_HEXSZ + 1],
 			const struct tr2_command *command);
 
-/* A document is `begin`, spans with commas between them, and `end`. */
+/* A document is `begin`, spans with separators between them, and `end`. */
 struct tr2_span_format {
 	void (*begin)(struct strbuf *out, const struct string_list *resource);
-	/* Add the members of the span to an object. */
-	void (*span)(struct json_writer *jw, const struct tr2_span *span,
+	void (*span)(struct strbuf *out, const struct tr2_span *span,
 		     const struct string_list *resource);
-	const char *end;
+	const char *separator;
+	void (*end)(struct strbuf *out, const struct string_list *resource);
 };
 
 extern const struct tr2_span_format tr2_span_format_otlp;
+extern const struct tr2_span_format tr2_span_format_otlp_protobuf;
 extern const struct tr2_span_format tr2_span_format_zipkin;
 
 struct tr2_span_writer {
@@ -58,7 +64,7 @@ struct tr2_span_writer {
 	/* As tr2_otel_resource() gives it. */
 	struct string_list resource;
 
-	/* Called with the JSON text of each span, parents first. */
+	/* Called with the bytes of each span, parents first. */
 	void (*emit)(const struct strbuf *span, void *data);
 	void *data;
 };
@@ -66,7 +72,7 @@ struct tr2_span_writer {
 void tr2_spans_write(const struct tr2_span_writer *writer,
 		     const struct tr2_command *command);
 
-/* The parts of a `struct tr2_format` that prints one such document. */
+/* The parts of a `struct tr2_format` that prints one document of JSON. */
 struct tr2_spans_export {
 	struct tr2_span_writer writer;
 	uint64_t spans;

@@ -370,6 +370,7 @@ static void add_process(struct json_writer *jw,
 	else if (levels_up(process) == 1 && node->parent->spawn)
 		add_numbers(jw, "from", &node->parent->spawn->id, 1);
 	tr2_jw_traceparent(jw, "tp", process->traceparent);
+	tr2_jw_string(jw, "ts", process->tracestate);
 	add_numbers(jw, "t", times, ARRAY_SIZE(times));
 	add_end(jw, process);
 	add_kept(jw, process);

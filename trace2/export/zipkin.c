@@ -10,12 +10,10 @@ static void write_begin(struct strbuf *out,
 	strbuf_addch(out, '[');
 }
 
-static bool has_attribute(const struct tr2_span *span, const char *key)
+static void write_end(struct strbuf *out,
+		      const struct string_list *resource UNUSED)
 {
-	for (size_t i = 0; i < span->attributes_nr; i++)
-		if (!strcmp(span->attributes[i].key, key))
-			return true;
-	return false;
+	strbuf_addch(out, ']');
 }
 
 static void write_tags(struct json_writer *jw, const struct tr2_span *span,
@@ -25,20 +23,23 @@ static void write_tags(struct json_writer *jw, const struct tr2_span *span,
 
 	jw_object_inline_begin_object(jw, "tags");
 	for (size_t i = 1; i < resource->nr; i++)
-		if (!has_attribute(span, resource->items[i].string))
+		if (!tr2_span_find(span, resource->items[i].string))
 			jw_object_string(jw, resource->items[i].string,
 					 resource->items[i].util);
 	for (size_t i = 0; i < span->attributes_nr; i++) {
 		const struct tr2_span_attribute *attribute =
 			&span->attributes[i];
+		const struct tr2_flat_value *value = &attribute->value;
 
 		strbuf_reset(&text);
-		if (attribute->text)
-			strbuf_addstr(&text, attribute->text);
-		else if (attribute->list)
+		if (attribute->list)
 			sq_append_quote_argv_pretty(&text, attribute->list);
+		else if (value->text)
+			strbuf_addstr(&text, value->text);
+		else if (value->type == TR2_FLAT_BOOL)
+			strbuf_addstr(&text, value->number ? "true" : "false");
 		else
-			strbuf_addf(&text, "%" PRId64, attribute->number);
+			strbuf_addf(&text, "%" PRId64, value->number);
 		jw_object_string(jw, attribute->key, text.buf);
 	}
 	if (span->error)
@@ -47,8 +48,8 @@ static void write_tags(struct json_writer *jw, const struct tr2_span *span,
 	strbuf_release(&text);
 }
 
-static void write_span(struct json_writer *jw, const struct tr2_span *span,
-		       const struct string_list *resource)
+static void write_members(struct json_writer *jw, const struct tr2_span *span,
+			  const struct string_list *resource)
 {
 	jw_object_string(jw, "traceId", span->trace_id);
 	jw_object_string(jw, "id", span->id);
@@ -76,10 +77,23 @@ static void write_span(struct json_writer *jw, const struct tr2_span *span,
 	jw_end(jw);
 }
 
+static void write_span(struct strbuf *out, const struct tr2_span *span,
+		       const struct string_list *resource)
+{
+	struct json_writer jw = JSON_WRITER_INIT;
+
+	jw_object_begin(&jw, 0);
+	write_members(&jw, span, resource);
+	jw_end(&jw);
+	strbuf_addbuf(out, &jw.json);
+	jw_release(&jw);
+}
+
 const struct tr2_span_format tr2_span_format_zipkin = {
 	.begin = write_begin,
 	.span = write_span,
-	.end = "]",
+	.separator = ",",
+	.end = write_end,
 };
 
 static void begin(struct tr2_export *export)

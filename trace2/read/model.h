@@ -255,6 +255,7 @@ struct tr2_process {
 
 	/* NULL unless the process was given a valid one. */
 	const struct tr2_traceparent *traceparent;
+	const char *tracestate; /* what came with it, unchecked */
 
 	int64_t pid;
 	int64_t first_part; /* not 0 if its earlier records are not here */

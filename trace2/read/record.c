@@ -26,6 +26,7 @@ enum key {
 	KEY_REPO,
 	KEY_FROM,
 	KEY_TP,
+	KEY_TS,
 	KEY_T,
 	KEY_RU,
 	KEY_EXIT,
@@ -62,6 +63,7 @@ static const char key_names[KEY_NR][16] = {
 	[KEY_REPO] = "repo",
 	[KEY_FROM] = "from",
 	[KEY_TP] = "tp",
+	[KEY_TS] = "ts",
 	[KEY_T] = "t",
 	[KEY_RU] = "ru",
 	[KEY_EXIT] = "exit",
@@ -466,8 +468,11 @@ static void parse_process(struct parser *p, const struct tr2_json_token **value)
 		struct tr2_traceparent *context =
 			tr2_part_alloc(part, sizeof(*context));
 
-		if (!tr2_traceparent_parse(context, traceparent))
+		if (!tr2_traceparent_parse(context, traceparent)) {
 			process->traceparent = context;
+			process->tracestate = tr2_part_string(part,
+							      value[KEY_TS]);
+		}
 	}
 	nr = split(p->row, 2, value[KEY_FROM]);
 	if (nr)

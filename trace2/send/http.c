@@ -78,6 +78,7 @@ static size_t read_header(char *buf, size_t size, size_t nr, void *data)
 
 struct tr2_http *tr2_http_new(const struct tr2_endpoint *endpoint)
 {
+	const char *type = "Content-Type: application/json";
 	struct tr2_http *http;
 	CURL *curl;
 
@@ -90,8 +91,9 @@ struct tr2_http *tr2_http_new(const struct tr2_endpoint *endpoint)
 	if (!http->multi || !curl)
 		die("curl_easy_init failed");
 
-	http->headers = curl_slist_append(NULL,
-					  "Content-Type: application/json");
+	if (endpoint->protobuf)
+		type = "Content-Type: application/x-protobuf";
+	http->headers = curl_slist_append(NULL, type);
 	http->headers = curl_slist_append(http->headers, "Expect:");
 	if (endpoint->gzip)
 		http->headers = curl_slist_append(http->headers,

@@ -7,6 +7,7 @@
 #include "trace2/send/clock.h"
 #include "trace2/send/endpoint.h"
 #include "trace2/export/otel.h"
+#include "trace2/export/protobuf.h"
 #include "trace2/export/spans.h"
 #include "trace2/read/json.h"
 
@@ -41,6 +42,7 @@ struct tr2_sender {
 	struct tr2_span_writer writer;
 	struct tr2_http *http;
 	bool gzip;
+	bool protobuf;
 
 	/*
 	 * A batch is filled, then queued, then current until it is done with.
@@ -126,7 +128,7 @@ static void enqueue_filling(struct tr2_sender *sender)
 	if (!batch)
 		return;
 	sender->filling = NULL;
-	strbuf_addstr(&batch->body, sender->writer.format->end);
+	sender->writer.format->end(&batch->body, &sender->writer.resource);
 	if (sender->gzip)
 		gzip_body(&batch->body);
 	while (*last)
@@ -152,7 +154,7 @@ static void add_span(const struct strbuf *span, void *data)
 	if (batch && batch->body.len + span->len > BATCH_BYTES)
 		enqueue_filling(sender);
 	if (sender->filling) {
-		strbuf_addch(&batch->body, ',');
+		strbuf_addstr(&batch->body, sender->writer.format->separator);
 	} else {
 		sender->filling = CALLOC_ARRAY(batch, 1);
 		batch->begun_at = tr2_clock_ms();
@@ -173,10 +175,51 @@ static void add_span(const struct strbuf *span, void *data)
 	}
 }
 
+/* Of ExportTraceServiceResponse, and of the Status that tells of a failure. */
+enum reply_field {
+	RESPONSE_PARTIAL_SUCCESS = 1,
+	PARTIAL_SUCCESS_REJECTED = 1,
+	PARTIAL_SUCCESS_MESSAGE = 2,
+	STATUS_MESSAGE = 2,
+};
+
+static struct tr2_protobuf as_protobuf(const struct strbuf *body)
+{
+	return (struct tr2_protobuf){ .bytes = body->buf, .len = body->len };
+}
+
+static struct tr2_protobuf of_partial_success(const struct strbuf *body,
+					      enum reply_field field)
+{
+	struct tr2_protobuf partial_success =
+		tr2_protobuf_get(as_protobuf(body), RESPONSE_PARTIAL_SUCCESS);
+
+	return tr2_protobuf_get(partial_success, field);
+}
+
+/* A proxy that answers for the endpoint does so in text. */
+static void find_message(const struct tr2_http_reply *reply, const char **text,
+			 size_t *len)
+{
+	const struct strbuf *body = &reply->text;
+	struct tr2_protobuf message;
+
+	if (reply->status < 300)
+		message = of_partial_success(body, PARTIAL_SUCCESS_MESSAGE);
+	else
+		message = tr2_protobuf_get(as_protobuf(body), STATUS_MESSAGE);
+	if (message.len) {
+		*text = message.bytes;
+		*len = message.len;
+	}
+}
+
 /* An outage must not fill the log, nor an endpoint's text steer a terminal. */
 static void warn_about(struct tr2_sender *sender,
 		       const struct tr2_http_reply *reply)
 {
+	const char *message = reply->text.buf;
+	size_t len = reply->text.len;
 	struct strbuf text = STRBUF_INIT;
 	int64_t now = tr2_clock_ms();
 
@@ -186,10 +229,10 @@ static void warn_about(struct tr2_sender *sender,
 
 	if (reply->status)
 		strbuf_addf(&text, "HTTP %ld ", reply->status);
-	for (size_t i = 0; i < reply->text.len && i < 200; i++)
-		strbuf_addch(&text, isprint(reply->text.buf[i]) ?
-					    reply->text.buf[i] :
-					    ' ');
+	if (sender->protobuf)
+		find_message(reply, &message, &len);
+	for (size_t i = 0; i < len && i < 200; i++)
+		strbuf_addch(&text, isprint(message[i]) ? message[i] : ' ');
 	strbuf_rtrim(&text);
 	warning(_("the endpoint did not take all spans: %s"), text.buf);
 	strbuf_release(&text);
@@ -214,6 +257,9 @@ static uint64_t rejected_spans(const struct strbuf *body)
 			free(text);
 		}
 	}
+	if (!value)
+		count = of_partial_success(body, PARTIAL_SUCCESS_REJECTED)
+				.number;
 	tr2_json_release(&json);
 	return count > 0 ? count : 0;
 }
@@ -406,10 +452,13 @@ struct tr2_sender *tr2_sender_new(const struct tr2_endpoint *endpoint,
 	sender->http = http;
 	sender->options = *options;
 	sender->gzip = endpoint->gzip;
+	sender->protobuf = endpoint->protobuf;
 	sender->backoff_ms = FIRST_BACKOFF_MS;
 
 	sender->writer.format = endpoint->zipkin ? &tr2_span_format_zipkin :
 						   &tr2_span_format_otlp;
+	if (endpoint->protobuf)
+		sender->writer.format = &tr2_span_format_otlp_protobuf;
 	sender->writer.with_args = options->with_args;
 	sender->writer.emit = add_span;
 	sender->writer.data = sender;

@@ -148,6 +148,7 @@ static void write_process(struct tr2_text *out, const struct tr2_record *record)
 		[TR2_RECORD_VERSION] = "ver",
 		[TR2_RECORD_FROM] = "from",
 		[TR2_RECORD_TRACEPARENT] = "tp",
+		[TR2_RECORD_TRACESTATE] = "ts",
 		[TR2_RECORD_ARGV] = "argv",
 		[TR2_RECORD_COMMAND] = "cmd",
 		[TR2_RECORD_MODE] = "mode",

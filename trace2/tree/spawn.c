@@ -34,6 +34,16 @@ static bool is_parent_of(const char *last_part, const char *sid)
 	       (parent == sid || parent[-1] == '/');
 }
 
+/* It is opaque to us, so checking it is left to whoever exports it. */
+static const char *tracestate(void)
+{
+	const char *state = getenv("TRACESTATE");
+
+	if (!state || !*state)
+		state = getenv("tracestate");
+	return state && *state ? state : NULL;
+}
+
 void tr2_spawn_receive(struct tr2_record *record, const char *sid)
 {
 	char buf[TR2_TRACEPARENT_LEN + 1];
@@ -56,8 +66,13 @@ void tr2_spawn_receive(struct tr2_record *record, const char *sid)
 
 	has_caller = !tr2_traceparent_from_env(&caller);
 	if (has_caller) {
+		const char *state = tracestate();
+
 		tr2_traceparent_format(buf, &caller);
 		tr2_record_set_string(record, TR2_RECORD_TRACEPARENT, buf);
+		if (state)
+			tr2_record_set_string(record, TR2_RECORD_TRACESTATE,
+					      state);
 	}
 }
 
@@ -65,6 +80,7 @@ void tr2_spawn_pass_on(struct strvec *env, const char *sid, int id, int node_id)
 {
 	struct tr2_traceparent child = caller;
 	char value[TR2_TRACEPARENT_LEN + 1];
+	const char *state;
 
 	if (node_id >= 0)
 		strvec_pushf(env, PARENT_CHILD_ENVIRONMENT "=%d:%d:%s",
@@ -79,4 +95,11 @@ void tr2_spawn_pass_on(struct strvec *env, const char *sid, int id, int node_id)
 	tr2_traceparent_format(value, &child);
 	strvec_pushf(env, "TRACEPARENT=%s", value);
 	strvec_pushf(env, "traceparent=%s", value);
+
+	/* A copy of a huge one could be more than exec() takes. */
+	state = tracestate();
+	if (state && strlen(state) <= TR2_TREE_MAX_STRING) {
+		strvec_pushf(env, "TRACESTATE=%s", state);
+		strvec_pushf(env, "tracestate=%s", state);
+	}
 }
