@@ -33,3 +33,17 @@ tests:
         eval_time: 60m
         exp_samples:
           - {labels: '{instance="bad"}', value: 9}
+
+  # --gitaly is switched on at minute 40, and the alert does not start anew.
+  - interval: 1m
+    input_series:
+      - {series: 'git_pack_objects_stage_duration_seconds_bucket{instance="bad",stage="prepare-pack",le="10"}', values: 0+1x39 stale}
+      - {series: 'git_pack_objects_stage_duration_seconds_bucket{instance="bad",stage="prepare-pack",le="30"}', values: 0+2x39 stale}
+      - {series: 'git_pack_objects_stage_duration_seconds_bucket{instance="bad",stage="prepare-pack",le="+Inf"}', values: 0+2x39 stale}
+      - {series: 'gitaly_pack_objects_stages_seconds_bucket{instance="bad",stage="prepare-pack",le="10"}', values: _x40 0+1x20}
+      - {series: 'gitaly_pack_objects_stages_seconds_bucket{instance="bad",stage="prepare-pack",le="+Inf"}', values: _x40 0+2x20}
+    promql_expr_test:
+      - expr: sum(count_over_time(ALERTS{alertstate="firing"}[25m30s]))
+        eval_time: 60m
+        exp_samples:
+          - {labels: '{}', value: 26}

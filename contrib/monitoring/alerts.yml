@@ -48,10 +48,12 @@ groups:
 
       - alert: GitPackObjectsSlow
         # Not write-pack-file, which also measures how fast the client reads.
+        # After a switch of --gitaly both names have samples, in other buckets.
         expr: |
           histogram_quantile(0.95, sum by (instance, stage, le) (rate(
-            {__name__=~"(git_pack_objects_stage_duration|gitaly_pack_objects_stages)_seconds_bucket",
-             stage!="write-pack-file"}[15m]))) >= 10
+            git_pack_objects_stage_duration_seconds_bucket{stage!="write-pack-file"}[15m]))) >= 10
+          or histogram_quantile(0.95, sum by (instance, stage, le) (rate(
+            gitaly_pack_objects_stages_seconds_bucket{stage!="write-pack-file"}[15m]))) >= 10
         for: 30m
         labels: {severity: warning}
         annotations:
