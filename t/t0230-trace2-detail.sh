@@ -6,15 +6,17 @@ test_description='trace2 detail regions and the nesting limit'
 
 sane_unset GIT_TRACE2_EVENT_NESTING
 
-# check_events <steps> <expected>: both in the notation of "011regions",
-# the latter with the "nesting" field after each step.
+# check_events <steps> <expected> [<exit code>]: in the notation of "011regions",
+# with the "nesting" field after each step, and "!" for "-" if it is unfinished.
 # shellcheck disable=SC2086
 check_events () {
 	rm -f trace &&
-	GIT_TRACE2_EVENT="$(pwd)/trace" test-tool trace2 011regions $1 &&
+	test_expect_code "${3:-0}" env GIT_TRACE2_EVENT="$(pwd)/trace" \
+		test-tool trace2 011regions $1 &&
 	test_write_lines $2 >expect &&
 	sed -n -e "/\"category\":\"test\"/!d" \
 		-e 's/.*"region_enter".*"nesting":\([0-9]*\).*"label":"\([^"]*\)".*/+\2:\1/p' \
+		-e 's/.*"region_leave".*"nesting":\([0-9]*\).*"label":"\([^"]*\)","unfinished":true.*/!\2:\1/p' \
 		-e 's/.*"region_leave".*"nesting":\([0-9]*\).*"label":"\([^"]*\)".*/-\2:\1/p' \
 		-e 's/.*"nesting":\([0-9]*\).*"key":"\([^"]*\)".*/\2:\1/p' \
 		trace >actual &&
@@ -44,6 +46,27 @@ test_expect_success 'details hide no ordinary region, and reveal none' '
 test_expect_success 'a level is ordinary again once the detail is left' '
 	check_events "+d1 -d1 +r1 +r2 a -r2 -r1" \
 		"+d1:1 -d1:1 +r1:1 +r2:2 -r2:2 -r1:1"
+'
+
+test_expect_success 'die() ends the details that were written, before the exit' '
+	check_events "+d1 +d2 +d3 die" "+d1:1 +d2:2 !d2:2 !d1:1" 128 &&
+	tail -n 5 trace | cut -d\" -f4 >actual &&
+	test_write_lines error region_leave region_leave exit atexit >expect &&
+	test_cmp expect actual
+'
+
+test_expect_success 'die() ends no ordinary region, nor what is around it' '
+	check_events "+r1 +d2 die" "+r1:1 +d2:2 !d2:2" 128 &&
+	check_events "+d1 +r2 die" "+d1:1 +r2:2" 128 &&
+	check_events "+d1 +r2 -r2 +d3 -d3 die" \
+		"+d1:1 +r2:2 -r2:2 +d3:2 -d3:2 !d1:1" 128
+'
+
+test_expect_success PTHREADS 'another thread ends the details of the main one, once' '
+	check_events "+d1 +d2 thread-exits +r1 -r1 -d2 -d1" \
+		"+d1:1 +d2:2 !d2:2 !d1:1 +r1:1 -r1:1" &&
+	grep region_leave trace >leaves &&
+	test_grep ! -v "\"thread\":\"main\"" leaves
 '
 
 test_expect_success 'very deep details unwind cleanly' '

@@ -245,6 +245,10 @@ test_expect_success !MINGW 'so do leaks, errors and the limits of the format' '
 		die stop
 '
 
+test_expect_success !MINGW 'so does a die() in detail regions' '
+	both_agree test-tool trace2 011regions +d1 +d2 die
+'
+
 test_expect_success !MINGW 'so does a clone, with the same times' '
 	test_commit one &&
 	both_agree git clone -q "file://$PWD" clone &&

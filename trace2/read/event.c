@@ -18,6 +18,7 @@ static const char key_names[TR2_KEY_NR][16] = {
 	[TR2_KEY_CATEGORY] = "category",
 	[TR2_KEY_LABEL] = "label",
 	[TR2_KEY_MSG] = "msg",
+	[TR2_KEY_UNFINISHED] = "unfinished",
 	[TR2_KEY_KEY] = "key",
 	[TR2_KEY_VALUE] = "value",
 	[TR2_KEY_NAME] = "name",

@@ -137,6 +137,9 @@ void tr2_fold_region_leave(struct tr2_event *event, struct tr2_part *part,
 	struct tr2_fold_span *span = thread->regions;
 	unsigned leaked;
 
+	/* The process is exiting, which will end the region as unfinished. */
+	if (event->value[TR2_KEY_UNFINISHED]->number)
+		return;
 	if (thread->hidden) {
 		thread->hidden--;
 		return;
