@@ -47,6 +47,7 @@ int cmd_main(int argc, const char **argv)
 	};
 	/* clang-format on */
 
+	trace2_cmd_name("trace2--read");
 	if (ends_with(argv[0], "--read"))
 		show_usage_if_asked(argc, argv,
 				    _("git trace2--read is run by 'git trace2'"));

@@ -130,6 +130,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	tr2_summary_finish(&consumers.summary);
 	tr2_report_write(&report, &consumers.summary, size % TR2_COLUMN_NR,
+			 size % 5,
 			 size % 2);
 	tr2_diff_write(&report, &consumers.summary, &consumers.summary,
 		       size % 2);

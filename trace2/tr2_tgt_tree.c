@@ -112,6 +112,11 @@ static void fn_start_fl(const char *file UNUSED, int line UNUSED,
 static void fn_command_name_fl(const char *file UNUSED, int line UNUSED,
 			       const char *name, const char *hierarchy UNUSED)
 {
+	/* Looking at a log should not add to it. */
+	if (!strcmp(name, "trace2") || starts_with(name, "trace2--")) {
+		tr2_self_discard();
+		tr2_spawn_disown(tr2_sid_get());
+	}
 	set_string(TR2_RECORD_COMMAND, name);
 }
 
@@ -306,6 +311,16 @@ static void fn_child_env(struct child_process *cmd)
 			  node_id);
 }
 
+static void fn_child_pid(const struct child_process *cmd)
+{
+	struct tr2_self *self = tr2_self_begin();
+
+	if (!self)
+		return;
+	tr2_tree_child_pid(&self->tree, cmd->trace2_child_id, cmd->pid);
+	tr2_self_end(TR2_STATUS_CHANGED);
+}
+
 /* May run in a signal handler. */
 static void end_child(uint64_t now, int id, int pid, int code,
 		      const char *ready)
@@ -451,6 +466,7 @@ struct tr2_tgt tr2_tgt_tree = {
 	.pfn_timer = fn_timer,
 	.pfn_counter = fn_counter,
 	.pfn_child_env = fn_child_env,
+	.pfn_child_pid = fn_child_pid,
 	.pfn_gitdir = fn_gitdir,
 	.pfn_idle = tr2_self_idle,
 	.pfn_detach = tr2_self_detach,

@@ -287,6 +287,7 @@ static void check_record(void)
 		{ "params", "=ssS", 128 },
 		{ "waits", "=nu|uuuuuuuuu" },
 		{ "profile", "{" },
+		{ "facts", "{" },
 		{ "dropped", "{" },
 		{ NULL },
 	};
@@ -313,6 +314,9 @@ static void check_record(void)
 	require(length_of("waits") <= 256);
 	if (length_of("profile"))
 		check_profile(test_json_get(record, "profile"));
+	for (size_t i = 0; i < length_of("facts"); i++)
+		require(has_shape(item_of("facts", i), "u") ||
+			has_shape(item_of("facts", i), "s"));
 	if (length_of("dropped"))
 		check_members(test_json_get(record, "dropped"), dropped);
 

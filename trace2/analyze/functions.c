@@ -31,14 +31,11 @@ static int compare_samples(const void *one, const void *two)
 	return a->samples < b->samples ? 1 : -1;
 }
 
-struct tr2_functions tr2_functions_of(const struct tr2_node *node)
+static struct tr2_functions rank(struct tr2_functions functions)
 {
-	struct tr2_functions functions = { 0 };
-	struct tr2_function *items;
+	struct tr2_function *items = functions.items;
 	size_t nr = 0;
 
-	gather(&functions, node->calls);
-	items = functions.items;
 	QSORT(items, functions.nr, compare_names);
 	for (size_t i = 0; i < functions.nr; i++) {
 		if (nr && !compare_names(&items[nr - 1], &items[i]))
@@ -49,4 +46,22 @@ struct tr2_functions tr2_functions_of(const struct tr2_node *node)
 	functions.nr = nr;
 	QSORT(items, nr, compare_samples);
 	return functions;
+}
+
+struct tr2_functions tr2_functions_of(const struct tr2_node *node)
+{
+	struct tr2_functions functions = { 0 };
+
+	gather(&functions, node->calls);
+	return rank(functions);
+}
+
+struct tr2_functions tr2_functions_below(const struct tr2_node *root)
+{
+	struct tr2_functions functions = { 0 };
+
+	for (const struct tr2_node *node = root; node;
+	     node = tr2_node_next(node, root))
+		gather(&functions, node->calls);
+	return rank(functions);
 }

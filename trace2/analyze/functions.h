@@ -15,4 +15,7 @@ struct tr2_functions {
 
 struct tr2_functions tr2_functions_of(const struct tr2_node *node);
 
+/* The same for a node and all below it. */
+struct tr2_functions tr2_functions_below(const struct tr2_node *root);
+
 #endif /* TR2_ANALYZE_FUNCTIONS_H */

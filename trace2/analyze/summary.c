@@ -1,20 +1,10 @@
 #include "git-compat-util.h"
+#include "strbuf.h"
 #include "trace2/analyze/summary.h"
-
-/* Buckets in one row; and in one row once all rows have MANY_BUCKETS. */
-#define MAX_BUCKETS  1024
-#define FEW_BUCKETS  64
-#define MANY_BUCKETS (256 * 1024)
+#include "trace2/read/facts.h"
 
 /* Names are anybody's, so bound their memory as well as their number. */
 #define MAX_POOL (4 * 1024 * 1024)
-
-/* Significant bits of a value when a row is first made coarser. */
-#define FIRST_BITS 10
-
-struct tr2_summary_bucket {
-	int64_t value, weight;
-};
 
 static int compare_rows(const void *data UNUSED,
 			const struct hashmap_entry *one,
@@ -35,6 +25,7 @@ void tr2_summary_init(struct tr2_summary *summary, size_t slowest)
 	hashmap_init(&summary->map, compare_rows, NULL, 0);
 	mem_pool_init(&summary->pool, 0);
 	summary->slowest_max = slowest;
+	summary->cpu_us = TR2_UNKNOWN;
 	for (size_t i = 0; i < TR2_MEASURE_NR; i++)
 		CALLOC_ARRAY(summary->rankings[i].slowest, slowest);
 }
@@ -49,7 +40,7 @@ static void release_slow(struct tr2_summary_slow *slow)
 void tr2_summary_release(struct tr2_summary *summary)
 {
 	for (size_t i = 0; i < summary->nr; i++)
-		free(summary->rows[i]->buckets);
+		tr2_spread_release(&summary->rows[i]->spread);
 	for (size_t by = 0; by < TR2_MEASURE_NR; by++) {
 		for (size_t i = 0; i < summary->rankings[by].nr; i++)
 			release_slow(&summary->rankings[by].slowest[i]);
@@ -112,71 +103,10 @@ static struct tr2_summary_row *get_row(struct tr2_summary *summary,
 	return row;
 }
 
-/* The middle of the range of values that share their leading bits. */
-static int64_t blur(const struct tr2_summary_row *row, int64_t value)
-{
-	uint64_t low = (uint64_t)value >> (FIRST_BITS + 1 - row->lost_bits);
-
-	if (!row->lost_bits)
-		return value;
-	for (int shift = 1; shift < 64; shift *= 2)
-		low |= low >> shift;
-	return (value & ~low) | (low - low / 2);
-}
-
-static void coarsen(struct tr2_summary_row *row)
-{
-	size_t nr = 0;
-
-	row->lost_bits++;
-	for (size_t i = 0; i < row->nr; i++) {
-		struct tr2_summary_bucket bucket = row->buckets[i];
-
-		bucket.value = blur(row, bucket.value);
-		if (nr && row->buckets[nr - 1].value == bucket.value)
-			bucket.weight = tr2_sum(bucket.weight,
-						row->buckets[--nr].weight);
-		row->buckets[nr++] = bucket;
-	}
-	row->nr = nr;
-}
-
 static void add_value(struct tr2_summary *summary, struct tr2_summary_row *row,
 		      int64_t value, int64_t weight)
 {
-	size_t room = summary->buckets < MANY_BUCKETS ? MAX_BUCKETS :
-							FEW_BUCKETS;
-	struct tr2_summary_bucket *at;
-	size_t nr;
-
-	if (weight <= 0)
-		return;
-	row->column[TR2_COLUMN_MAX] = tr2_max(row->column[TR2_COLUMN_MAX],
-					      value);
-	row->column[TR2_COLUMN_COUNT] = tr2_sum(row->column[TR2_COLUMN_COUNT],
-						weight);
-
-	while (row->nr == row->alloc) {
-		if (row->alloc >= room && row->lost_bits < FIRST_BITS) {
-			coarsen(row);
-			continue;
-		}
-		summary->buckets += row->alloc;
-		row->alloc = row->alloc ? 2 * row->alloc : 4;
-		REALLOC_ARRAY(row->buckets, row->alloc);
-	}
-
-	/* A search without branches, which would be mispredicted. */
-	value = blur(row, value);
-	for (at = row->buckets, nr = row->nr; nr > 1; nr -= nr / 2)
-		at += at[nr / 2].value <= value ? nr / 2 : 0;
-	if (nr && at->value == value) {
-		at->weight = tr2_sum(at->weight, weight);
-		return;
-	}
-	at += nr && at->value < value;
-	MOVE_ARRAY(at + 1, at, row->buckets + row->nr++ - at);
-	*at = (struct tr2_summary_bucket){ value, weight };
+	tr2_spread_add(&row->spread, &summary->buckets, value, weight);
 }
 
 static void add_to(struct tr2_summary_row *row, enum tr2_summary_column column,
@@ -243,6 +173,42 @@ static void add_datum(struct tr2_summary *summary, struct tr2_summary_row *row,
 	row->earliest = share;
 }
 
+struct fact_rows {
+	struct tr2_summary *summary;
+	struct tr2_summary_row *command;
+};
+
+static void add_fact(const struct tr2_fact *fact, void *data)
+{
+	const struct fact_rows *rows = data;
+	struct tr2_summary_row *row;
+	char *name;
+
+	/* These differ between any two commands. */
+	if (!strcmp(fact->name, "fingerprint") ||
+	    !strcmp(fact->name, TR2_FACT_CORRELATION_ID))
+		return;
+	name = fact->text ? xstrfmt("%s=%s", fact->name, fact->text) :
+			    xstrdup(fact->name);
+	row = get_row(rows->summary, rows->command,
+		      fact->text ? TR2_ROW_WORD : TR2_ROW_NUMBER, name);
+	add_value(rows->summary, row, 0, 1);
+	add_to(row, TR2_COLUMN_TOTAL, fact->number);
+	free(name);
+}
+
+static void add_facts(struct fact_rows *rows, const struct tr2_node *node)
+{
+	if (node->kind == TR2_NODE_PROCESS)
+		tr2_facts_each(node->process, add_fact, rows);
+	for (const struct tr2_datum *d = node->data; d; d = d->next) {
+		struct tr2_fact choice = { .name = d->name, .text = d->text };
+
+		if (tr2_datum_is_choice(d))
+			add_fact(&choice, rows);
+	}
+}
+
 static void add_slow(struct tr2_summary *summary,
 		     const struct tr2_command *command,
 		     enum tr2_summary_measure by)
@@ -284,6 +250,9 @@ void tr2_summary_add(struct tr2_summary *summary,
 
 	summary->commands++;
 	summary->failed += command->failed;
+	if (command->cpu_us >= 0)
+		summary->cpu_us = tr2_sum(tr2_max(summary->cpu_us, 0),
+					  command->cpu_us);
 	summary->outcomes[command->outcome]++;
 	for (enum tr2_summary_measure by = 0; by < TR2_MEASURE_NR; by++)
 		add_slow(summary, command, by);
@@ -307,23 +276,9 @@ void tr2_summary_add(struct tr2_summary *summary,
 				  get_row(summary, row, TR2_ROW_DATUM,
 					  datum->name),
 				  process, datum->time_us);
+		if (summary->with_facts)
+			add_facts(&(struct fact_rows){ summary, row }, node);
 	}
-}
-
-/* The least value that `percent` of all values do not exceed. */
-static int64_t percentile(const struct tr2_summary_row *row, int percent)
-{
-	int64_t count = row->column[TR2_COLUMN_COUNT];
-	int64_t rank = count / 100 * percent +
-		       (count % 100 * percent + 99) / 100;
-
-	for (size_t i = 0; i < row->nr; i++) {
-		rank -= row->buckets[i].weight;
-		if (rank <= 0)
-			return tr2_min(row->buckets[i].value,
-				       row->column[TR2_COLUMN_MAX]);
-	}
-	return 0;
 }
 
 void tr2_summary_finish(struct tr2_summary *summary)
@@ -335,8 +290,10 @@ void tr2_summary_finish(struct tr2_summary *summary)
 
 		add_value(summary, row, row->earliest, !!row->seen_in);
 		row->seen_in = NULL;
+		row->column[TR2_COLUMN_COUNT] = row->spread.count;
+		row->column[TR2_COLUMN_MAX] = row->spread.max;
 		for (size_t j = 0; j < ARRAY_SIZE(percents); j++)
 			row->column[TR2_COLUMN_P50 + j] =
-				percentile(row, percents[j]);
+				tr2_spread_percentile(&row->spread, percents[j]);
 	}
 }

@@ -3,6 +3,7 @@
 
 #include "hashmap.h"
 #include "mem-pool.h"
+#include "trace2/analyze/spread.h"
 #include "trace2/read/model.h"
 
 /* Statistics over any number of commands, in bounded memory. */
@@ -12,6 +13,13 @@
 
 /* The kind of the row for a datum, whose values are shares in millionths. */
 #define TR2_ROW_DATUM (TR2_NODE_THREAD + 1)
+
+/*
+ * The kinds of rows for comparisons. That of a number has its total. That of a
+ * word is named "<name>=<value>", and counts the processes that had it.
+ */
+#define TR2_ROW_NUMBER (TR2_NODE_THREAD + 2)
+#define TR2_ROW_WORD   (TR2_NODE_THREAD + 3)
 
 enum tr2_summary_column {
 	TR2_COLUMN_COUNT,
@@ -32,16 +40,13 @@ enum tr2_summary_column {
 struct tr2_summary_row {
 	struct hashmap_entry entry;
 	struct tr2_summary_row *command; /* NULL in the row of the processes */
-	int kind; /* that of the nodes, or TR2_ROW_DATUM */
+	int kind; /* that of the nodes, or one of TR2_ROW_* */
 	const char *name;
 	int64_t column[TR2_COLUMN_NR];
 	int64_t outcomes[TR2_OUTCOME_NR]; /* of processes */
 	int64_t states_us[TR2_STATE_NR]; /* of the processes that have them */
 
-	/* Private: the values so far, sorted, as exact as there is room for. */
-	struct tr2_summary_bucket *buckets;
-	size_t nr, alloc;
-	unsigned lost_bits;
+	struct tr2_spread spread;
 
 	/* Private: the earliest value of a datum in the latest process. */
 	const struct tr2_process *seen_in;
@@ -68,6 +73,7 @@ struct tr2_summary {
 	struct tr2_summary_row **rows;
 	size_t nr, alloc;
 	uint64_t commands, failed;
+	int64_t cpu_us; /* of all commands, or TR2_UNKNOWN */
 
 	int64_t outcomes[TR2_OUTCOME_NR]; /* of commands */
 
@@ -77,6 +83,9 @@ struct tr2_summary {
 		size_t nr;
 	} rankings[TR2_MEASURE_NR];
 	size_t slowest_max;
+
+	/* Set before the first command, to get the rows for comparisons. */
+	bool with_facts;
 
 	/* Private. */
 	struct hashmap map;
@@ -89,7 +98,7 @@ void tr2_summary_release(struct tr2_summary *summary);
 void tr2_summary_add(struct tr2_summary *summary,
 		     const struct tr2_command *command);
 
-/* Fill in the percentiles, after the last command. */
+/* Fill in the counts, percentiles and maxima, after the last command. */
 void tr2_summary_finish(struct tr2_summary *summary);
 
 /* The row that matches one of another summary, or NULL. */

@@ -11,6 +11,8 @@
 #define TR2_CMDS(ROW) \
 	ROW(record, \
 	    N_("git trace2 record [<options>] [--] <command> [<argument>...]")) \
+	ROW(explain, N_("git trace2 explain [<options>] [<input>...]")) \
+	ROW(top, N_("git trace2 top [--group-by=<keys>] [<options>] [<input>...]")) \
 	ROW(show, N_("git trace2 show [<options>] [<input>...]")) \
 	ROW(report, N_("git trace2 report [<options>] [<input>...]")) \
 	ROW(diff, N_("git trace2 diff [<options>] <before> <after>")) \

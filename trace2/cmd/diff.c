@@ -58,8 +58,11 @@ int cmd_trace2_diff(int argc, const char **argv, const char *prefix UNUSED,
 			die(_("the option '%s' requires '%s'"), "--by=cpu",
 			    "--format=svg");
 		json = tr2_table_wants_json(format, json);
-		ret = tr2_table_read(&input, 1, argv, &before, 0);
-		ret |= tr2_table_read(&input, 1, argv + 1, &after, 0);
+		tr2_summary_init(&before, 0);
+		tr2_summary_init(&after, 0);
+		before.with_facts = after.with_facts = true;
+		ret = tr2_table_read(&input, 1, argv, &before);
+		ret |= tr2_table_read(&input, 1, argv + 1, &after);
 		tr2_diff_write(&text, &before, &after, json);
 		tr2_terminal_start_pager(repo, !json && !output.path);
 		tr2_output_finish(&output, &text, !ret);

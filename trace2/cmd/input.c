@@ -4,10 +4,17 @@
 #include "parse-options.h"
 #include "progress.h"
 #include "string-list.h"
+#include "trace.h"
 #include "trace2/cmd/input.h"
+#include "trace2/read/follow.h"
 #include "trace2/read/outcome.h"
 
 #define MAX_WARNINGS 20
+
+/* For --follow; see tr2_reader_tick(). */
+#define POLL_MS	    100
+#define LINGER_MS   250
+#define PATIENCE_MS 30000
 
 static int parse_time_option(const struct option *opt, const char *arg,
 			     int unset)
@@ -67,6 +74,8 @@ int tr2_input_parse_options(int argc, const char **argv,
 				N_("only commands in this repository")),
 		OPT_STRING_LIST(0, "sid", &filter->sids, N_("id"),
 				N_("only this sid, correlation id or trace id")),
+		OPT_STRING_LIST(0, "fact", &filter->facts, N_("fact"),
+				N_("only commands with <name>[=<value>]")),
 		OPT_CALLBACK_F(0, "since", &filter->since_us, N_("date"),
 			       N_("only commands that ran after this time"),
 			       PARSE_OPT_NONEG, parse_time_option),
@@ -132,6 +141,43 @@ static void take_progress(uint64_t bytes, void *data)
 	display_progress(input->progress, input->commands);
 }
 
+static int follow_paths(struct tr2_reader *reader, int nr, const char **paths,
+			bool from_start)
+{
+	struct tr2_follow *inputs;
+	int open = nr;
+
+	CALLOC_ARRAY(inputs, nr);
+	for (int i = 0; i < nr; i++) {
+		inputs[i].reader = reader;
+		inputs[i].path = paths[i];
+		inputs[i].from_start = from_start;
+	}
+	for (bool first = true; open; first = false) {
+		bool any = false;
+
+		tr2_reader_tick(reader, getnanotime() / 1000000, LINGER_MS,
+				PATIENCE_MS);
+		open = 0;
+		for (int i = 0; i < nr; i++) {
+			int ret = tr2_follow_step(&inputs[i]);
+
+			if (ret < 0 && first && errno != ENOENT)
+				die_errno(_("cannot follow '%s'"), paths[i]);
+			if (ret < 0 && first)
+				warning(_("waiting for '%s' to appear"), paths[i]);
+			any |= ret > 0;
+			open += !inputs[i].done;
+		}
+		if (!any && open)
+			sleep_millisec(POLL_MS);
+	}
+	for (int i = 0; i < nr; i++)
+		tr2_follow_release(&inputs[i]);
+	free(inputs);
+	return 0;
+}
+
 int tr2_input_read(struct tr2_input *input, int nr, const char **paths)
 {
 	struct tr2_reader_options options = {
@@ -147,8 +193,13 @@ int tr2_input_read(struct tr2_input *input, int nr, const char **paths)
 	if (input->show_progress < 0 ? isatty(2) : input->show_progress)
 		input->progress =
 			start_delayed_progress(NULL, _("Reading commands"), 0);
-	ret = (nr ? tr2_reader_read_paths(reader, nr, paths) :
-		    tr2_reader_read_path(reader, "-")) < 0;
+	if (input->follow)
+		ret = follow_paths(reader, nr ? nr : 1,
+				   nr ? paths : (const char *[]){ "-" },
+				   input->filter.since_us);
+	else
+		ret = (nr ? tr2_reader_read_paths(reader, nr, paths) :
+			    tr2_reader_read_path(reader, "-")) < 0;
 	tr2_reader_flush(reader);
 	input->stats = *tr2_reader_stats(reader);
 	tr2_reader_free(reader);

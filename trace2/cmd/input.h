@@ -11,6 +11,7 @@ struct progress;
 struct tr2_input {
 	struct tr2_filter filter;
 	int show_progress;
+	int follow; /* read what is added, until a signal or the end of a pipe */
 	const char *fallback; /* the default input, which may be empty */
 
 	/* Gets each command that passes the filter. */

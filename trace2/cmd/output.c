@@ -44,15 +44,17 @@ static void add_command(const struct tr2_command *command, void *data)
 	struct tr2_output *output = data;
 
 	tr2_export_command(&output->export, command);
-	if (output->export.out.len >= 32 * 1024)
+	if (output->unbuffered || output->export.out.len >= 32 * 1024)
 		drain(output, &output->export.out);
 }
 
 void tr2_output_begin(struct tr2_output *output,
 		      const struct tr2_format *format, struct tr2_input *input)
 {
-	if (input->show_progress < 0 && !output->path && isatty(output->fd))
+	if (input->show_progress < 0 &&
+	    (input->follow || (!output->path && isatty(output->fd))))
 		input->show_progress = 0;
+	output->unbuffered = input->follow;
 	input->fn = add_command;
 	input->data = output;
 	tr2_export_begin(&output->export, format, &output->options);

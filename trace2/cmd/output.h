@@ -11,6 +11,7 @@ struct tr2_output {
 	struct tr2_export_options options;
 	const char *path;
 	int fd;
+	bool unbuffered;
 };
 
 #define TR2_OUTPUT_INIT \

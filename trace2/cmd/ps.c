@@ -66,10 +66,11 @@ int cmd_trace2_ps(int argc, const char **argv, const char *prefix UNUSED,
 	struct tr2_input input = TR2_INPUT_INIT;
 	struct listing listing = { 0 };
 	struct strbuf text = STRBUF_INIT;
-	int ret;
+	int json = 0, ret;
 	struct option options[] = {
 		OPT_BOOL(0, "prune", &listing.prune,
 			 N_("remove the files of dead processes")),
+		OPT_BOOL(0, "json", &json, N_("write JSON")),
 		OPT_END(),
 	};
 
@@ -78,6 +79,7 @@ int cmd_trace2_ps(int argc, const char **argv, const char *prefix UNUSED,
 				       &input);
 	if (!**argv)
 		die(_("name a directory of status files, or set trace2.treeLiveDir"));
+	tr2_ps_init(&listing.table, json);
 	input.fn = list_command;
 	input.data = &listing;
 	ret = tr2_input_read(&input, argc, argv);

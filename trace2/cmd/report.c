@@ -18,6 +18,7 @@ int cmd_trace2_report(int argc, const char **argv, const char *prefix UNUSED,
 	struct tr2_summary summary;
 	const char *format = "text", *sort = "total";
 	int json = 0, slowest = 10, sort_key, ret;
+	size_t limit = 0;
 	struct option options[] = {
 		OPT_STRING_F(0, "format", &format, "(text|json)",
 			     N_("the output format"), PARSE_OPT_NONEG),
@@ -26,6 +27,7 @@ int cmd_trace2_report(int argc, const char **argv, const char *prefix UNUSED,
 			     N_("sort by this column"), PARSE_OPT_NONEG),
 		OPT_INTEGER(0, "slowest", &slowest,
 			    N_("list this many slow commands")),
+		OPT_TR2_LIMIT(&limit, N_("list only this many of the largest rows")),
 		OPT_END(),
 	};
 
@@ -40,8 +42,9 @@ int cmd_trace2_report(int argc, const char **argv, const char *prefix UNUSED,
 	if (slowest < 0 || slowest > 10000)
 		die(_("--slowest must be from 0 to 10000"));
 
-	ret = tr2_table_read(&input, argc, argv, &summary, slowest);
-	tr2_report_write(&text, &summary, sort_key, json);
+	tr2_summary_init(&summary, slowest);
+	ret = tr2_table_read(&input, argc, argv, &summary);
+	tr2_report_write(&text, &summary, sort_key, limit, json);
 	tr2_terminal_start_pager(repo, !json);
 	tr2_output_finish(&output, &text, !ret || input.commands);
 	tr2_summary_release(&summary);

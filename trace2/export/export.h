@@ -18,6 +18,10 @@ struct tr2_export_options {
 	bool color;
 	int gitaly; /* use Gitaly's names for metrics */
 	int with_args; /* include command lines */
+
+	/* For a tree that people read; 0 is no limit. */
+	int brief, with_facts, levels, columns;
+	double min_percent;
 };
 
 struct tr2_export {

@@ -3,6 +3,7 @@
 #include "trace2/analyze/functions.h"
 #include "trace2/export/formats.h"
 #include "trace2/export/jw.h"
+#include "trace2/read/facts.h"
 #include "trace2/read/outcome.h"
 
 struct writer {
@@ -66,6 +67,9 @@ static void add_process(struct json_writer *jw,
 		jw_end(jw);
 	}
 	tr2_jw_dropped(jw, process);
+	jw_object_inline_begin_object(jw, "facts");
+	tr2_facts_each(process, tr2_jw_fact, jw);
+	jw_end(jw);
 	if (!process->params)
 		return;
 	jw_object_inline_begin_array(jw, "params");

@@ -48,6 +48,14 @@ void tr2_jw_argv(struct json_writer *jw, const char *key, const char **argv)
 	jw_end(jw);
 }
 
+void tr2_jw_fact(const struct tr2_fact *fact, void *jw)
+{
+	if (fact->text)
+		jw_object_string(jw, fact->name, fact->text);
+	else
+		jw_object_intmax(jw, fact->name, fact->number);
+}
+
 void tr2_jw_add_line(struct strbuf *out, struct json_writer *jw)
 {
 	tr2_escape_json(out, jw->json.buf);

@@ -5,6 +5,7 @@
 
 struct json_writer;
 struct strbuf;
+struct tr2_fact;
 struct tr2_process;
 struct tr2_traceparent;
 
@@ -20,6 +21,9 @@ void tr2_jw_table(struct json_writer *jw, const char *key,
 
 /* The member "dropped", if the process had to leave anything out. */
 void tr2_jw_dropped(struct json_writer *jw, const struct tr2_process *process);
+
+/* A tr2_facts_fn that adds a member to the json_writer `jw`. */
+void tr2_jw_fact(const struct tr2_fact *fact, void *jw);
 
 /* Append a finished value as a line, escaped. Release the writer. */
 void tr2_jw_add_line(struct strbuf *out, struct json_writer *jw);

@@ -1,18 +1,32 @@
 #include "git-compat-util.h"
+#include "trace2/read/facts.h"
 #include "trace2/read/filter.h"
 #include "trace2/read/model.h"
 #include "trace2/read/outcome.h"
 
 /* Whether `wanted` is one or more whole components of `path`. */
-static bool has_components(const char *path, const char *wanted)
+static bool has_components(const char *path, const char *wanted,
+			   const char *optional_suffix)
 {
 	size_t len = strlen(wanted);
 
 	while (len > 1 && wanted[len - 1] == '/')
 		len--;
-	for (const char *p = path; p; p = (p = strchr(p, '/')) ? p + 1 : NULL)
-		if (!strncmp(p, wanted, len) && (!p[len] || p[len] == '/'))
+	if (len > strlen(optional_suffix))
+		strip_suffix_mem(wanted, &len, optional_suffix);
+	if (len > 1 && wanted[len - 1] == '/')
+		len--;
+
+	for (const char *p = path; p; p = (p = strchr(p, '/')) ? p + 1 : NULL) {
+		const char *rest;
+
+		if (strncmp(p, wanted, len))
+			continue;
+		rest = p + len;
+		skip_prefix(rest, optional_suffix, &rest);
+		if (!*rest || *rest == '/')
 			return true;
+	}
 	return false;
 }
 
@@ -24,7 +38,10 @@ static bool has_name(const struct tr2_process *process, const char *name)
 
 static bool has_sid(const struct tr2_process *process, const char *sid)
 {
-	return has_components(process->sid, sid) ||
+	const char *id = tr2_facts_text(process, TR2_FACT_CORRELATION_ID);
+
+	return has_components(process->sid, sid, "") ||
+	       (id && !strcmp(id, sid)) ||
 	       (process->traceparent &&
 		!strcmp(process->traceparent->trace_id, sid));
 }
@@ -32,17 +49,33 @@ static bool has_sid(const struct tr2_process *process, const char *sid)
 static bool has_repo(const struct tr2_process *process, const char *repo)
 {
 	if (process->repo)
-		return has_components(process->repo, repo);
+		return has_components(process->repo, repo, ".git");
 
 	/* Events name no bare repository, but a server's command line does. */
 	for (const char **arg = process->argv; *arg && *++arg;) {
 		const char *path = *arg;
 
 		skip_prefix(path, "--git-dir=", &path);
-		if (has_components(path, repo))
+		if (has_components(path, repo, ".git"))
 			return true;
 	}
 	return false;
+}
+
+/* `wanted` is "<name>" or "<name>=<value>". */
+static bool has_fact(const struct tr2_process *process, const char *wanted)
+{
+	const char *value = strchr(wanted, '=');
+	char *name = xstrndup(wanted, strcspn(wanted, "="));
+	struct tr2_fact fact;
+	bool found = tr2_facts_get(process, name, &fact);
+	char number[32];
+
+	free(name);
+	if (!found || !value)
+		return found;
+	xsnprintf(number, sizeof(number), "%" PRIdMAX, (intmax_t)fact.number);
+	return !strcmp(fact.text ? fact.text : number, value + 1);
 }
 
 static bool any_process(const struct tr2_node *root,
@@ -60,6 +93,18 @@ static bool any_process(const struct tr2_node *root,
 	return false;
 }
 
+static bool all_facts(const struct tr2_node *root,
+		      const struct string_list *list)
+{
+	for (size_t i = 0; i < list->nr; i++) {
+		struct string_list one = { .items = list->items + i, .nr = 1 };
+
+		if (!any_process(root, &one, has_fact))
+			return false;
+	}
+	return true;
+}
+
 bool tr2_filter_match(const struct tr2_filter *filter,
 		      const struct tr2_command *command)
 {
@@ -75,7 +120,8 @@ bool tr2_filter_match(const struct tr2_filter *filter,
 	       (!filter->until_us || root->start_us <= filter->until_us) &&
 	       any_process(root, &filter->commands, has_name) &&
 	       any_process(root, &filter->repos, has_repo) &&
-	       any_process(root, &filter->sids, has_sid);
+	       any_process(root, &filter->sids, has_sid) &&
+	       all_facts(root, &filter->facts);
 }
 
 void tr2_filter_release(struct tr2_filter *filter)
@@ -83,6 +129,7 @@ void tr2_filter_release(struct tr2_filter *filter)
 	string_list_clear(&filter->commands, 0);
 	string_list_clear(&filter->repos, 0);
 	string_list_clear(&filter->sids, 0);
+	string_list_clear(&filter->facts, 0);
 }
 
 int64_t tr2_filter_parse_duration(const char *text)

@@ -1,4 +1,5 @@
 #include "git-compat-util.h"
+#include "trace2/read/facts.h"
 #include "trace2/read/merge.h"
 
 static void merge_meters(struct tr2_meter **into, struct tr2_meter *from)
@@ -12,6 +13,22 @@ static void merge_meters(struct tr2_meter **into, struct tr2_meter *from)
 			tr2_part_add_meter(same, from);
 		else
 			TR2_APPEND(tr2_meter, *into, from);
+	}
+}
+
+static void merge_facts(struct tr2_fact **into, struct tr2_fact *from)
+{
+	for (struct tr2_fact *next; from; from = next) {
+		struct tr2_fact **same = into;
+
+		while (*same && strcmp((*same)->name, from->name))
+			same = &(*same)->next;
+		next = from->next;
+		from->next = NULL;
+		if (*same)
+			tr2_fact_combine(*same, from);
+		else
+			*same = from;
 	}
 }
 
@@ -96,6 +113,7 @@ void tr2_merge_parts(struct tr2_part *into, struct tr2_part *from)
 	for (size_t i = 0; i < TR2_DROPPED_NR; i++)
 		a->dropped[i] = tr2_sum(a->dropped[i], b->dropped[i]);
 	TR2_APPEND(tr2_param, a->params, b->params);
+	merge_facts(&a->facts, b->facts);
 	TR2_APPEND(tr2_part_child, from->children, into->children);
 	into->children = from->children;
 

@@ -1,4 +1,5 @@
 #include "git-compat-util.h"
+#include "strbuf.h"
 #include "trace2/read/model.h"
 
 const char *const tr2_usage_names[TR2_TREE_USAGE_NR] = {
@@ -59,6 +60,21 @@ struct tr2_node *tr2_node_next(const struct tr2_node *node,
 	return NULL;
 }
 
+const struct tr2_node *tr2_region_next(const struct tr2_node *node,
+				       const struct tr2_node *root)
+{
+	const struct tr2_node *next = node->children;
+
+	for (;;) {
+		while (next && next->kind != TR2_NODE_REGION)
+			next = next->next;
+		if (next || node == root)
+			return next;
+		next = node->next;
+		node = node->parent;
+	}
+}
+
 struct tr2_datum *tr2_datum_find(struct tr2_datum *list, const char *name)
 {
 	while (list && strcmp(list->name, name))
@@ -71,6 +87,14 @@ struct tr2_meter *tr2_meter_find(struct tr2_meter *list, const char *name)
 	while (list && strcmp(list->name, name))
 		list = list->next;
 	return list;
+}
+
+bool tr2_datum_is_choice(const struct tr2_datum *datum)
+{
+	const char *key = datum->text ? strchr(datum->name, '/') : NULL;
+
+	return key && (!strcmp(key, "/mode") || starts_with(key, "/no-") ||
+		       starts_with(key, "/not-"));
 }
 
 bool tr2_process_killed(const struct tr2_process *process)

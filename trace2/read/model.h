@@ -75,6 +75,14 @@ struct tr2_param {
 	const char *scope, *key, *value; /* `key` is always set */
 };
 
+/* Something that is known of a process; see facts.h. */
+struct tr2_fact {
+	struct tr2_fact *next;
+	const char *name;
+	const char *text; /* or NULL if it is `number` */
+	int64_t number;
+};
+
 enum tr2_state {
 	TR2_STATE_RUNNING,
 	TR2_STATE_RUN_QUEUE,
@@ -252,6 +260,7 @@ struct tr2_process {
 	const char **alias; /* its name, then its expansion */
 	const char **exec_argv;
 	struct tr2_param *params;
+	struct tr2_fact *facts; /* as recorded; facts.h has them all */
 
 	/* NULL unless the process was given a valid one. */
 	const struct tr2_traceparent *traceparent;
@@ -298,7 +307,10 @@ struct tr2_process {
 struct tr2_command {
 	struct tr2_process *root;
 
-	/* What the caller put in front of Git's part of the sid, or NULL. */
+	/*
+	 * What the caller put in front of Git's part of the sid, or else in
+	 * CORRELATION_ID, or NULL.
+	 */
 	const char *correlation_id;
 
 	/* The root failed, or the program that it replaced itself with did. */
@@ -330,12 +342,19 @@ void tr2_walk(const struct tr2_node *root, tr2_visit_fn *enter,
 struct tr2_node *tr2_node_next(const struct tr2_node *node,
 			       const struct tr2_node *root);
 
+/* The same, but only through regions: what one thread did itself. */
+const struct tr2_node *tr2_region_next(const struct tr2_node *node,
+				       const struct tr2_node *root);
+
 /* "process", "region", "child" or "thread". */
 const char *tr2_node_kind_name(enum tr2_node_kind kind);
 
 /* The datum or meter with this "category/key" in a list, or NULL. */
 struct tr2_datum *tr2_datum_find(struct tr2_datum *list, const char *name);
 struct tr2_meter *tr2_meter_find(struct tr2_meter *list, const char *name);
+
+/* Whether it says which of a few ways Git took, like "pack-objects/mode". */
+bool tr2_datum_is_choice(const struct tr2_datum *datum);
 
 /* It died of a signal, or vanished without a word. */
 bool tr2_process_killed(const struct tr2_process *process);

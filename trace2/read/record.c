@@ -39,6 +39,7 @@ enum key {
 	KEY_BUSY,
 	KEY_KEPT,
 	KEY_PROFILE,
+	KEY_FACTS,
 	KEY_CATS,
 	KEY_DROPPED,
 	KEY_NODES,
@@ -76,6 +77,7 @@ static const char key_names[KEY_NR][16] = {
 	[KEY_BUSY] = "busy",
 	[KEY_KEPT] = "kept",
 	[KEY_PROFILE] = "profile",
+	[KEY_FACTS] = "facts",
 	[KEY_CATS] = "cats",
 	[KEY_DROPPED] = "dropped",
 	[KEY_NODES] = "nodes",
@@ -447,6 +449,27 @@ static void parse_kept(struct tr2_part *part, const struct tr2_json_token *kept)
 		part->place.link = TR2_LINK_AMBIGUOUS;
 }
 
+static void parse_facts(struct tr2_part *part,
+			const struct tr2_json_token *object)
+{
+	struct tr2_fact **tail = &part->process.facts;
+	const struct tr2_json_token *key;
+	size_t nr = 0;
+
+	tr2_json_for_each_key(key, object) {
+		if (key[1].type != TR2_JSON_STRING &&
+		    tr2_part_integer(key + 1, -1) < 0)
+			continue;
+		if (nr++ == TR2_TREE_MAX_FACTS)
+			break;
+		*tail = tr2_part_alloc(part, sizeof(**tail));
+		(*tail)->name = tr2_part_string(part, key);
+		(*tail)->text = tr2_part_string(part, key + 1);
+		(*tail)->number = tr2_part_amount(key + 1, 0);
+		tail = &(*tail)->next;
+	}
+}
+
 static void parse_process(struct parser *p, const struct tr2_json_token **value)
 {
 	struct tr2_part *part = p->part;
@@ -491,6 +514,8 @@ static void parse_process(struct parser *p, const struct tr2_json_token **value)
 			tr2_part_amount(tr2_json_get(value[KEY_DROPPED],
 						     tr2_dropped_names[i]),
 					0);
+	if (value[KEY_FACTS]->type == TR2_JSON_OBJECT)
+		parse_facts(part, value[KEY_FACTS]);
 	parse_end(part, value);
 	if (value[KEY_KEPT]->size > 1)
 		parse_kept(part, value[KEY_KEPT]);

@@ -1,4 +1,5 @@
 #include "git-compat-util.h"
+#include "trace2/read/facts.h"
 #include "trace2/read/event.h"
 #include "trace2/read/link.h"
 #include "trace2/read/part.h"
@@ -304,6 +305,9 @@ static void deliver(struct tr2_stitcher *stitcher,
 		command.correlation_id = mem_pool_strndup(&part->pool,
 							  part->process.sid,
 							  foreign - 1);
+	else
+		command.correlation_id =
+			tr2_facts_text(&part->process, TR2_FACT_CORRELATION_ID);
 	command.parent_runs = stitcher->flushing && !part->fold &&
 			      waits_for_the_living(stitcher, slot);
 	assemble(slot, NULL);

@@ -1,4 +1,5 @@
 #include "git-compat-util.h"
+#include "trace2/tree/facts.h"
 #include "trace2/tree/record.h"
 
 /* No node takes more, even with a category that is new. */
@@ -250,9 +251,13 @@ static void write_node(struct tr2_text *out, const struct tr2_record *record,
 	put_string(out, tree, node->name);
 
 	if (node->kind == TR2_TREE_CHILD) {
+		int pid = record->how == TR2_RECORD_LIVE && node->unfinished ?
+				  node->latest_pid :
+				  node->pid;
+
 		put_string(out, tree, node->detail);
 		put_int(out, node->id);
-		put_int_if(out, node->pid, node->pid);
+		put_int_if(out, pid, pid);
 		put_int_if(out, node->count > node->unfinished && !node->ready,
 			   node->code);
 	} else if (node->kind == TR2_TREE_THREAD) {
@@ -455,6 +460,7 @@ void tr2_record_write_status(struct tr2_text *out,
 		put_member(out, "busy",
 			   since_start(record, record->busy_since));
 	write_categories(out, tree);
+	tr2_facts_write(out);
 	write_open_nodes(out, record, tree);
 
 	mark = open_optional(out, "\"all\":{");

@@ -6,9 +6,11 @@
 #include "version.h"
 #include "trace2/tr2_context.h"
 #include "trace2/tr2_dst.h"
+#include "trace2/tr2_fact.h"
 #include "trace2/tr2_rate.h"
 #include "trace2/tr2_sid.h"
 #include "trace2/tr2_tls.h"
+#include "trace2/tree/facts.h"
 #include "trace2/tree/lock.h"
 #include "trace2/tree/profiler.h"
 #include "trace2/tree/sampling.h"
@@ -28,7 +30,7 @@
 static struct tr2_self self;
 static struct tr2_sink sink;
 static const char *live_directory;
-static bool finished;
+static bool finished, discarded;
 static struct tr2_text undelivered;
 static int detached_pid;
 
@@ -383,6 +385,7 @@ static int write_record(enum tr2_record_end how, int code)
 
 	tr2_record_write(&text, record, &self.tree, &self.values);
 	tr2_waits_write(&text);
+	tr2_facts_write(&text);
 	tr2_profiler_write(&text, self.tree.nr_nodes);
 	tr2_text_add_raw(&text, "}\n");
 	if (text.overflow)
@@ -430,6 +433,7 @@ static void start_next_part(void)
 	watches->gauge = (struct tr2_usage_gauge){ 0 };
 	tr2_tree_resume(&self.tree, start);
 	tr2_waits_clear();
+	tr2_fact_clear_counts();
 	tr2_profiler_clear();
 	tr2_values_resume(&self.values);
 	finished = false;
@@ -441,7 +445,7 @@ static void finish(enum tr2_record_end how, int code, const char **exec_argv)
 	sigset_t mask;
 	bool locked;
 
-	if (is_unknown_fork())
+	if (discarded || is_unknown_fork())
 		return;
 
 	/*
@@ -478,8 +482,19 @@ void tr2_self_exec(const char **argv)
 	finish(TR2_RECORD_EXEC, 0, argv);
 }
 
+void tr2_self_discard(void)
+{
+	if (!tr2_self_begin())
+		return;
+	finished = discarded = true;
+	tr2_self_end(TR2_STATUS_NONE);
+	tr2_status_close(NULL, 0, 0);
+}
+
 void tr2_self_exec_failed(void)
 {
+	if (discarded)
+		return;
 	open_status();
 	tr2_status_changed(TR2_STATUS_CHANGED);
 }
@@ -542,6 +557,7 @@ bool tr2_self_start(void)
 	self.record.pid = getpid();
 	set_origin(getnanotime() / 1000);
 	tr2_usage_start(false);
+	tr2_facts_start();
 
 	pthread_key_create(&thread_key, thread_destructor);
 	pthread_setspecific(thread_key, &self.tree.main);

@@ -52,6 +52,9 @@ void tr2_self_exit(int code);
 void tr2_self_exec(const char **argv);
 void tr2_self_exec_failed(void);
 
+/* Write no record of this process after all. */
+void tr2_self_discard(void);
+
 /* `child` is what fork() returned. */
 void tr2_self_detach(pid_t child);
 void tr2_self_release_stderr(void);

@@ -76,6 +76,15 @@ void tr2_spawn_receive(struct tr2_record *record, const char *sid)
 	}
 }
 
+void tr2_spawn_disown(const char *sid)
+{
+	size_t len = tr2_sid_last_part(sid) - sid;
+	char *parent = xmemdupz(sid, len ? len - 1 : 0);
+
+	setenv("GIT_TRACE2_PARENT_SID", parent, 1);
+	free(parent);
+}
+
 void tr2_spawn_pass_on(struct strvec *env, const char *sid, int id, int node_id)
 {
 	struct tr2_traceparent child = caller;

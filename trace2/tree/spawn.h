@@ -19,4 +19,7 @@ void tr2_spawn_receive(struct tr2_record *record, const char *sid);
 void tr2_spawn_pass_on(struct strvec *env, const char *sid, int id,
 		       int node_id);
 
+/* Let children name our parent as theirs, since we leave no record. */
+void tr2_spawn_disown(const char *sid);
+
 #endif /* TR2_TREE_SPAWN_H */

@@ -18,6 +18,29 @@ void tr2_text_reset(struct tr2_text *text)
 	text->overflow = false;
 }
 
+char *tr2_text_extend(struct tr2_text *text, size_t len)
+{
+	if (len > text->size - text->len) {
+		text->overflow = true;
+		return NULL;
+	}
+	text->len += len;
+	return text->buf + text->len - len;
+}
+
+void tr2_text_add(struct tr2_text *text, const char *bytes, size_t len)
+{
+	char *at = tr2_text_extend(text, len);
+
+	if (at)
+		memcpy(at, bytes, len);
+}
+
+void tr2_text_add_raw(struct tr2_text *text, const char *bytes)
+{
+	tr2_text_add(text, bytes, strlen(bytes));
+}
+
 void tr2_text_add_int(struct tr2_text *text, int64_t value)
 {
 	uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;

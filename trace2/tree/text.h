@@ -21,31 +21,11 @@ struct tr2_text {
 
 void tr2_text_reset(struct tr2_text *text);
 void tr2_text_add_int(struct tr2_text *text, int64_t value);
+void tr2_text_add(struct tr2_text *text, const char *bytes, size_t len);
+void tr2_text_add_raw(struct tr2_text *text, const char *bytes);
 
 /* Return where the next `len` bytes go, or NULL if they do not fit. */
-static inline char *tr2_text_extend(struct tr2_text *text, size_t len)
-{
-	if (len > text->size - text->len) {
-		text->overflow = true;
-		return NULL;
-	}
-	text->len += len;
-	return text->buf + text->len - len;
-}
-
-static inline void tr2_text_add(struct tr2_text *text, const char *bytes,
-				size_t len)
-{
-	char *at = tr2_text_extend(text, len);
-
-	if (at)
-		memcpy(at, bytes, len);
-}
-
-static inline void tr2_text_add_raw(struct tr2_text *text, const char *bytes)
-{
-	tr2_text_add(text, bytes, strlen(bytes));
-}
+char *tr2_text_extend(struct tr2_text *text, size_t len);
 
 /*
  * Add the inside of a JSON string for as much of bytes[0..len) as fits into

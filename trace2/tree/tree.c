@@ -359,6 +359,14 @@ int tr2_tree_child_node_id(const struct tr2_tree *tree, int id)
 	return i < 0 ? -1 : tree->nodes[tree->children[i].node].id;
 }
 
+void tr2_tree_child_pid(struct tr2_tree *tree, int id, int pid)
+{
+	ssize_t i = find_child(tree, id);
+
+	if (i >= 0)
+		tree->nodes[tree->children[i].node].latest_pid = pid;
+}
+
 void tr2_tree_child_end(struct tr2_tree *tree, int id, int pid, int code,
 			const char *ready, struct tr2_tree_time now)
 {

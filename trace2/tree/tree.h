@@ -31,6 +31,7 @@ struct tr2_tree_node {
 	struct tr2_tree_string detail; /* message or command line */
 	const char *ready;
 	int id, pid, code;
+	int latest_pid; /* of a child; a status has it for `pid` */
 	uint16_t parent, next_in_bucket, category;
 	uint16_t rank; /* among the siblings with its key, from 1 */
 	uint16_t running;
@@ -110,6 +111,7 @@ int tr2_tree_child_node_id(const struct tr2_tree *tree, int id);
 /*
  * `now.cpu` is all that the child used. `ready` is NULL, or outlives the tree.
  */
+void tr2_tree_child_pid(struct tr2_tree *tree, int id, int pid);
 void tr2_tree_child_end(struct tr2_tree *tree, int id, int pid, int code,
 			const char *ready, struct tr2_tree_time now);
 

@@ -158,27 +158,37 @@ void tr2_usage_start(bool from_now)
 	tr2_usage_reaped_cpu();
 }
 
-static uint64_t own_peak_rss(uint64_t fallback)
+void tr2_usage_read_file(const char *path, char *buf, size_t size)
 {
-	static const char field[] = "\nVmHWM:";
-	char status[4096];
-	const char *p = NULL;
-	uint64_t kb = 0;
-	int fd = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
-	ssize_t len = fd < 0 ? -1 : read(fd, status, sizeof(status) - 1);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t len = fd < 0 ? 0 : read(fd, buf, size - 1);
 
 	if (fd >= 0)
 		close(fd);
-	if (len > 0) {
-		status[len] = '\0';
-		p = strstr(status, field);
-	}
+	buf[len > 0 ? len : 0] = '\0';
+}
+
+uint64_t tr2_usage_number_after(const char *text, const char *label)
+{
+	const char *p = strstr(text, label);
+	uint64_t value = 0;
+
 	if (!p)
-		return fallback;
-	for (p += strlen(field); *p && *p != '\n'; p++)
-		if (isdigit(*p))
-			kb = kb * 10 + *p - '0';
-	return kb;
+		return 0;
+	p += strlen(label);
+	for (p += strspn(p, " \t"); isdigit(*p); p++)
+		value = value * 10 + *p - '0';
+	return value;
+}
+
+static uint64_t own_peak_rss(uint64_t fallback)
+{
+	char status[4096];
+	uint64_t kb;
+
+	tr2_usage_read_file("/proc/self/status", status, sizeof(status));
+	kb = tr2_usage_number_after(status, "\nVmHWM:");
+	return kb ? kb : fallback;
 }
 
 int64_t tr2_usage_get(uint64_t usage[TR2_TREE_USAGE_NR], bool thorough)

@@ -60,4 +60,10 @@ void tr2_usage_start(bool from_now);
  */
 int64_t tr2_usage_get(uint64_t usage[TR2_TREE_USAGE_NR], bool thorough);
 
+/* Read the start of one of the kernel's files; it is empty on failure. */
+void tr2_usage_read_file(const char *path, char *buf, size_t size);
+
+/* The number that follows `label` in such a text, or 0. */
+uint64_t tr2_usage_number_after(const char *text, const char *label);
+
 #endif /* TR2_TREE_USAGE_H */

@@ -1,6 +1,7 @@
 #include "git-compat-util.h"
 #include "trace.h"
 #include "trace2/tr2_tls.h"
+#include "trace2/tree/quota.h"
 #include "trace2/tree/waits.h"
 
 #ifndef NO_POSIX_GOODIES
@@ -68,27 +69,14 @@ static uint64_t read_proc(const struct tr2_waits_thread *thread,
 {
 	char buf[128];
 	struct tr2_text path = TR2_TEXT_INIT(buf);
-	const char *p = NULL;
-	uint64_t value = 0;
-	ssize_t len;
-	int fd;
 
+	if (!thread->tid)
+		return 0;
 	tr2_text_add_raw(&path, "/proc/self/task/");
 	tr2_text_add_int(&path, thread->tid);
 	tr2_text_add(&path, file, strlen(file) + 1);
-	fd = thread->tid ? open(buf, O_RDONLY | O_CLOEXEC) : -1;
-	if (fd < 0)
-		return 0;
-	len = read(fd, buf, sizeof(buf) - 1);
-	close(fd);
-	if (len > 0) {
-		buf[len] = '\0';
-		p = strstr(buf, label);
-	}
-	if (p)
-		for (p += strlen(label); isdigit(*p); p++)
-			value = value * 10 + *p - '0';
-	return value;
+	tr2_usage_read_file(buf, buf, sizeof(buf));
+	return tr2_usage_number_after(buf, label);
 }
 
 static uint64_t read_run_queue(const struct tr2_waits_thread *thread)
@@ -170,6 +158,7 @@ static void explain(struct tr2_waits_thread *thread, struct row *row,
 		    struct tr2_waits_company company)
 {
 	uint64_t run_queue = read_run_queue(thread);
+	uint64_t before = row->us[TR2_WAIT_RUN_QUEUE];
 
 	/*
 	 * A timer also runs while its thread waits for a core. But the kernel's
@@ -179,6 +168,8 @@ static void explain(struct tr2_waits_thread *thread, struct row *row,
 		charge_declared(thread, row);
 	charge(thread, row, TR2_WAIT_RUN_QUEUE,
 	       growth(&thread->run_queue, run_queue));
+	if (thread->is_main)
+		tr2_quota_waited(row->us[TR2_WAIT_RUN_QUEUE] - before);
 	thread->has_run_queue = true;
 	charge_declared(thread, row);
 	infer(thread, row, company);

@@ -1,6 +1,7 @@
 #include "git-compat-util.h"
 #include "gettext.h"
 #include "json-writer.h"
+#include "trace2/view/contrast.h"
 #include "trace2/view/diff.h"
 #include "trace2/view/report.h"
 #include "trace2/analyze/summary.h"
@@ -70,14 +71,19 @@ static void change_json(struct json_writer *jw, const struct change *change)
 	tr2_report_begin_row(jw, change->row);
 	jw_object_string(jw, "verdict", verdicts[change->verdict]);
 	for (int side = 0; side < 2; side++) {
+		const struct tr2_summary_row *row = change->sides[side];
+
 		if (change->mean[side] < 0)
 			continue;
 		jw_object_inline_begin_object(jw, side ? "after" : "before");
 		jw_object_intmax(jw, "count", change->count[side]);
 		jw_object_intmax(jw, "per_call_us", change->mean[side]);
+		if (row->column[TR2_COLUMN_CPU] >= 0)
+			jw_object_intmax(jw, "cpu_per_call_us",
+					 row->column[TR2_COLUMN_CPU] /
+						 tr2_max(change->count[side], 1));
 		if (change->row->kind == TR2_NODE_PROCESS)
-			tr2_report_add_outcomes(jw,
-						change->sides[side]->outcomes);
+			tr2_report_add_outcomes(jw, row->outcomes);
 		jw_end(jw);
 	}
 	jw_end(jw);
@@ -124,7 +130,7 @@ void tr2_diff_write(struct strbuf *out, const struct tr2_summary *before,
 		const struct tr2_summary_row *other =
 			tr2_summary_find(is_after ? before : after, row);
 
-		if (row->kind != TR2_ROW_DATUM && (is_after || !other))
+		if (row->kind < TR2_ROW_DATUM && (is_after || !other))
 			measure(&changes[nr++], is_after ? other : row,
 				is_after ? row : NULL);
 	}
@@ -136,11 +142,13 @@ void tr2_diff_write(struct strbuf *out, const struct tr2_summary *before,
 		for (size_t i = 0; i < nr; i++)
 			change_json(&jw, &changes[i]);
 		jw_end(&jw);
+		tr2_contrast_json(&jw, before, after);
 		jw_end(&jw);
 		tr2_jw_add_line(out, &jw);
 	} else {
 		for (size_t i = 0; i < nr; i++)
 			change_text(out, &changes[i], !i);
+		tr2_contrast_text(out, before, after);
 	}
 	free(changes);
 }

@@ -2,6 +2,8 @@
 #include "strbuf.h"
 #include "trace2/view/ps.h"
 #include "trace2/export/escape.h"
+#include "trace2/export/jw.h"
+#include "trace2/read/facts.h"
 #include "trace2/read/proc.h"
 #include "trace2/view/units.h"
 #include "utf8.h"
@@ -20,6 +22,16 @@ struct tr2_ps_row {
 	struct strbuf cells[NR_COLUMNS];
 };
 
+static bool is_running_child(const struct tr2_node *node)
+{
+	return node->spawn && node->spawn->pid > 0 && node->running;
+}
+
+static bool is_running_hook(const struct tr2_node *node)
+{
+	return is_running_child(node) && node->spawn->is_hook;
+}
+
 static void add_path(struct strbuf *out, const struct tr2_node *node)
 {
 	if (node->parent->kind != TR2_NODE_PROCESS) {
@@ -27,6 +39,8 @@ static void add_path(struct strbuf *out, const struct tr2_node *node)
 		strbuf_addstr(out, " > ");
 	}
 	tr2_escape_text(out, node->name);
+	if (is_running_hook(node))
+		strbuf_addf(out, " (pid %" PRId64 ")", node->spawn->pid);
 }
 
 static bool is_innermost(const struct tr2_node *node)
@@ -87,20 +101,85 @@ static void add_heading(struct tr2_ps *ps)
 		strbuf_addstr(&row->cells[i], names[i]);
 }
 
+static const char *state_of(const struct tr2_process *process)
+{
+	return process->end == TR2_END_DEAD ? "dead" : "running";
+}
+
+static void add_children(struct json_writer *jw,
+			 const struct tr2_process *process, int64_t now_us)
+{
+	const struct tr2_node *root = &process->node;
+
+	jw_object_inline_begin_array(jw, "children");
+	for (const struct tr2_node *node = root; node;
+	     node = tr2_node_next(node, root)) {
+		if (node->process != process || !is_running_child(node))
+			continue;
+		jw_array_inline_begin_object(jw);
+		jw_object_string(jw, "name", node->name);
+		jw_object_intmax(jw, "pid", node->spawn->pid);
+		jw_object_intmax(jw, "age_us", tr2_max(now_us - node->since_us, 0));
+		jw_end(jw);
+	}
+	jw_end(jw);
+}
+
+static void add_json(struct json_writer *jw, const struct tr2_process *process,
+		     int64_t rss_kb, bool pruned)
+{
+	const struct tr2_node *node = &process->node;
+	struct strbuf where = STRBUF_INIT;
+	int64_t now_us = tr2_proc_now();
+
+	jw_array_inline_begin_object(jw);
+	jw_object_intmax(jw, "pid", tr2_proc_pid(process));
+	jw_object_string(jw, "sid", process->sid);
+	jw_object_string(jw, "state", state_of(process));
+	jw_object_bool(jw, "idle", process->idle);
+	if (pruned)
+		jw_object_true(jw, "pruned");
+	jw_object_intmax(jw, "age_us", tr2_max(now_us - node->start_us, 0));
+	if (node->cpu_us >= 0)
+		jw_object_intmax(jw, "cpu_us", node->cpu_us);
+	if (rss_kb > 0)
+		jw_object_intmax(jw, "rss_kb", rss_kb);
+	jw_object_string(jw, "command", node->name);
+	tr2_jw_string(jw, "repo", process->repo);
+	add_places(&where, process);
+	jw_object_string(jw, "where", where.buf);
+	strbuf_release(&where);
+	add_children(jw, process, now_us);
+	jw_object_inline_begin_object(jw, "facts");
+	tr2_facts_each(process, tr2_jw_fact, jw);
+	jw_end(jw);
+	jw_end(jw);
+}
+
+void tr2_ps_init(struct tr2_ps *ps, bool json)
+{
+	*ps = (struct tr2_ps){ .json = json, .jw = JSON_WRITER_INIT };
+	jw_object_begin(&ps->jw, 0);
+	jw_object_inline_begin_array(&ps->jw, "processes");
+}
+
 void tr2_ps_add(struct tr2_ps *ps, const struct tr2_process *process,
 		int64_t rss_kb, bool pruned)
 {
 	int64_t now_us = tr2_proc_now();
 	struct strbuf *cells;
 
+	if (ps->json) {
+		add_json(&ps->jw, process, rss_kb, pruned);
+		return;
+	}
 	if (!ps->nr)
 		add_heading(ps);
 	cells = new_row(ps)->cells;
 
 	strbuf_addf(&cells[PID], "%" PRId64,
 		    tr2_proc_pid(process));
-	strbuf_addstr(&cells[STATE],
-		      process->end == TR2_END_DEAD ? "dead" : "running");
+	strbuf_addstr(&cells[STATE], state_of(process));
 	if (pruned)
 		strbuf_addstr(&cells[STATE], ",pruned");
 	tr2_units_add_duration(&cells[AGE], 0,
@@ -122,9 +201,15 @@ void tr2_ps_add(struct tr2_ps *ps, const struct tr2_process *process,
 			    cells[WHERE].len ? " " : "");
 }
 
-void tr2_ps_write(struct strbuf *out, const struct tr2_ps *ps)
+void tr2_ps_write(struct strbuf *out, struct tr2_ps *ps)
 {
 	int widths[NR_COLUMNS] = { 0 };
+
+	if (ps->json) {
+		jw_end(&ps->jw);
+		jw_end(&ps->jw);
+		tr2_jw_add_line(out, &ps->jw);
+	}
 
 	for (size_t row = 0; row < ps->nr; row++)
 		for (size_t i = 0; i < WHERE; i++)
@@ -153,4 +238,5 @@ void tr2_ps_release(struct tr2_ps *ps)
 		for (size_t i = 0; i < NR_COLUMNS; i++)
 			strbuf_release(&ps->rows[row].cells[i]);
 	free(ps->rows);
+	jw_release(&ps->jw);
 }

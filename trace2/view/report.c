@@ -11,6 +11,9 @@
 #define WIDTH	     10
 #define SORT_BY_NAME TR2_COLUMN_NR
 
+/* Of all CPU time, for a row to be listed with its share. */
+#define LEAST_SHARE 0.05
+
 static const char column_names[][8] = {
 	"count", "total", "self", "cpu", "p50", "p95", "p99", "max",
 	"failed", "killed", "busy", "name"
@@ -105,6 +108,12 @@ static double time_in_states(const struct tr2_summary_row *row)
 	return us;
 }
 
+static double cpu_share(const struct tr2_summary *summary,
+			const struct tr2_summary_row *row)
+{
+	return (double)row->column[TR2_COLUMN_CPU] / tr2_max(summary->cpu_us, 1);
+}
+
 static void ranking_json(struct json_writer *jw,
 			 const struct tr2_summary *summary,
 			 enum tr2_summary_measure by)
@@ -140,6 +149,8 @@ static void report_json(struct strbuf *out, const struct tr2_summary *summary)
 	jw_object_begin(&jw, 0);
 	jw_object_intmax(&jw, "commands", summary->commands);
 	jw_object_intmax(&jw, "failed", summary->failed);
+	if (summary->cpu_us >= 0)
+		jw_object_intmax(&jw, "cpu_us", summary->cpu_us);
 	tr2_report_add_outcomes(&jw, summary->outcomes);
 
 	for (int data = 0; data < 2; data++) {
@@ -160,6 +171,9 @@ static void report_json(struct strbuf *out, const struct tr2_summary *summary)
 					jw_object_intmax(&jw, key,
 							 row->column[j]);
 			}
+			if (row->column[TR2_COLUMN_CPU] >= 0)
+				jw_object_double(&jw, "cpu_share", 4,
+						 cpu_share(summary, row));
 			if (row->kind == TR2_NODE_PROCESS)
 				tr2_report_add_outcomes(&jw, row->outcomes);
 			if (time_in_states(row) > 0)
@@ -266,6 +280,25 @@ static void states_text(struct strbuf *out, const struct tr2_summary *summary)
 	}
 }
 
+static void cpu_text(struct strbuf *out, const struct tr2_summary *summary)
+{
+	if (summary->cpu_us < 0)
+		return;
+	strbuf_addstr(out, _("\nCPU time of all commands: "));
+	tr2_units_add_duration(out, 0, summary->cpu_us);
+	strbuf_addch(out, '\n');
+	for (size_t i = 0; i < summary->nr; i++) {
+		const struct tr2_summary_row *row = summary->rows[i];
+
+		if (row->kind == TR2_NODE_THREAD ||
+		    cpu_share(summary, row) < LEAST_SHARE)
+			continue;
+		strbuf_addf(out, "%*.1f%%", WIDTH - 1,
+			    100 * cpu_share(summary, row));
+		tr2_report_add_name(out, row, true);
+	}
+}
+
 static void report_text(struct strbuf *out, const struct tr2_summary *summary,
 			int sort_key)
 {
@@ -310,6 +343,7 @@ static void report_text(struct strbuf *out, const struct tr2_summary *summary,
 		heading = "";
 	}
 
+	cpu_text(out, summary);
 	states_text(out, summary);
 	ranking_text(out, summary, TR2_MEASURE_WALL);
 	if (sort_key == TR2_COLUMN_BUSY || slowest_were_idle(summary))
@@ -319,12 +353,61 @@ static void report_text(struct strbuf *out, const struct tr2_summary *summary,
 	outcomes_text(out, summary);
 }
 
-void tr2_report_write(struct strbuf *out, struct tr2_summary *summary,
-		      int sort_key, bool json)
+static int largest_first(const void *one, const void *two, void *data)
 {
-	QSORT_S(summary->rows, summary->nr, compare_rows, &sort_key);
+	const struct tr2_summary_row *a =
+		*(const struct tr2_summary_row *const *)one;
+	const struct tr2_summary_row *b =
+		*(const struct tr2_summary_row *const *)two;
+	int key = *(int *)data == SORT_BY_NAME ? TR2_COLUMN_TOTAL : *(int *)data;
+
+	if (a->column[key] != b->column[key])
+		return a->column[key] < b->column[key] ? 1 : -1;
+	return compare_rows(one, two, data);
+}
+
+static bool is_among(struct tr2_summary_row *const *rows, size_t nr,
+		     const struct tr2_summary_row *row)
+{
+	while (nr && rows[nr - 1] != row)
+		nr--;
+	return nr;
+}
+
+/* Leave up to `limit` rows in `view`: the largest, each with its command. */
+static void keep_largest(struct tr2_summary *view, int sort_key, size_t limit)
+{
+	struct tr2_summary_row **all = view->rows;
+	size_t nr = view->nr;
+
+	QSORT_S(all, nr, largest_first, &sort_key);
+	ALLOC_ARRAY(view->rows, nr);
+	view->nr = 0;
+	for (size_t i = 0; i < nr && view->nr < limit; i++) {
+		struct tr2_summary_row *row = all[i];
+
+		if (row->kind == TR2_ROW_DATUM ||
+		    is_among(view->rows, view->nr, row))
+			continue;
+		if (row->command && !is_among(view->rows, view->nr, row->command))
+			view->rows[view->nr++] = row->command;
+		if (view->nr < limit)
+			view->rows[view->nr++] = row;
+	}
+}
+
+void tr2_report_write(struct strbuf *out, struct tr2_summary *summary,
+		      int sort_key, size_t limit, bool json)
+{
+	struct tr2_summary view = *summary;
+
+	if (limit)
+		keep_largest(&view, sort_key, limit);
+	QSORT_S(view.rows, view.nr, compare_rows, &sort_key);
 	if (json)
-		report_json(out, summary);
+		report_json(out, &view);
 	else
-		report_text(out, summary, sort_key);
+		report_text(out, &view, sort_key);
+	if (limit)
+		free(view.rows);
 }

@@ -11,9 +11,9 @@ struct tr2_summary;
 /* What a report can be sorted by: a column, or the name. -1 if unknown. */
 int tr2_report_sort_key(const char *name);
 
-/* Reorders the rows of `summary`. */
+/* Reorders the rows of `summary`. A `limit` on their number may be 0. */
 void tr2_report_write(struct strbuf *out, struct tr2_summary *summary,
-		      int sort_key, bool json);
+		      int sort_key, size_t limit, bool json);
 
 /* End a line of text with the name of `row`. */
 void tr2_report_add_name(struct strbuf *out, const struct tr2_summary_row *row,

@@ -3,9 +3,12 @@
 #include "gettext.h"
 #include "trace2/analyze/functions.h"
 #include "trace2/export/escape.h"
+#include "trace2/read/facts.h"
 #include "trace2/read/outcome.h"
 #include "trace2/view/show.h"
+#include "trace2/view/trim.h"
 #include "trace2/view/units.h"
+#include "utf8.h"
 
 #define TIME_WIDTH   10
 #define COLUMN_WIDTH (2 * TIME_WIDTH + 9)
@@ -15,11 +18,18 @@
 
 #define HOTTEST 3
 
+/* With its heading and the prompt, a brief tree fits a terminal of 24 lines. */
+#define BRIEF_LINES 20
+
 struct view {
 	struct strbuf *out;
 	int64_t whole_us;
 	int depth;
-	bool color;
+	bool color, brief, with_facts;
+
+	/* Whether each node gets a line: all, and those that are open. */
+	const bool *next_kept;
+	struct strbuf open_kept;
 };
 
 static void set_color(struct view *view, const char *color)
@@ -46,14 +56,11 @@ __attribute__((format(printf, 3, 4))) static void add_note(struct view *view,
 
 static void start_value(struct view *view)
 {
-	strbuf_addf(view->out, "\n%*s", COLUMN_WIDTH + 2 * view->depth, "");
-}
-
-/* A spawn that only leads to its process gets no line of its own. */
-static bool is_hidden(const struct tr2_node *node)
-{
-	return node->spawn && node->spawn->transparent && node->count == 1 &&
-	       !node->spawn->ready;
+	if (view->brief)
+		strbuf_addstr(view->out, "  ");
+	else
+		strbuf_addf(view->out, "\n%*s", COLUMN_WIDTH + 2 * view->depth,
+			    "");
 }
 
 static void add_outcome(struct view *view, const struct tr2_process *process)
@@ -66,7 +73,7 @@ static void add_outcome(struct view *view, const struct tr2_process *process)
 		[TR2_END_DEAD] = N_("dead: killed outright"),
 	};
 
-	if (process->usage[TR2_TREE_MAX_RSS_KB])
+	if (process->usage[TR2_TREE_MAX_RSS_KB] && !view->brief)
 		add_note(view, "", _(" (%.1f MiB)"),
 			 process->usage[TR2_TREE_MAX_RSS_KB] / 1024.0);
 	if (process->end == TR2_END_SIGNAL)
@@ -147,7 +154,7 @@ static void add_title(struct view *view, const struct tr2_node *node)
 		add_note(view, GIT_COLOR_RED, _(" [exit %d]"),
 			 (int)spawn->code);
 
-	if (argv && *argv)
+	if (argv && *argv && (!view->brief || !node->parent))
 		add_command_line(view, argv, !spawn);
 }
 
@@ -183,6 +190,21 @@ static void add_values(struct view *view, const struct tr2_node *node)
 		add_note(view, GIT_COLOR_BLUE, _("counter %s = %" PRId64),
 			 meter->name, meter->count);
 	}
+}
+
+static void add_fact(const struct tr2_fact *fact, void *view)
+{
+	start_value(view);
+	if (fact->text)
+		add_note(view, GIT_COLOR_BLUE, _("fact %s = %s"), fact->name,
+			 fact->text);
+	else
+		add_note(view, GIT_COLOR_BLUE, _("fact %s = %" PRId64),
+			 fact->name, fact->number);
+}
+
+static void add_errors(struct view *view, const struct tr2_node *node)
+{
 	for (const struct tr2_error *error = node->errors; error;
 	     error = error->next) {
 		start_value(view);
@@ -226,38 +248,84 @@ static void enter(const struct tr2_node *node, void *data)
 {
 	struct view *view = data;
 
-	if (is_hidden(node))
+	strbuf_addch(&view->open_kept, *view->next_kept);
+	if (!*view->next_kept++)
 		return;
 	tr2_units_add_duration(view->out, TIME_WIDTH, node->wall_us);
 	tr2_units_add_duration(view->out, TIME_WIDTH, node->cpu_us);
 	strbuf_addf(view->out, "%6.1f%%  %*s",
-		    100.0 * node->wall_us / view->whole_us, 2 * view->depth++,
-		    "");
+		    100.0 * node->wall_us / view->whole_us,
+		    (view->brief ? 1 : 2) * view->depth++, "");
 	add_title(view, node);
-	if (node->states)
+	if (node->states && (!view->brief || !node->children))
 		add_waits(view, node);
-	if (node->calls)
-		add_hottest(view, node);
-	add_values(view, node);
+	if (!view->brief) {
+		if (node->calls)
+			add_hottest(view, node);
+		add_values(view, node);
+	}
+	if (view->with_facts && node->kind == TR2_NODE_PROCESS)
+		tr2_facts_each(node->process, add_fact, view);
+	add_errors(view, node);
 	strbuf_add(view->out, "\n", 1);
 }
 
-static void leave(const struct tr2_node *node, void *data)
+static void leave(const struct tr2_node *node UNUSED, void *data)
 {
 	struct view *view = data;
+	struct strbuf *open = &view->open_kept;
 
-	view->depth -= !is_hidden(node);
+	view->depth -= open->buf[open->len - 1];
+	strbuf_setlen(open, open->len - 1);
+}
+
+/* Cut the lines from `start` on to `columns`. Changes of color are all kept. */
+static void cut_lines(struct strbuf *out, size_t start, int columns)
+{
+	char *text = xstrdup(out->buf + start);
+	const char *p = text;
+	int column = 0;
+
+	strbuf_setlen(out, start);
+	while (*p) {
+		const char *next = p + display_mode_esc_sequence_len(p);
+
+		if (*p == '\n') {
+			column = 0;
+			next++;
+		} else if (next == p) {
+			column += utf8_width(&next, NULL);
+			if (!next)
+				next = p + 1;
+			if (column > columns)
+				p = next;
+		}
+		strbuf_add(out, p, next - p);
+		p = next;
+	}
+	free(text);
 }
 
 static void show_command(struct tr2_export *export,
 			 const struct tr2_command *command)
 {
+	const struct tr2_export_options *options = &export->options;
 	const struct tr2_process *root = command->root;
 	struct view view = {
 		.out = &export->out,
 		.whole_us = tr2_max(root->node.wall_us, 1),
-		.color = export->options.color,
+		.color = options->color,
+		.brief = options->brief,
+		.with_facts = options->with_facts,
+		.open_kept = STRBUF_INIT,
 	};
+	struct tr2_trim trim = {
+		.levels = options->levels,
+		.min_us = view.whole_us * options->min_percent / 100,
+		.lines = view.brief ? BRIEF_LINES : 0,
+	};
+	bool *kept = tr2_trim(&root->node, &trim);
+	size_t start = view.out->len;
 
 	if (export->commands)
 		strbuf_add(view.out, "\n", 1);
@@ -270,7 +338,12 @@ static void show_command(struct tr2_export *export,
 		add_note(&view, "", _(" in %s"), root->repo);
 	strbuf_addf(view.out, "\n%*s%*s%7s\n", TIME_WIDTH, _("wall"),
 		    TIME_WIDTH, _("cpu"), _("share"));
+	view.next_kept = kept;
 	tr2_walk(&root->node, enter, leave, &view);
+	if (options->columns)
+		cut_lines(view.out, start, options->columns);
+	strbuf_release(&view.open_kept);
+	free(kept);
 }
 
 const struct tr2_format tr2_format_show = {

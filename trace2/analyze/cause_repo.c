@@ -1,0 +1,472 @@
+#include "git-compat-util.h"
+#include "gettext.h"
+#include "trace2/analyze/cause.h"
+#include "trace2/read/facts.h"
+
+/* The causes that lie in a repository, or in what is asked of it. */
+
+/* Fewer are not to blame, even if something held them up. */
+#define MANY_COMMITS	   256
+#define MANY_REFS	   5000
+#define MANY_LOOSE_OBJECTS 1024
+#define MANY_FETCHES	   3
+
+static int64_t fact(const struct tr2_node *node, const char *name)
+{
+	return tr2_facts_number(node->process, name);
+}
+
+static bool fact_is(const struct tr2_node *node, const char *name,
+		    const char *value)
+{
+	const char *text = tr2_facts_text(node->process, name);
+
+	return text && !strcmp(text, value);
+}
+
+static bool is_named(const struct tr2_node *node, const char *name)
+{
+	return !strcmp(node->name, name);
+}
+
+/* The logarithm, rounded down. Gitaly's housekeeping has limits of this form. */
+static int64_t log_of(double value, double base)
+{
+	int64_t exponent = 0;
+
+	for (double power = base; power <= value; power *= base)
+		exponent++;
+	return exponent;
+}
+
+/* Commits that have only just arrived cannot be in a graph or a bitmap. */
+static bool looks_at_new_commits(const struct tr2_node *node)
+{
+	static const char *const server[] = { "receive-pack", NULL };
+	static const char *const client[] = { "clone", "fetch", NULL };
+
+	return tr2_cause_within(node, server) ||
+	       (is_named(node, "rev-list") && tr2_cause_within(node, client));
+}
+
+static bool could_use_graph(const struct tr2_node *node)
+{
+	return tr2_facts_text(node->process, "commit_graph") &&
+	       !fact_is(node, "commit_graph", "incompatible") &&
+	       !looks_at_new_commits(node);
+}
+
+static int64_t graph_cost(const struct tr2_node *node)
+{
+	int64_t parsed = fact(node, "commits_parsed");
+	int64_t needless = parsed - fact(node, "commit_texts");
+	int64_t parsing = 0, searching = 0;
+
+	if (parsed < MANY_COMMITS || !could_use_graph(node))
+		return 0;
+	if (needless > 0)
+		parsing = (double)fact(node, "commits_parsed_us") * needless /
+			  parsed;
+	if (fact(node, "ancestry_steps") > fact(node, "commits_from_graph"))
+		searching = fact(node, "ancestry_us");
+
+	/* A search includes the parsing of the commits that it comes to. */
+	return tr2_max(parsing, searching);
+}
+
+static const char *graph_state(const struct tr2_node *node)
+{
+	if (fact_is(node, "commit_graph", "disabled"))
+		return _("core.commitGraph is off");
+	return fact_is(node, "commit_graph", "no") ?
+		       _("there is no commit-graph") :
+		       _("the commit-graph is out of date");
+}
+
+static void graph_evidence(struct strbuf *out, const struct tr2_node *node)
+{
+	strbuf_addf(out, _("parsed %" PRId64 " commits from objects"),
+		    fact(node, "commits_parsed"));
+	if (fact(node, "ancestry_steps") > 2 * fact(node, "commits_parsed"))
+		strbuf_addf(out, _(" and took %" PRId64 " steps among them"),
+			    fact(node, "ancestry_steps"));
+	strbuf_addf(out, "; %s", graph_state(node));
+}
+
+static void graph_cure(struct strbuf *out, const struct tr2_node *node)
+{
+	if (fact_is(node, "commit_graph", "disabled")) {
+		tr2_cause_add_git(out, node);
+		strbuf_addstr(out, "config core.commitGraph true");
+	}
+	tr2_cause_add_git(out, node);
+	strbuf_addstr(out, "commit-graph write --reachable");
+}
+
+static int64_t bloom_cost(const struct tr2_node *node)
+{
+	return fact(node, "path_misses") >= MANY_COMMITS &&
+			       could_use_graph(node) ?
+		       fact(node, "path_misses_us") :
+		       0;
+}
+
+static void bloom_evidence(struct strbuf *out, const struct tr2_node *node)
+{
+	strbuf_addf(out,
+		    _("compared the trees of %" PRId64 " commits that did not "
+		      "touch the path; they have no Bloom filters"),
+		    fact(node, "path_misses"));
+}
+
+static void bloom_cure(struct strbuf *out, const struct tr2_node *node)
+{
+	graph_cure(out, node);
+	strbuf_addstr(out, " --changed-paths");
+}
+
+/* Whoever pushes packs new objects, and does so once. */
+static bool is_pushing(const struct tr2_node *node)
+{
+	static const char *const names[] = { "push", "send-pack", NULL };
+
+	return is_named(node, "pack-objects") && tr2_cause_within(node, names) &&
+	       !looks_at_new_commits(node);
+}
+
+/* A bitmap needs all reachable objects to be in the repository's own packs. */
+static bool can_have_bitmap(const struct tr2_node *node)
+{
+	return !fact(node, "alternates") && !fact_is(node, "partial", "yes") &&
+	       !fact_is(node, "shallow", "yes");
+}
+
+static const char *why_no_bitmap(const struct tr2_node *node)
+{
+	const struct tr2_datum *why = tr2_cause_datum(node, "bitmap/not-used");
+
+	if (why)
+		return why->text ? why->text : "";
+	return fact_is(node, "bitmap", "no") ? "no-bitmap" : "";
+}
+
+static int64_t bitmap_cost(const struct tr2_node *node)
+{
+	static const char *const walk[] = {
+		"pack-objects/prepare-walk", "pack-objects/mark-edges",
+		"pack-objects/traverse",     "rev-list/prepare-walk",
+		"rev-list/mark-edges",	     "rev-list/traverse",
+		NULL
+	};
+	static const char *const coarsely[] = {
+		"pack-objects/enumerate-objects", NULL
+	};
+	const char *why = why_no_bitmap(node);
+	int64_t us;
+
+	if ((strcmp(why, "no-bitmap") && strcmp(why, "unreadable")) ||
+	    is_pushing(node) || looks_at_new_commits(node) ||
+	    fact_is(node, "partial", "yes"))
+		return 0;
+	us = tr2_cause_work(node, walk);
+	return us ? us : tr2_cause_work(node, coarsely);
+}
+
+static void bitmap_evidence(struct strbuf *out, const struct tr2_node *node)
+{
+	int64_t objects = tr2_max(tr2_cause_number(node, "pack-objects/written"),
+				  tr2_cause_number(node, "rev-list/objects"));
+
+	if (objects)
+		strbuf_addf(out, _("walked history to find %" PRId64 " objects"),
+			    objects);
+	else
+		strbuf_addstr(out, _("walked history to find objects"));
+	strbuf_addstr(out, strcmp(why_no_bitmap(node), "unreadable") ?
+				   _("; there is no bitmap") :
+				   _("; the bitmap is damaged"));
+}
+
+/* Unlike "repack -ad", this drops no object that someone may yet need. */
+static void repack_cure(struct strbuf *out, const struct tr2_node *node)
+{
+	tr2_cause_add_git(out, node);
+	strbuf_addstr(out, "repack -d --geometric=2 --write-midx");
+	strbuf_addstr(out, can_have_bitmap(node) ? " -b" : " -l");
+}
+
+static void bitmap_cure(struct strbuf *out, const struct tr2_node *node)
+{
+	if (can_have_bitmap(node))
+		repack_cure(out, node);
+	else
+		strbuf_addstr(out,
+			      _("# Write a bitmap in the repository that this one "
+				"borrows objects from."));
+}
+
+static int64_t packs_cost(const struct tr2_node *node)
+{
+	int64_t limit = tr2_max(2, log_of(fact(node, "packs_kib") / 1024.0, 1.8));
+
+	return fact(node, "packs_outside_midx") > limit ?
+		       fact(node, "pack_misses_us") :
+		       0;
+}
+
+static void packs_evidence(struct strbuf *out, const struct tr2_node *node)
+{
+	strbuf_addf(out,
+		    _("searched a pack in vain %" PRId64 " times; %" PRId64
+		      " packs are in no multi-pack index"),
+		    fact(node, "pack_misses"), fact(node, "packs_outside_midx"));
+}
+
+static int64_t loose_objects_cost(const struct tr2_node *node)
+{
+	return fact(node, "objects_loose") > MANY_LOOSE_OBJECTS &&
+			       !is_pushing(node) ?
+		       fact(node, "objects_loose_us") :
+		       0;
+}
+
+static void loose_objects_evidence(struct strbuf *out,
+				   const struct tr2_node *node)
+{
+	strbuf_addf(out,
+		    _("read %" PRId64 " loose objects, and %" PRId64
+		      " from packs"),
+		    fact(node, "objects_loose"), fact(node, "objects_packed"));
+}
+
+static int64_t loose_refs_cost(const struct tr2_node *node)
+{
+	int64_t limit = log_of(fact(node, "packed_refs_bytes") / 100.0, 1.15);
+
+	return fact(node, "refs_loose") >= tr2_max(16, limit) ?
+		       fact(node, "refs_loose_us") :
+		       0;
+}
+
+static void loose_refs_evidence(struct strbuf *out, const struct tr2_node *node)
+{
+	strbuf_addf(out,
+		    _("read %" PRId64 " loose refs, and %" PRId64
+		      " packed ones"),
+		    fact(node, "refs_loose"), fact(node, "refs_packed"));
+}
+
+static void loose_refs_cure(struct strbuf *out, const struct tr2_node *node)
+{
+	tr2_cause_add_git(out, node);
+	strbuf_addstr(out, "pack-refs --all");
+}
+
+static bool checks_connectivity(const struct tr2_node *node)
+{
+	return is_named(node, "rev-list") && looks_at_new_commits(node) &&
+	       tr2_cause_has_argument(node->process->argv, "--all");
+}
+
+static int64_t refs_gone_through(const struct tr2_node *node)
+{
+	static const char *const data[] = { "ls-refs/refs", "upload-pack/refs",
+					    "receive-pack/refs",
+					    "rev-list/tips" };
+	int64_t nr = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(data); i++)
+		nr = tr2_max(nr, tr2_cause_number(node, data[i]));
+	return nr ? nr : fact(node, "refs_loose") + fact(node, "refs_packed");
+}
+
+static int64_t many_refs_cost(const struct tr2_node *node)
+{
+	static const char *const listing[] = {
+		"serve/ls-refs", "upload-pack/advertise",
+		"upload-pack/mark-refs", "receive-pack/advertise", NULL
+	};
+	static const char *const check[] = { "rev-list/setup",
+					     "rev-list/prepare-walk",
+					     "rev-list/mark-edges", NULL };
+
+	if (refs_gone_through(node) < MANY_REFS)
+		return 0;
+	return tr2_cause_work(node, checks_connectivity(node) ? check : listing) -
+	       fact(node, "refs_loose_us");
+}
+
+static void many_refs_evidence(struct strbuf *out, const struct tr2_node *node)
+{
+	const char *folder = tr2_facts_text(node->process, "ref_folder");
+
+	strbuf_addf(out,
+		    checks_connectivity(node) ?
+			    _("checked new commits against %" PRId64 " refs") :
+			    _("listed %" PRId64 " refs"),
+		    refs_gone_through(node));
+	if (folder)
+		strbuf_addf(out, _(", about %" PRId64 " of them in %s"),
+			    tr2_min(fact(node, "ref_folder_refs"),
+				    refs_gone_through(node)),
+			    folder);
+}
+
+static const char *hiding_setting(const struct tr2_node *node)
+{
+	static const char *const server[] = { "receive-pack", NULL };
+
+	if (is_named(node, "upload-pack"))
+		return "uploadpack.hideRefs";
+	return tr2_cause_within(node, server) ? "receive.hideRefs" :
+						"fetch.hideRefs";
+}
+
+static void many_refs_cure(struct strbuf *out, const struct tr2_node *node)
+{
+	const char *folder = tr2_facts_text(node->process, "ref_folder");
+
+	if (!folder || !starts_with(folder, "refs/") ||
+	    !tr2_cause_is_plain(folder) || !strcmp(folder, "refs/heads/") ||
+	    !strcmp(folder, "refs/tags/") ||
+	    !strcmp(folder, "refs/namespaces/") ||
+	    fact(node, "ref_folder_refs") < refs_gone_through(node) / 2) {
+		strbuf_addstr(out,
+			      _("# Delete old refs, or have clients ask for fewer "
+				"with protocol v2."));
+		return;
+	}
+	if (*hiding_setting(node) != 'f')
+		strbuf_addstr(out, is_named(node, "upload-pack") ?
+					   _("# Only if no client fetches these:") :
+					   _("# Only if no client pushes to these:"));
+	tr2_cause_add_git(out, node);
+	strbuf_addf(out, "config --add %s %s", hiding_setting(node), folder);
+}
+
+static int64_t delta_cost(const struct tr2_node *node)
+{
+	static const char *const search[] = { "pack-objects/delta-search",
+					      NULL };
+
+	if (!tr2_cause_has_argument(node->process->argv, "--stdout") ||
+	    is_pushing(node))
+		return 0;
+	return tr2_cause_work(node, search);
+}
+
+static bool is_shallow_pack(const struct tr2_node *node)
+{
+	return tr2_cause_has_argument(node->process->argv, "--shallow");
+}
+
+static const char *delta_subject(const struct tr2_node *node)
+{
+	return is_shallow_pack(node) ? "shallow" : NULL;
+}
+
+static void delta_evidence(struct strbuf *out, const struct tr2_node *node)
+{
+	strbuf_addf(out,
+		    _("searched for deltas for %" PRId64 " of %" PRId64
+		      " objects, and reused %" PRId64 "%s"),
+		    tr2_cause_number(node, "pack-objects/candidates"),
+		    tr2_cause_number(node, "pack-objects/written"),
+		    tr2_cause_number(node, "pack-objects/reused/delta"),
+		    is_shallow_pack(node) ? _("; the fetch is shallow") : "");
+}
+
+static void cache_cure(struct strbuf *out, const struct tr2_node *node UNUSED)
+{
+	strbuf_addstr(out,
+		      _("# Cache packs: with pack_objects_cache in Gitaly, elsewhere\n"
+			"# with uploadpack.packObjectsHook. Or offer clones a bundle URI."));
+}
+
+/* Objects that lie in one pack are not tried against each other again. */
+static void delta_cure(struct strbuf *out, const struct tr2_node *node)
+{
+	if (is_shallow_pack(node)) {
+		cache_cure(out, node);
+		return;
+	}
+	tr2_cause_add_git(out, node);
+	strbuf_addstr(out, "repack -d -l --cruft");
+}
+
+static int64_t count_lazy_fetches(const struct tr2_node *process, int64_t *us)
+{
+	int64_t nr = 0;
+
+	for (const struct tr2_node *region = process; region;
+	     region = tr2_region_next(region, process))
+		for (const struct tr2_node *node = region->children; node;
+		     node = node->next) {
+			if (!node->spawn ||
+			    !tr2_cause_has_argument(node->spawn->argv,
+						    "fetch.negotiationAlgorithm=noop"))
+				continue;
+			nr = tr2_sum(nr, node->count);
+			*us = tr2_sum(*us, node->wall_us);
+		}
+	return nr;
+}
+
+static int64_t lazy_cost(const struct tr2_node *node)
+{
+	int64_t us = 0, nr = count_lazy_fetches(node, &us);
+
+	return nr < MANY_FETCHES || is_named(node, "backfill") ? 0 :
+								 us - us / nr;
+}
+
+static void lazy_evidence(struct strbuf *out, const struct tr2_node *node)
+{
+	int64_t us = 0;
+
+	strbuf_addf(out,
+		    _("ran %" PRId64 " fetches for objects that this partial "
+		      "clone lacks"),
+		    count_lazy_fetches(node, &us));
+}
+
+static void lazy_cure(struct strbuf *out, const struct tr2_node *node)
+{
+	tr2_cause_add_git(out, node);
+	strbuf_addstr(out, "backfill");
+}
+
+static void repeated_evidence(struct strbuf *out, const struct tr2_node *node)
+{
+	strbuf_addf(out,
+		    _("built the same pack again: %" PRId64
+		      " bytes, fingerprint %s"),
+		    fact(node, "bytes"),
+		    tr2_facts_text(node->process, "fingerprint"));
+}
+
+#define IN_REPO(cause, prefix)                                          \
+	.name = (cause), .per_repo = true, .cured_by_maintenance = true, \
+	.min_percent = 10, .cost = prefix##_cost, .evidence = prefix##_evidence
+
+const struct tr2_cause tr2_repo_causes[] = {
+	{ IN_REPO("no-commit-graph", graph), .cure = graph_cure },
+	{ IN_REPO("no-bloom-filters", bloom), .cure = bloom_cure },
+	{ IN_REPO("no-bitmap", bitmap), .cure = bitmap_cure },
+	{ IN_REPO("many-packs", packs), .cure = repack_cure },
+	{ IN_REPO("loose-objects", loose_objects), .cure = repack_cure },
+	{ IN_REPO("loose-refs", loose_refs), .cure = loose_refs_cure },
+	{ IN_REPO("many-refs", many_refs), .cure = many_refs_cure,
+	  .subject = hiding_setting },
+	{ IN_REPO("delta-search", delta), .cure = delta_cure,
+	  .subject = delta_subject },
+	{ IN_REPO("lazy-fetch", lazy), .cure = lazy_cure },
+	{ 0 },
+};
+
+const struct tr2_cause tr2_repeated_request = {
+	.name = "repeated-request",
+	.per_repo = true,
+	.evidence = repeated_evidence,
+	.cure = cache_cure,
+};

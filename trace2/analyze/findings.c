@@ -1,0 +1,161 @@
+#include "git-compat-util.h"
+#include "trace2/analyze/findings.h"
+#include "trace2/analyze/functions.h"
+
+static struct tr2_finding *finding_for(struct tr2_findings *findings,
+				       const struct tr2_clue *clue)
+{
+	char *key = xstrfmt("%s %s\n%s", clue->cause->name,
+			    clue->subject ? clue->subject : "",
+			    clue->repo ? clue->repo : "");
+	struct tr2_finding *finding = strmap_get(&findings->map, key);
+	bool merged = !finding && findings->nr >= TR2_FINDINGS_MAX;
+
+	if (merged) {
+		key[strlen(clue->cause->name)] = '\0';
+		finding = strmap_get(&findings->map, key);
+	}
+	if (!finding) {
+		finding = xmalloc(sizeof(*finding));
+		*finding = (struct tr2_finding){
+			.cause = clue->cause->name,
+			.repo = merged ? NULL : xstrdup_or_null(clue->repo),
+			.merged = merged,
+			.evidence = STRBUF_INIT,
+			.cure = STRBUF_INIT,
+		};
+		strmap_put(&findings->map, key, finding);
+		ALLOC_GROW(findings->items, findings->nr + 1, findings->alloc);
+		findings->items[findings->nr++] = finding;
+	}
+	free(key);
+	return finding;
+}
+
+static void add_clue(struct tr2_findings *findings, const struct tr2_clue *clue,
+		     const struct tr2_command *command)
+{
+	struct tr2_finding *finding = finding_for(findings, clue);
+
+	finding->cost_us = tr2_sum(finding->cost_us, clue->cost_us);
+	finding->commands++;
+	if (clue->cost_us <= finding->worst_us)
+		return;
+
+	finding->worst_us = clue->cost_us;
+	free(finding->sid);
+	finding->sid = xstrdup(command->root->sid);
+	strbuf_reset(&finding->evidence);
+	strbuf_addf(&finding->evidence, "%s ", clue->node->process->node.name);
+	clue->cause->evidence(&finding->evidence, clue->node);
+	strbuf_reset(&finding->cure);
+	clue->cause->cure(&finding->cure, clue->node);
+}
+
+static void release_largest(struct tr2_largest *largest)
+{
+	free(largest->sid);
+	free(largest->command);
+	free(largest->region);
+	free(largest->process);
+	for (size_t i = 0; i < largest->nr_functions; i++)
+		free(largest->functions[i].name);
+}
+
+static void find_largest(struct tr2_largest *largest,
+			 const struct tr2_command *command)
+{
+	const struct tr2_node *root = &command->root->node, *most = root;
+	struct tr2_functions functions = tr2_functions_below(root);
+	const struct tr2_states *states;
+
+	for (const struct tr2_node *node = root; node;
+	     node = tr2_node_next(node, root))
+		if (node->self_us > most->self_us)
+			most = node;
+	/* Workers and progress meters say less than what they are a part of. */
+	while (most->parent && most->parent->kind == TR2_NODE_REGION &&
+	       (most->kind == TR2_NODE_THREAD ||
+		starts_with(most->name, "progress/")))
+		most = most->parent;
+
+	release_largest(largest);
+	*largest = (struct tr2_largest){
+		.sid = xstrdup(command->root->sid),
+		.command = xstrdup(root->name),
+		.busy_us = command->busy_us,
+		.region = xstrdup(most->name),
+		.process = xstrdup(most->process->node.name),
+		.region_us = most->kind == TR2_NODE_PROCESS ? most->self_us :
+							      most->wall_us,
+	};
+
+	states = most->process->node.states;
+	for (size_t i = 0; states && i < TR2_STATE_NR; i++)
+		if (states->us[i] > largest->state_us) {
+			largest->state = tr2_state_names[i];
+			largest->state_us = states->us[i];
+		}
+
+	for (size_t i = 0; i < functions.nr && i < TR2_FINDINGS_FUNCTIONS; i++) {
+		largest->functions[i].name = xstrdup(functions.items[i].name);
+		largest->functions[i].share =
+			(double)functions.items[i].samples / functions.samples;
+		largest->nr_functions++;
+	}
+	free(functions.items);
+}
+
+static bool has_facts(const struct tr2_node *root)
+{
+	for (const struct tr2_node *node = root; node;
+	     node = tr2_node_next(node, root))
+		if (node->kind == TR2_NODE_PROCESS && node->process->facts)
+			return true;
+	return false;
+}
+
+void tr2_findings_add(struct tr2_findings *findings,
+		      const struct tr2_command *command)
+{
+	if (!findings->commands++ ||
+	    command->busy_us > findings->largest.busy_us)
+		find_largest(&findings->largest, command);
+	if (!tr2_clues_find(&findings->clues, command))
+		return;
+
+	findings->slow++;
+	findings->slow_us = tr2_sum(findings->slow_us, command->busy_us);
+	findings->without_facts += !has_facts(&command->root->node);
+	for (size_t i = 0; i < findings->clues.nr; i++)
+		add_clue(findings, &findings->clues.items[i], command);
+}
+
+static int compare_findings(const void *one, const void *two)
+{
+	const struct tr2_finding *a = *(const struct tr2_finding *const *)one;
+	const struct tr2_finding *b = *(const struct tr2_finding *const *)two;
+
+	if (a->cost_us != b->cost_us)
+		return a->cost_us < b->cost_us ? 1 : -1;
+	return strcmp(a->cause, b->cause);
+}
+
+void tr2_findings_finish(struct tr2_findings *findings)
+{
+	STABLE_QSORT(findings->items, findings->nr, compare_findings);
+}
+
+void tr2_findings_release(struct tr2_findings *findings)
+{
+	for (size_t i = 0; i < findings->nr; i++) {
+		free(findings->items[i]->repo);
+		free(findings->items[i]->sid);
+		strbuf_release(&findings->items[i]->evidence);
+		strbuf_release(&findings->items[i]->cure);
+	}
+	free(findings->items);
+	strmap_clear(&findings->map, 1);
+	release_largest(&findings->largest);
+	tr2_clues_release(&findings->clues);
+}

@@ -1,0 +1,70 @@
+#ifndef TR2_ANALYZE_FINDINGS_H
+#define TR2_ANALYZE_FINDINGS_H
+
+#include "strmap.h"
+#include "trace2/analyze/clues.h"
+
+/* The clues of any number of commands, added up in bounded memory. */
+
+/* Beyond this many, those of further repositories are merged by cause. */
+#define TR2_FINDINGS_MAX 4096
+
+#define TR2_FINDINGS_FUNCTIONS 3
+
+struct tr2_finding {
+	const char *cause;
+	char *repo; /* may be NULL */
+	int64_t cost_us, commands;
+	bool merged;
+
+	/* From the command that lost the most. */
+	int64_t worst_us;
+	char *sid;
+	struct strbuf evidence, cure;
+};
+
+/* Where the time of the slowest command went, for when no cause is known. */
+struct tr2_largest {
+	char *sid, *command; /* NULL if there was no command */
+	int64_t busy_us;
+
+	/* The node with the most self time, and the process that it is in. */
+	char *region, *process;
+	int64_t region_us;
+
+	/* What that process mostly did, or NULL. */
+	const char *state;
+	int64_t state_us;
+
+	struct {
+		char *name;
+		double share;
+	} functions[TR2_FINDINGS_FUNCTIONS];
+	size_t nr_functions;
+};
+
+struct tr2_findings {
+	struct tr2_finding **items; /* costliest first, once finished */
+	size_t nr, alloc;
+
+	/* All commands; the slow ones; and those of them that had no facts. */
+	uint64_t commands, slow, without_facts;
+	int64_t slow_us;
+	struct tr2_largest largest;
+
+	/* Private. */
+	struct strmap map;
+	struct tr2_clues clues;
+};
+
+#define TR2_FINDINGS_INIT          \
+	{                          \
+		.map = STRMAP_INIT \
+	}
+
+void tr2_findings_add(struct tr2_findings *findings,
+		      const struct tr2_command *command);
+void tr2_findings_finish(struct tr2_findings *findings);
+void tr2_findings_release(struct tr2_findings *findings);
+
+#endif /* TR2_ANALYZE_FINDINGS_H */

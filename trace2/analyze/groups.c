@@ -1,0 +1,232 @@
+#include "git-compat-util.h"
+#include "date.h"
+#include "trace2/analyze/groups.h"
+#include "trace2/read/facts.h"
+#include "trace2/read/outcome.h"
+
+/* Values are anybody's, so bound their memory as well as their number. */
+#define MAX_VALUE_BYTES (8 * 1024 * 1024)
+
+/* Each value starts with one of these. */
+#define HAS_VALUE '='
+#define NO_VALUE  '-'
+
+static int compare_values(const void *data UNUSED,
+			  const struct hashmap_entry *one,
+			  const struct hashmap_entry *two,
+			  const void *key UNUSED)
+{
+	const struct tr2_group *a = container_of(one, const struct tr2_group,
+						 entry);
+	const struct tr2_group *b = container_of(two, const struct tr2_group,
+						 entry);
+
+	return a->len != b->len || memcmp(a->values, b->values, a->len);
+}
+
+static void clear_totals(struct tr2_group *group)
+{
+	for (size_t i = 0; i < TR2_GROUP_MEASURE_NR; i++)
+		group->total[i] = i == TR2_GROUP_COUNT ? 0 : TR2_UNKNOWN;
+}
+
+void tr2_groups_init(struct tr2_groups *groups)
+{
+	hashmap_init(&groups->map, compare_values, NULL, 0);
+	strbuf_init(&groups->scratch, 0);
+	clear_totals(&groups->all);
+	clear_totals(&groups->merged);
+}
+
+/* A sid tells hosts apart by a hash of their names: "...Z-H<hash>-P<pid>". */
+static bool add_host(struct strbuf *out, const char *sid)
+{
+	const char *host = strstr(tr2_sid_last_part(sid), "Z-");
+
+	if (host)
+		strbuf_add(out, host + 2, strcspn(host + 2, "-"));
+	return host;
+}
+
+static void add_time(struct strbuf *out, int64_t us, bool with_minute)
+{
+	time_t seconds = us / 1000000;
+	struct tm tm = { 0 };
+
+	gmtime_r(&seconds, &tm);
+	strbuf_addf(out, "%04d-%02d-%02dT%02d:%02dZ", tm.tm_year + 1900,
+		    tm.tm_mon + 1, tm.tm_mday, tm.tm_hour,
+		    with_minute ? tm.tm_min : 0);
+}
+
+bool tr2_groups_add_value(struct strbuf *out, const struct tr2_command *command,
+			  const char *key)
+{
+	const struct tr2_process *root = command->root;
+	struct tr2_fact fact = { 0 };
+
+	if (!strcmp(key, "host"))
+		return add_host(out, root->sid);
+	if (!strcmp(key, "hour") || !strcmp(key, "minute")) {
+		add_time(out, root->node.start_us, *key == 'm');
+		return true;
+	}
+
+	if (!strcmp(key, "repo")) {
+		fact.text = tr2_facts_repo(root);
+	} else if (!strcmp(key, "command")) {
+		fact.text = root->node.name;
+	} else if (!strcmp(key, "outcome")) {
+		fact.text = tr2_outcome_name(command->outcome);
+	} else if (tr2_facts_get_below(root, key, &fact) && !fact.text) {
+		strbuf_addf(out, "%" PRId64, fact.number);
+		return true;
+	}
+	if (fact.text)
+		strbuf_addstr(out, fact.text);
+	return fact.text;
+}
+
+void tr2_groups_measure(const struct tr2_command *command,
+			int64_t measures[TR2_GROUP_MEASURE_NR])
+{
+	const struct tr2_node *root = &command->root->node;
+	int64_t peak = TR2_UNKNOWN;
+	struct tr2_fact bytes;
+
+	for (const struct tr2_node *node = root; node;
+	     node = tr2_node_next(node, root))
+		if (node->kind == TR2_NODE_PROCESS &&
+		    tr2_process_knows(node->process, TR2_TREE_MAX_RSS_KB))
+			peak = tr2_max(peak,
+				       node->process->usage[TR2_TREE_MAX_RSS_KB]);
+
+	measures[TR2_GROUP_CPU] = command->cpu_us;
+	measures[TR2_GROUP_WALL] = root->wall_us;
+	measures[TR2_GROUP_BUSY] = command->busy_us;
+	measures[TR2_GROUP_MEMORY] = peak;
+	measures[TR2_GROUP_BYTES] =
+		tr2_facts_get_below(command->root, "bytes", &bytes) ?
+			bytes.number :
+			TR2_UNKNOWN;
+	measures[TR2_GROUP_COUNT] = 1;
+}
+
+static void add_totals(struct tr2_group *group, const int64_t *measures)
+{
+	for (size_t i = 0; i < TR2_GROUP_MEASURE_NR; i++) {
+		int64_t *total = &group->total[i];
+
+		if (i == TR2_GROUP_MEMORY || *total < 0)
+			*total = tr2_max(*total, measures[i]);
+		else if (measures[i] > 0)
+			*total = tr2_sum(*total, measures[i]);
+	}
+}
+
+static int compare_groups(const void *one, const void *two, void *data)
+{
+	const struct tr2_group *a = *(const struct tr2_group *const *)one;
+	const struct tr2_group *b = *(const struct tr2_group *const *)two;
+	const struct tr2_groups *groups = data;
+	enum tr2_group_measure by = groups->sort_by;
+
+	/* Event logs have no CPU time. */
+	if (a->total[by] == b->total[by])
+		by = TR2_GROUP_BUSY;
+	if (a->total[by] != b->total[by])
+		return a->total[by] < b->total[by] ? 1 : -1;
+	return memcmp(a->values, b->values, a->len < b->len ? a->len : b->len);
+}
+
+void tr2_groups_finish(struct tr2_groups *groups)
+{
+	QSORT_S(groups->items, groups->nr, compare_groups, groups);
+}
+
+static void drop_last(struct tr2_groups *groups)
+{
+	struct tr2_group *group = groups->items[--groups->nr];
+
+	hashmap_remove(&groups->map, &group->entry, NULL);
+	groups->value_bytes -= group->len;
+	tr2_spread_release(&group->busy);
+	free(group->values);
+	free(group);
+}
+
+static void merge_smaller_half(struct tr2_groups *groups)
+{
+	size_t keep = groups->nr / 2;
+
+	tr2_groups_finish(groups);
+	while (groups->nr > keep) {
+		add_totals(&groups->merged, groups->items[groups->nr - 1]->total);
+		drop_last(groups);
+	}
+}
+
+static struct tr2_group *group_of(struct tr2_groups *groups,
+				  const struct tr2_command *command)
+{
+	struct strbuf *values = &groups->scratch;
+	struct tr2_group key = { 0 }, *group;
+
+	strbuf_reset(values);
+	for (size_t i = 0; i < groups->nr_keys; i++) {
+		size_t start = values->len;
+
+		strbuf_addch(values, HAS_VALUE);
+		if (tr2_groups_add_value(values, command, groups->keys[i]))
+			groups->seen[i] = true;
+		else
+			values->buf[start] = NO_VALUE;
+		strbuf_addch(values, '\0');
+	}
+	key.values = values->buf;
+	key.len = values->len;
+	hashmap_entry_init(&key.entry, tr2_hash(key.values, key.len, 0));
+	group = hashmap_get_entry(&groups->map, &key, entry, NULL);
+	if (group)
+		return group;
+
+	if (groups->nr == TR2_GROUPS_MAX || groups->value_bytes > MAX_VALUE_BYTES)
+		merge_smaller_half(groups);
+	DUP_ARRAY(group, &key, 1);
+	group->values = xmemdupz(key.values, key.len);
+	clear_totals(group);
+	groups->value_bytes += key.len;
+	hashmap_add(&groups->map, &group->entry);
+	ALLOC_GROW(groups->items, groups->nr + 1, groups->alloc);
+	groups->items[groups->nr++] = group;
+	return group;
+}
+
+void tr2_groups_add(struct tr2_groups *groups, const struct tr2_command *command)
+{
+	struct tr2_group *group = group_of(groups, command);
+	int64_t measures[TR2_GROUP_MEASURE_NR];
+
+	tr2_groups_measure(command, measures);
+	add_totals(group, measures);
+	add_totals(&groups->all, measures);
+	tr2_spread_add(&group->busy, &groups->buckets, command->busy_us, 1);
+}
+
+void tr2_groups_release(struct tr2_groups *groups)
+{
+	while (groups->nr)
+		drop_last(groups);
+	free(groups->items);
+	hashmap_clear(&groups->map);
+	strbuf_release(&groups->scratch);
+}
+
+const char *tr2_group_value(const struct tr2_group *group, size_t index)
+{
+	const char *value = group->values;
+
+	while (index--)
+		value += strlen(value) + 1;
+	return *value == HAS_VALUE ? value + 1 : NULL;
+}

@@ -1,0 +1,49 @@
+#include "git-compat-util.h"
+#include "gettext.h"
+#include "parse-options.h"
+#include "trace2/analyze/findings.h"
+#include "trace2/cmd/cmd.h"
+#include "trace2/cmd/input.h"
+#include "trace2/cmd/output.h"
+#include "trace2/cmd/table.h"
+#include "trace2/cmd/terminal.h"
+#include "trace2/view/explain.h"
+
+#define FINDINGS_ON_A_SCREEN 5
+
+static void add_command(const struct tr2_command *command, void *findings)
+{
+	tr2_findings_add(findings, command);
+}
+
+int cmd_trace2_explain(int argc, const char **argv, const char *prefix UNUSED,
+		       struct repository *repo)
+{
+	struct tr2_findings findings = TR2_FINDINGS_INIT;
+	struct tr2_input input = TR2_INPUT_INIT;
+	struct tr2_output output = TR2_OUTPUT_INIT;
+	struct strbuf text = STRBUF_INIT;
+	size_t limit = 0;
+	int json = 0, ret;
+	struct option options[] = {
+		OPT_BOOL(0, "json", &json, N_("write JSON")),
+		OPT_TR2_LIMIT(&limit, N_("list at most this many findings")),
+		OPT_END(),
+	};
+
+	argc = tr2_input_parse_options(argc, argv, options,
+				       tr2_cmd_explain_usage, &input);
+	if (!limit)
+		limit = json ? SIZE_MAX : FINDINGS_ON_A_SCREEN;
+
+	input.fn = add_command;
+	input.data = &findings;
+	ret = tr2_input_read(&input, argc, argv);
+	tr2_findings_finish(&findings);
+	tr2_explain_write(&text, &findings, limit, json);
+	tr2_terminal_start_pager(repo, !json);
+	tr2_output_finish(&output, &text, !ret || input.commands);
+	tr2_findings_release(&findings);
+	tr2_input_release(&input);
+	return ret;
+}

@@ -1,0 +1,208 @@
+#include "git-compat-util.h"
+#include "strbuf.h"
+#include "trace2/read/facts.h"
+
+/* Beyond these, a command with ever new names would take ever longer. */
+#define MAX_COMBINED (TR2_TREE_MAX_FACTS + TR2_TREE_MAX_PARAMS)
+
+static const struct {
+	const char *fact, *datum;
+} from_data[] = {
+	{ "protocol", "transfer/negotiated-version" },
+	{ "bytes", "upload-pack/bytes" },
+	{ "bytes", "index-pack/bytes" },
+	{ "bytes", "unpack-objects/bytes" },
+};
+
+static bool get_from_data(const struct tr2_process *process, const char *name,
+			  struct tr2_fact *fact)
+{
+	const struct tr2_node *root = &process->node;
+
+	for (size_t i = 0; i < ARRAY_SIZE(from_data); i++) {
+		if (strcmp(name, from_data[i].fact))
+			continue;
+		for (const struct tr2_node *node = root; node;
+		     node = tr2_region_next(node, root)) {
+			const struct tr2_datum *datum =
+				tr2_datum_find(node->data, from_data[i].datum);
+
+			if (!datum || datum->text || datum->number < 0)
+				continue;
+			fact->number = i && datum->has_sum ? datum->sum :
+							     datum->number;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Git reports variables and settings alike, but a setting has a dot. */
+static bool is_label(const struct tr2_param *param)
+{
+	return param->value && !strchr(param->key, '.');
+}
+
+bool tr2_facts_get(const struct tr2_process *process, const char *name,
+		   struct tr2_fact *fact)
+{
+	const char *variable;
+
+	for (const struct tr2_fact *f = process->facts; f; f = f->next)
+		if (*f->name == *name && !strcmp(f->name, name)) {
+			*fact = *f;
+			return true;
+		}
+
+	*fact = (struct tr2_fact){ .name = name };
+	if (!skip_prefix(name, TR2_FACT_LABEL_PREFIX, &variable))
+		return get_from_data(process, name, fact);
+	for (const struct tr2_param *p = process->params; p; p = p->next)
+		if (!strcmp(p->key, variable) && is_label(p)) {
+			fact->text = p->value;
+			return true;
+		}
+	return false;
+}
+
+const char *tr2_facts_text(const struct tr2_process *process, const char *name)
+{
+	struct tr2_fact fact;
+
+	return tr2_facts_get(process, name, &fact) ? fact.text : NULL;
+}
+
+int64_t tr2_facts_number(const struct tr2_process *process, const char *name)
+{
+	struct tr2_fact fact;
+
+	return tr2_facts_get(process, name, &fact) ? fact.number : 0;
+}
+
+static bool is_recorded(const struct tr2_process *process, const char *name,
+			const struct tr2_fact *before)
+{
+	for (const struct tr2_fact *f = process->facts; f != before;
+	     f = f->next)
+		if (!strcmp(f->name, name))
+			return true;
+	return false;
+}
+
+void tr2_facts_each(const struct tr2_process *process, tr2_facts_fn *fn,
+		    void *data)
+{
+	struct strbuf name = STRBUF_INIT;
+	struct tr2_fact fact;
+	size_t nr = 0;
+
+	for (const struct tr2_fact *f = process->facts; f; f = f->next)
+		if (!is_recorded(process, f->name, f))
+			fn(f, data);
+
+	for (size_t i = 0; i < ARRAY_SIZE(from_data); i++)
+		if ((!i || strcmp(from_data[i].fact, from_data[i - 1].fact)) &&
+		    !is_recorded(process, from_data[i].fact, NULL) &&
+		    tr2_facts_get(process, from_data[i].fact, &fact))
+			fn(&fact, data);
+
+	for (const struct tr2_param *p = process->params;
+	     p && nr++ < TR2_TREE_MAX_PARAMS; p = p->next) {
+		if (!is_label(p))
+			continue;
+		strbuf_reset(&name);
+		strbuf_addf(&name, TR2_FACT_LABEL_PREFIX "%s", p->key);
+		if (tr2_facts_get(process, name.buf, &fact) &&
+		    fact.text == p->value)
+			fn(&fact, data);
+	}
+	strbuf_release(&name);
+}
+
+bool tr2_fact_is_work(const struct tr2_fact *fact)
+{
+	static const char *const prefixes[] = {
+		"objects_", "pack_misses", "bytes_",	  "commits_",
+		"commit_texts", "ancestry_", "trees_",	  "path_misses",
+		"refs_",    "throttled_",
+	};
+
+	for (size_t i = 0; !fact->text && i < ARRAY_SIZE(prefixes); i++)
+		if (starts_with(fact->name, prefixes[i]))
+			return true;
+	return false;
+}
+
+void tr2_fact_combine(struct tr2_fact *into, const struct tr2_fact *later)
+{
+	if (tr2_fact_is_work(into))
+		into->number = tr2_sum(into->number, later->number);
+	else if (!strcmp(into->name, "bytes"))
+		into->number = tr2_max(into->number, later->number);
+}
+
+bool tr2_facts_get_below(const struct tr2_process *root, const char *name,
+			 struct tr2_fact *fact)
+{
+	bool found = false;
+
+	for (const struct tr2_node *node = &root->node; node;
+	     node = tr2_node_next(node, &root->node)) {
+		struct tr2_fact later;
+
+		if (node->kind != TR2_NODE_PROCESS ||
+		    !tr2_facts_get(node->process, name, found ? &later : fact))
+			continue;
+		if (found)
+			tr2_fact_combine(fact, &later);
+		found = true;
+		if (fact->text)
+			break;
+	}
+	return found;
+}
+
+struct combined {
+	struct tr2_fact facts[MAX_COMBINED];
+	size_t nr;
+};
+
+static void combine_one(const struct tr2_fact *fact, void *data)
+{
+	struct combined *all = data;
+
+	for (size_t i = 0; i < all->nr; i++)
+		if (!strcmp(all->facts[i].name, fact->name)) {
+			tr2_fact_combine(&all->facts[i], fact);
+			return;
+		}
+	if (all->nr == MAX_COMBINED)
+		return;
+	all->facts[all->nr] = *fact;
+	all->facts[all->nr++].name = xstrdup(fact->name);
+}
+
+void tr2_facts_each_below(const struct tr2_process *root, tr2_facts_fn *fn,
+			  void *data)
+{
+	struct combined all;
+
+	all.nr = 0;
+	for (const struct tr2_node *node = &root->node; node;
+	     node = tr2_node_next(node, &root->node))
+		if (node->kind == TR2_NODE_PROCESS)
+			tr2_facts_each(node->process, combine_one, &all);
+	for (size_t i = 0; i < all.nr; i++) {
+		fn(&all.facts[i], data);
+		free((char *)all.facts[i].name);
+	}
+}
+
+const char *tr2_facts_repo(const struct tr2_process *root)
+{
+	for (const struct tr2_node *node = &root->node; node;
+	     node = tr2_node_next(node, &root->node))
+		if (node->kind == TR2_NODE_PROCESS && node->process->repo)
+			return node->process->repo;
+	return NULL;
+}

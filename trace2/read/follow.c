@@ -1,0 +1,153 @@
+#include "git-compat-util.h"
+#include "strbuf.h"
+#include "trace2/read/follow.h"
+#include "trace2/read/reader.h"
+
+/* Return how much was new. */
+static ssize_t read_more(struct tr2_follow *follow,
+			 struct tr2_follow_file *file)
+{
+	static char buf[64 * 1024];
+	struct pollfd ready = { .fd = file->fd, .events = POLLIN };
+	struct stat st;
+	ssize_t len;
+
+	if (poll(&ready, 1, 0) <= 0)
+		return 0;
+	len = xread(file->fd, buf, sizeof(buf));
+	if (len > 0) {
+		tr2_source_feed(file->source, buf, len);
+		file->changed = time(NULL);
+	} else if (!file->fd) {
+		follow->done = true;
+	} else if (!fstat(file->fd, &st) &&
+		   st.st_size < lseek(file->fd, 0, SEEK_CUR)) {
+		/* It was copied and truncated. */
+		tr2_source_end_line(file->source);
+		lseek(file->fd, 0, SEEK_SET);
+	}
+	return len > 0 ? len : 0;
+}
+
+static void close_file(struct tr2_follow *follow, struct tr2_follow_file *file)
+{
+	tr2_source_close(file->source);
+	close(file->fd);
+	*file = follow->files[--follow->nr];
+}
+
+static void close_quietest(struct tr2_follow *follow)
+{
+	struct tr2_follow_file *quietest = follow->files;
+
+	for (size_t i = 1; i < follow->nr; i++)
+		if (follow->files[i].changed < quietest->changed)
+			quietest = &follow->files[i];
+	while (read_more(follow, quietest))
+		; /* nothing */
+	close_file(follow, quietest);
+}
+
+static void add_file(struct tr2_follow *follow, const char *path, int fd,
+		     const struct stat *st)
+{
+	if (follow->nr == TR2_FOLLOW_MAX_FILES)
+		close_quietest(follow);
+	follow->files[follow->nr++] = (struct tr2_follow_file){
+		.source = tr2_source_open(follow->reader, path),
+		.fd = fd,
+		.device = st->st_dev,
+		.inode = st->st_ino,
+		.changed = st->st_mtime,
+	};
+}
+
+static int open_file(struct tr2_follow *follow, const char *path)
+{
+	struct stat st;
+	int fd;
+
+	if (stat(path, &st))
+		return -1;
+	for (size_t i = 0; i < follow->nr; i++)
+		if (follow->files[i].inode == st.st_ino &&
+		    follow->files[i].device == st.st_dev)
+			return 0;
+	if (!S_ISREG(st.st_mode)) {
+		errno = EINVAL;
+		return -1;
+	}
+
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return -1;
+	fstat(fd, &st);
+	if (!follow->started && !follow->from_start)
+		lseek(fd, 0, SEEK_END);
+	add_file(follow, path, fd, &st);
+	return 0;
+}
+
+static void forget_listing(struct tr2_follow *follow)
+{
+	if (follow->listed)
+		strset_clear(follow->listed);
+	FREE_AND_NULL(follow->listed);
+}
+
+static void open_new_files(struct tr2_follow *follow, DIR *dir)
+{
+	struct strset *listed = xmalloc(sizeof(*listed));
+	struct strbuf path = STRBUF_INIT;
+	const struct dirent *entry;
+
+	strset_init(listed);
+	for (entry = readdir(dir); entry; entry = readdir(dir)) {
+		const char *name = entry->d_name;
+
+		if (*name == '.' || ends_with(name, ".gz"))
+			continue;
+		strbuf_reset(&path);
+		strbuf_addf(&path, "%s/%s", follow->path, name);
+
+		/* Any name but that of one process may be rotated. */
+		if (!follow->listed || !strset_contains(follow->listed, name) ||
+		    (!strstr(name, "Z-") && !isdigit(path.buf[path.len - 1])))
+			open_file(follow, path.buf);
+		strset_add(listed, name);
+	}
+	closedir(dir);
+	strbuf_release(&path);
+	forget_listing(follow);
+	follow->listed = listed;
+}
+
+int tr2_follow_step(struct tr2_follow *follow)
+{
+	int ret = 0;
+
+	for (size_t i = 0; i < follow->nr; i++)
+		ret |= !!read_more(follow, &follow->files[i]);
+	if (ret)
+		return ret;
+
+	if (strcmp(follow->path, "-")) {
+		DIR *dir = opendir(follow->path);
+
+		if (dir)
+			open_new_files(follow, dir);
+		else
+			ret = open_file(follow, follow->path);
+	} else if (!follow->started) {
+		add_file(follow, "-", 0, &(struct stat){ 0 });
+	}
+	follow->started = true;
+	return ret;
+}
+
+void tr2_follow_release(struct tr2_follow *follow)
+{
+	while (follow->nr)
+		close_file(follow, follow->files);
+	forget_listing(follow);
+}

@@ -1,0 +1,190 @@
+#include "git-compat-util.h"
+#include "gettext.h"
+#include "json-writer.h"
+#include "trace2/analyze/findings.h"
+#include "trace2/export/escape.h"
+#include "trace2/export/jw.h"
+#include "trace2/view/explain.h"
+#include "trace2/view/units.h"
+#include "utf8.h"
+
+#define INDENT 4
+#define WIDTH  79
+
+static void largest_json(struct json_writer *jw,
+			 const struct tr2_largest *largest)
+{
+	jw_object_inline_begin_object(jw, "largest");
+	jw_object_string(jw, "sid", largest->sid);
+	jw_object_string(jw, "command", largest->command);
+	jw_object_intmax(jw, "busy_us", largest->busy_us);
+	jw_object_string(jw, "process", largest->process);
+	jw_object_string(jw, "region", largest->region);
+	jw_object_intmax(jw, "region_us", largest->region_us);
+	if (largest->state) {
+		jw_object_string(jw, "state", largest->state);
+		jw_object_intmax(jw, "state_us", largest->state_us);
+	}
+	jw_object_inline_begin_array(jw, "functions");
+	for (size_t i = 0; i < largest->nr_functions; i++) {
+		jw_array_inline_begin_object(jw);
+		jw_object_string(jw, "name", largest->functions[i].name);
+		jw_object_double(jw, "share", 4, largest->functions[i].share);
+		jw_end(jw);
+	}
+	jw_end(jw);
+	jw_end(jw);
+}
+
+static void explain_json(struct strbuf *out,
+			 const struct tr2_findings *findings, size_t nr)
+{
+	struct json_writer jw = JSON_WRITER_INIT;
+
+	jw_object_begin(&jw, 0);
+	jw_object_intmax(&jw, "commands", findings->commands);
+	jw_object_intmax(&jw, "slow_commands", findings->slow);
+	jw_object_intmax(&jw, "slow_us", findings->slow_us);
+	jw_object_intmax(&jw, "without_facts", findings->without_facts);
+	jw_object_inline_begin_array(&jw, "findings");
+	for (size_t i = 0; i < nr; i++) {
+		const struct tr2_finding *finding = findings->items[i];
+
+		jw_array_inline_begin_object(&jw);
+		jw_object_string(&jw, "cause", finding->cause);
+		jw_object_intmax(&jw, "cost_us", finding->cost_us);
+		jw_object_intmax(&jw, "commands", finding->commands);
+		tr2_jw_string(&jw, "repo", finding->repo);
+		if (finding->merged)
+			jw_object_true(&jw, "merged");
+		jw_object_string(&jw, "evidence", finding->evidence.buf);
+		jw_object_string(&jw, "cure", finding->cure.buf);
+		jw_object_string(&jw, "sid", finding->sid);
+		jw_end(&jw);
+	}
+	jw_end(&jw);
+	if (findings->largest.sid)
+		largest_json(&jw, &findings->largest);
+	jw_end(&jw);
+	tr2_jw_add_line(out, &jw);
+}
+
+static void finding_text(struct strbuf *out, const struct tr2_finding *finding,
+			 const struct tr2_findings *findings)
+{
+	struct strbuf evidence = STRBUF_INIT;
+
+	strbuf_addf(out, "\n%s: ", finding->cause);
+	tr2_units_add_duration(out, 0, finding->cost_us);
+	strbuf_addf(out, " (%.0f%%)",
+		    100.0 * finding->cost_us / findings->slow_us);
+	if (findings->slow > 1)
+		strbuf_addf(out,
+			    Q_(", %" PRId64 " command", ", %" PRId64 " commands",
+			       finding->commands),
+			    finding->commands);
+	if (finding->repo) {
+		strbuf_addstr(out, _(" in "));
+		tr2_escape_text(out, finding->repo);
+	} else if (finding->merged) {
+		strbuf_addstr(out, _(", merged for lack of room"));
+	}
+	strbuf_addch(out, '\n');
+
+	tr2_escape_text(&evidence, finding->evidence.buf);
+	strbuf_addch(&evidence, '.');
+	strbuf_add_wrapped_text(out, evidence.buf, INDENT, INDENT, WIDTH);
+	strbuf_addch(out, '\n');
+	strbuf_release(&evidence);
+	if (findings->slow > 1) {
+		strbuf_addf(out, "%*s%s--sid=", INDENT, "", _("The worst: "));
+		tr2_escape_text(out, finding->sid);
+		strbuf_addch(out, '\n');
+	}
+
+	/* A cure holds no traced text that would need escaping. */
+	strbuf_add_lines(out, "      ", finding->cure.buf, finding->cure.len);
+}
+
+static void add_part(struct strbuf *out, const char *label, const char *name,
+		     int64_t us)
+{
+	strbuf_addf(out, "%*s%-11s", INDENT, "", label);
+	tr2_escape_text(out, name);
+	strbuf_addstr(out, ", ");
+	tr2_units_add_duration(out, 0, us);
+	strbuf_addch(out, '\n');
+}
+
+static void largest_text(struct strbuf *out, const struct tr2_largest *largest)
+{
+	char *region = strcmp(largest->region, largest->process) ?
+			       xstrfmt(_("%s in %s"), largest->region,
+				       largest->process) :
+			       xstrfmt(_("%s, outside its regions"),
+				       largest->process);
+
+	add_part(out, _("command:"), largest->command, largest->busy_us);
+	add_part(out, _("region:"), region, largest->region_us);
+	free(region);
+	if (largest->state)
+		add_part(out, _("state:"), largest->state, largest->state_us);
+
+	strbuf_addf(out, "%*s%-11s", INDENT, "", _("functions:"));
+	for (size_t i = 0; i < largest->nr_functions; i++) {
+		strbuf_addf(out, "%s%.0f%% ", i ? ", " : "",
+			    100 * largest->functions[i].share);
+		tr2_escape_text(out, largest->functions[i].name);
+	}
+	if (!largest->nr_functions)
+		strbuf_addstr(out, _("no samples; see trace2.treeProfile"));
+	strbuf_addch(out, '\n');
+}
+
+static void explain_text(struct strbuf *out,
+			 const struct tr2_findings *findings, size_t nr)
+{
+	if (!findings->commands)
+		return;
+	if (!findings->slow) {
+		strbuf_addf(out, _("No command was busy for %d ms.\n"),
+			    TR2_CLUES_MIN_US / 1000);
+	} else {
+		if (findings->commands > 1)
+			strbuf_addf(out,
+				    _("%" PRIu64 " of %" PRIu64
+				      " commands were slow, and were busy for "),
+				    findings->slow, findings->commands);
+		else
+			strbuf_addstr(out, _("The command was busy for "));
+		tr2_units_add_duration(out, 0, findings->slow_us);
+		strbuf_addstr(out, ".\n");
+	}
+
+	for (size_t i = 0; i < nr; i++)
+		finding_text(out, findings->items[i], findings);
+	if (nr < findings->nr)
+		strbuf_addf(out, _("\nSmaller findings, for a larger -n: %" PRIuMAX "\n"),
+			    (uintmax_t)(findings->nr - nr));
+	if (!findings->nr) {
+		strbuf_addstr(out, _("\nNo known cause was found. The largest parts:\n"));
+		largest_text(out, &findings->largest);
+	}
+	if (findings->without_facts)
+		strbuf_addf(out,
+			    _("\nSlow commands that came without facts, as in event logs "
+			      "and older\nrecords, so that most causes in a repository "
+			      "would not show: %" PRIu64 "\n"),
+			    findings->without_facts);
+}
+
+void tr2_explain_write(struct strbuf *out, const struct tr2_findings *findings,
+		       size_t limit, bool json)
+{
+	size_t nr = limit < findings->nr ? limit : findings->nr;
+
+	if (json)
+		explain_json(out, findings, nr);
+	else
+		explain_text(out, findings, nr);
+}
