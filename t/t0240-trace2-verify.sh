@@ -268,6 +268,68 @@ test_expect_success 'bad filters are refused' '
 	test_grep "expects a date" err
 '
 
+test_expect_success 'set up commands of the last days' '
+	now=$(test-tool date getnanos | sed "s/[.].*//") &&
+	for hours in -1 2 50
+	do
+		printf "{\"tree\":1,\"sid\":\"%s\",\"t\":[%s000000,0,1],\"exit\":0}\n" \
+			$hours $((now - hours * 3600)) || return 1
+	done >recent
+'
+
+while read -r commands filter
+do
+	test_expect_success "filter $filter" '
+		git trace2 verify "$filter" recent >out &&
+		test_counts out commands=$commands
+	'
+done <<\EOF
+1 --since=1m
+1 --since=30s
+1 --since=250ms
+2 --since=150m
+2 --since=2.5h
+2 --since=10000
+3 --since=72h
+1 --until=3h
+2 --until=30s
+2 --since=yesterday
+2 --since=1 day and 3 hours ago
+3 --since=three.days.ago
+3 --since=last week
+3 --since=1112911993
+3 --since=@1112911993 +0200
+3 --since=Thu, 7 Apr 2005 22:13:13 -0700
+3 --since=2005-04-07T22:13:13.019+02:00
+3 --since=2005-04-07 22:13 CEST
+3 --since=20050407T221313
+3 --since=April 7th, 2005 at 5pm
+3 --since=7.4.2005
+0 --until=2004-02-29
+EOF
+
+while read -r date
+do
+	test_expect_success "--since=$date is refused" '
+		test_expect_code 129 git trace2 verify --since="$date" recent 2>err &&
+		test_grep "expects a date like .* or a time like" err
+	'
+done <<\EOF
+2d
+1h30m
+-5m
+5 mins ago
+1.5 hours ago
+3 bananas
+2026-13-45
+2026-02-29
+2026-04-31 10:00
+2026-03-01 25:61
+Feb 30
+Dec 45
+20260301
+EOF
+
 test_expect_success 'progress' '
 	GIT_PROGRESS_DELAY=0 git trace2 verify --progress three 2>err &&
 	test_grep "Reading commands: 3.*done" err

@@ -1,11 +1,11 @@
 #include "git-compat-util.h"
-#include "date.h"
 #include "gettext.h"
 #include "parse-options.h"
 #include "progress.h"
 #include "string-list.h"
 #include "trace.h"
 #include "trace2/cmd/input.h"
+#include "trace2/cmd/moment.h"
 #include "trace2/read/follow.h"
 #include "trace2/read/outcome.h"
 
@@ -19,18 +19,14 @@
 static int parse_time_option(const struct option *opt, const char *arg,
 			     int unset)
 {
-	int errors = 0;
-	timestamp_t seconds;
+	int64_t *us = opt->value;
 
 	BUG_ON_OPT_NEG(unset);
-	seconds = approxidate_careful(arg, &errors);
-	if (errors || seconds > TR2_MAX_SUM / 1000000)
-		return error(_("option `%s' expects a date, not '%s'"),
+	*us = tr2_moment_parse(arg, !strcmp(opt->long_name, "until"));
+	if (*us < 0)
+		return error(_("option `%s' expects a date like '2026-03-01 10:00' or "
+			       "'2 days ago', or a time like 30s, 5m or 2h, not '%s'"),
 			     opt->long_name, arg);
-
-	/* A date has whole seconds, and "until" includes its last one. */
-	*(int64_t *)opt->value = seconds * 1000000 +
-				 (*opt->long_name == 'u' ? 999999 : 0);
 	return 0;
 }
 
