@@ -6,7 +6,6 @@
 #include "trace2/read/reader.h"
 #include "trace2/analyze/summary.h"
 #include "trace2/export/formats.h"
-#include "trace2/export/tree.h"
 #include "trace2/view/flamegraph.h"
 #include "trace2/view/show.h"
 
@@ -19,7 +18,6 @@ static const struct tr2_format *const formats[] = {
 	TR2_FORMATS(ADDRESS)
 	&tr2_format_show,
 	&tr2_format_flamegraph,
-	&tr2_format_tree,
 };
 /* clang-format on */
 

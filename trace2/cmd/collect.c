@@ -6,7 +6,6 @@
 #include "trace2/cmd/sending.h"
 #include "trace2/collect/collector.h"
 #include "trace2/export/formats.h"
-#include "trace2/export/tree.h"
 
 static int parse_share(const struct option *opt, const char *arg,
 		       int unset UNUSED)

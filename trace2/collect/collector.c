@@ -11,7 +11,6 @@
 #include "trace2/collect/witness.h"
 #include "trace2/export/formats.h"
 #include "trace2/export/prometheus.h"
-#include "trace2/export/tree.h"
 #include "trace2/read/event.h"
 #include "trace2/read/proc.h"
 #include "trace2/read/reader.h"

@@ -17,6 +17,7 @@
 	ROW(prometheus) \
 	ROW(fields) \
 	ROW(pprof) \
+	ROW(tree) \
 	/* end */
 /* clang-format on */
 

@@ -57,6 +57,7 @@ static void add_process(struct json_writer *jw,
 			      process->link == TR2_LINK_INFERRED ? "inferred" :
 								   "ambiguous");
 	add_flag(jw, "estimated", process->estimated);
+	add_flag(jw, "inferred", process->inferred);
 	add_nonzero(jw, "sample_period_us", process->sample_period_us);
 	if (process->has_usage) {
 		jw_object_inline_begin_object(jw, "usage");

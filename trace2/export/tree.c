@@ -2,8 +2,13 @@
 #include "json-writer.h"
 #include "string-list.h"
 #include "strmap.h"
+#include "trace2/export/formats.h"
 #include "trace2/export/jw.h"
-#include "trace2/export/tree.h"
+
+/*
+ * Writes commands back as records of the tree target. Unlike a copy of the
+ * input, this is compact and redacted even if that was an event log.
+ */
 
 enum list {
 	NODES,
@@ -336,12 +341,14 @@ static void add_kept(struct json_writer *jw, const struct tr2_process *process)
 {
 	jw_object_inline_begin_object(jw, "kept");
 	add_place(jw, process);
-	if (process->end == TR2_END_UNKNOWN)
+	if (process->end == TR2_END_UNKNOWN || process->end == TR2_END_RUNNING)
 		jw_object_intmax(jw, "unknown", 1);
 	if (process->end == TR2_END_DEAD && !process->at_least)
 		jw_object_intmax(jw, "seen", 1);
 	if (process->estimated)
 		jw_object_intmax(jw, "estimated", 1);
+	if (process->inferred)
+		jw_object_intmax(jw, "inferred", 1);
 	if (process->background_pid && process->end != TR2_END_DETACH)
 		jw_object_intmax(jw, "background", process->background_pid);
 	jw_end(jw);

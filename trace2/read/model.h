@@ -298,6 +298,7 @@ struct tr2_process {
 
 	bool has_waits;
 	bool estimated; /* a brief log: durations are right, starts are not */
+	bool inferred; /* a perf log: its lines may be those of another */
 	bool has_usage;
 	int64_t usage[TR2_TREE_USAGE_NR]; /* a peak memory of 0 is unknown */
 	int64_t dropped[TR2_DROPPED_NR];

@@ -436,6 +436,7 @@ static void parse_kept(struct tr2_part *part, const struct tr2_json_token *kept)
 		process->end = TR2_END_UNKNOWN;
 	process->estimated = tr2_part_amount(tr2_json_get(kept, "estimated"),
 					     0);
+	process->inferred = tr2_part_amount(tr2_json_get(kept, "inferred"), 0);
 	process->background_pid = tr2_part_amount(tr2_json_get(kept,
 							       "background"),
 						  process->background_pid);

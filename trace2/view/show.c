@@ -96,6 +96,8 @@ static void add_outcome(struct view *view, const struct tr2_process *process)
 			 process->link == TR2_LINK_INFERRED ?
 				 _("parent inferred") :
 				 _("parent ambiguous"));
+	if (process->inferred)
+		add_note(view, GIT_COLOR_YELLOW, " [%s]", _("lines inferred"));
 	if (process->estimated && !process->node.parent)
 		add_note(view, GIT_COLOR_YELLOW, " [%s]",
 			 _("brief log: starts are estimated"));
