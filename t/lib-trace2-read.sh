@@ -3,6 +3,7 @@
 
 logs=$TEST_DIRECTORY/t0240
 
+test_lazy_prereq GZIP 'gzip --version'
 test_lazy_prereq JQ 'jq --version'
 
 # sid_of <number>...: the sid of a process with these pids, outermost first.

@@ -185,11 +185,9 @@ test_expect_success 'lines and sids over the limits' '
 '
 
 test_expect_success 'what is not a trace gets the cause and the cure' '
-	GIT_TRACE2="$PWD/normal" GIT_TRACE2_PERF="$PWD/perf" git version &&
+	GIT_TRACE2="$PWD/normal" git version &&
 	test_expect_code 1 git trace2 verify normal 2>err &&
 	test_grep "normal: this is a GIT_TRACE2 log.*set GIT_TRACE2_EVENT" err &&
-	test_expect_code 1 git trace2 verify perf 2>err &&
-	test_grep "perf: this is a GIT_TRACE2_PERF log.*set GIT_TRACE2_EVENT" err &&
 	echo hello >text &&
 	test_expect_code 1 git trace2 verify text 2>err &&
 	test_grep "text: this is not a trace" err &&
@@ -200,6 +198,49 @@ test_expect_success 'what is not a trace gets the cause and the cure' '
 	test_grep "missing: " err &&
 	git trace2 verify </dev/null 2>err &&
 	test_grep "the input is empty.*GIT_TRACE2_TREE" err
+'
+
+while read -r name magic cure
+do
+	test_expect_success "$name gets one message, with the cure" '
+		mkdir "$name" &&
+		{ printf "$magic" && test-tool genrandom "$name" 300000; } >"$name/log" &&
+		test_expect_code 1 git trace2 verify "$name" "$log" >out 2>err &&
+		test_counts out commands=1 bad-lines=0 bad-files=1 &&
+		test_line_count = 1 err &&
+		test_grep "log: this is compressed.* with $name,.*$cure <file>" err
+	'
+done <<\EOF
+zstd \050\265\057\375 zstd -dc
+xz \3757zXZ\000 xz -dc
+bzip2 BZh91AY&SY bzip2 -dc
+lz4 \004\042M\030 lz4 -dc
+zip PK\003\004 unzip -p
+EOF
+
+test_expect_success GZIP 'so does an archive within gzip' '
+	"$TAR" cf logs.tar -C "$logs" hook-runs-git.event &&
+	gzip logs.tar &&
+	test_expect_code 1 git trace2 verify logs.tar.gz 2>err &&
+	test_line_count = 1 err &&
+	test_grep "packed with tar,.*tar -xOf <file>" err
+'
+
+test_expect_success 'a process with as many parts as there may be' '
+	awk "BEGIN {
+		for (part = 0; part < 64; part++) {
+			printf \"{%s,%s:%d,%s\", ARGV[1], ARGV[2], part, ARGV[3]
+			for (i = 0; i < 255; i++)
+				printf ARGV[4], part \"_\" i
+			printf ARGV[4] \"\n\", \"shared\"
+		}
+	}" "\"tree\":1,\"sid\":\"a\",\"t\":[1,0,9],\"exit\":0,\"cats\":[\"a\"]" \
+		"\"part\"" "\"nodes\":[" "[\"r\",0,0,1,1,0,\"%s\"]," |
+	sed "s/,\$/]}/" >parts &&
+	git trace2 verify parts >out &&
+	test_counts out processes=1 regions=16384 &&
+	git trace2 export parts >out &&
+	test_grep "\"name\":\"a/shared\",\"count\":64," out
 '
 
 # chunk <id> <seq> <last> <text>

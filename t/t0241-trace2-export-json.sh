@@ -269,4 +269,52 @@ test_expect_success 'a record is preferred to the events of the same process' '
 	test_cmp run.tree.json actual
 '
 
+# A perf log has no sids. Only commands in which nothing is marked are listed.
+sure="select([recurse(.children[]?) | .inferred // .link // empty] == []) |
+	$shape | del(recurse(.children[]?).sid) |
+	walk(if type == \"object\" and .children then .children |= sort else . end)"
+
+# three_targets <command>...: list in *.sure what each target says of one run.
+three_targets () {
+	rm -f run.* &&
+	env GIT_TRACE2_PERF="$PWD/run.perf" \
+		GIT_TRACE2_EVENT="$PWD/run.event" GIT_TRACE2_TREE="$PWD/run.tree" "$@" &&
+	for target in perf event tree
+	do
+		git trace2 export run.$target >run.$target.json || return 1
+	done &&
+	jq -cS "$sure" run.perf.json >perf.sure &&
+	jq -cS "del(recurse(.children[]?).link) | $sure" run.event.json >event.sure &&
+	jq -cS "$sure" run.tree.json >tree.sure
+}
+
+test_expect_success !MINGW 'random programs give that tree through a perf log too' '
+	for seed in $(test_seq ${GIT_TEST_TRACE2_SEEDS:-20})
+	do
+		three_targets GIT_TRACE2_PERF_BRIEF=$((seed % 2)) \
+			test-tool trace2-tree random $seed 120 &&
+		test_line_count = 1 perf.sure &&
+		test_cmp tree.sure perf.sure &&
+		test_cmp event.sure perf.sure || return 1
+	done
+'
+
+test_expect_success !MINGW 'when they run at once, what is not marked in a perf log is right' '
+	write_script at-once <<-\EOF &&
+	for seed in $1 1$1 2$1
+	do
+		test-tool trace2-tree random $seed 60 &
+	done
+	wait
+	test-tool trace2-tree random 3$1 60
+	EOF
+	for seed in $(test_seq ${GIT_TEST_TRACE2_SEEDS:-10})
+	do
+		three_targets GIT_TRACE2_PERF_BRIEF=$((seed % 2)) ./at-once $seed &&
+		test_line_count = 4 run.perf.json &&
+		test_file_not_empty perf.sure &&
+		! grep -vxFf tree.sure perf.sure || return 1
+	done
+'
+
 test_done

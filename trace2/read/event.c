@@ -53,6 +53,7 @@ static const char type_names[TR2_EVENT_NR][16] = {
 	[TR2_EVENT_REGION_LEAVE] = "region_leave",
 	[TR2_EVENT_DATA] = "data",
 	[TR2_EVENT_DATA_JSON] = "data_json",
+	[TR2_EVENT_DATA_JSON_DASHED] = "data-json",
 	[TR2_EVENT_PRINTF] = "printf",
 	[TR2_EVENT_ERROR] = "error",
 	[TR2_EVENT_THREAD_START] = "thread_start",
@@ -102,6 +103,7 @@ int tr2_event_parse(struct tr2_event *event,
 	static struct tr2_json_words types = TR2_JSON_WORDS_INIT(type_names);
 
 	event->object = object;
+	event->time_us = TR2_UNKNOWN;
 	event->sid = event->value[TR2_KEY_SID];
 	event->type = tr2_json_word(&types, event->value[TR2_KEY_TYPE]);
 	event->is_first = event->type == TR2_EVENT_VERSION;
@@ -135,16 +137,35 @@ static int digits(const char *p, int nr)
 	return value;
 }
 
+/* What other tools put after the seconds: any decimals, and any time zone. */
+static int64_t parse_time_tail(const char *p, const char *limit)
+{
+	int64_t us = 0;
+	int hours, minutes = 0;
+
+	if (p < limit && *p == '.')
+		for (int unit = 100000; ++p < limit && isdigit(*p); unit /= 10)
+			us += unit * (*p - '0');
+	if (limit - p < 3 || (*p != '+' && *p != '-'))
+		return us;
+	hours = tr2_max(digits(p + 1, 2), 0);
+	if (limit - p >= 5)
+		minutes = tr2_max(digits(limit - 2, 2), 0);
+	return us + (*p == '+' ? -60 : 60) * (hours * 60 + minutes) *
+			    (int64_t)1000000;
+}
+
 /* "2019-04-08T19:16:10.507018Z", of which the minute rarely changes. */
 static int64_t parse_time(struct tr2_event *event)
 {
 	const struct tr2_json_token *time = tr2_fold_string(event,
 							    TR2_KEY_TIME);
 	const char *p = time->text;
-	int second, micro = 0;
+	int64_t us;
+	int second;
 
 	if (time->len < strlen("2019-04-08T19:16:10"))
-		return TR2_UNKNOWN;
+		return event->time_us;
 	if (memcmp(event->minute, p, sizeof(event->minute))) {
 		struct tm tm = {
 			.tm_year = digits(p, 4) - 1900,
@@ -158,11 +179,12 @@ static int64_t parse_time(struct tr2_event *event)
 		event->minute_us = (int64_t)tm_to_time_t(&tm) * 1000000;
 	}
 	second = digits(p + 17, 2);
-	if (time->len > 26)
-		micro = digits(p + 20, 6);
-	if (second < 0 || micro < 0 || event->minute_us < 0)
+	if (second < 0 || event->minute_us < 0)
 		return TR2_UNKNOWN;
-	return event->minute_us + second * 1000000 + micro;
+	us = time->len == 27 && p[26] == 'Z' ? digits(p + 20, 6) : -1;
+	if (us < 0)
+		us = parse_time_tail(p + 19, p + time->len);
+	return tr2_max(event->minute_us + second * 1000000 + us, TR2_UNKNOWN);
 }
 
 int64_t tr2_event_sid_pid(const char *sid, const char *end)
@@ -183,12 +205,16 @@ struct tr2_part *tr2_event_new_part(const struct tr2_event *event)
 {
 	struct tr2_part *part = tr2_part_new(event->sid, TR2_FOLD_BLOCK);
 	struct tr2_process *process = &part->process;
+	const char *slash = strrchr(process->sid, '/');
+	const char *name = slash ? slash + 1 : process->sid;
 
 	part->fold = tr2_part_alloc(part, sizeof(*part->fold));
 	part->fold->main.self.node = &process->node;
 	process->argv = tr2_part_alloc(part, sizeof(*process->argv));
 	process->pid = tr2_event_sid_pid(process->sid,
 					 process->sid + part->sid_len);
+	if (!tr2_event_sid_is_git(name, process->sid + part->sid_len - name))
+		tr2_fold_tool_init(event, part);
 	return part;
 }
 
@@ -199,7 +225,9 @@ static void apply_to_thread(struct tr2_event *event, struct tr2_part *part)
 	const struct tr2_json_token *name = tr2_fold_string(event,
 							    TR2_KEY_THREAD);
 
-	if (name->len && (name->len != 4 || memcmp(name->text, "main", 4)))
+	if (part->fold->is_tool)
+		thread = tr2_fold_tool_thread(event, part);
+	else if (name->len && (name->len != 4 || memcmp(name->text, "main", 4)))
 		thread = tr2_fold_find_thread(event, part);
 	if (!thread)
 		return;
@@ -207,7 +235,7 @@ static void apply_to_thread(struct tr2_event *event, struct tr2_part *part)
 		thread->now = tr2_max(thread->now, main_thread->now);
 
 	/* Work after atexit is that of a fork, which has the same sid. */
-	if (part->done && thread == main_thread &&
+	if (part->done && thread == main_thread && !part->fold->is_tool &&
 	    part->process.end == TR2_END_EXIT) {
 		part->done = false;
 		part->process.end = TR2_END_DETACH;
@@ -225,6 +253,7 @@ static void apply_to_thread(struct tr2_event *event, struct tr2_part *part)
 		break;
 	case TR2_EVENT_DATA:
 	case TR2_EVENT_DATA_JSON:
+	case TR2_EVENT_DATA_JSON_DASHED:
 	case TR2_EVENT_PRINTF:
 		tr2_fold_datum(event, part, thread);
 		break;
@@ -346,6 +375,8 @@ void tr2_event_apply(struct tr2_event *event, struct tr2_part *part)
 		apply_to_thread(event, part);
 	else
 		apply_to_process(event, part);
+	if (part->fold->is_tool)
+		tr2_fold_tool_event(event, part);
 	part->process.node.end_us = tr2_max(part->fold->main.now,
 					    part->process.node.start_us);
 }

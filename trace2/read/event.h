@@ -16,6 +16,7 @@ struct tr2_part;
 struct tr2_event {
 	const struct tr2_json_token *sid;
 	bool is_first; /* of its process */
+	int64_t time_us; /* may be set, for one that has no "time" */
 
 	/* Private. */
 	unsigned type;
@@ -48,6 +49,22 @@ int64_t tr2_event_running_child(const struct tr2_part *part);
 
 /* Close all that is still open, as unfinished. */
 void tr2_event_finish(struct tr2_part *part);
+
+/* Whether it is a tool that does not report the children that it starts. */
+bool tr2_event_hides_children(const struct tr2_part *part);
+
+/*
+ * A tool may report an error under a new sid below its own. If `part` is no
+ * more than that, move it into `ancestor` and return true.
+ */
+bool tr2_event_hand_up(struct tr2_part *part, struct tr2_part *ancestor);
+
+/* Whether one part of a sid is like "20190408T191610.507018Z-H9b68c35f-...". */
+static inline bool tr2_event_sid_is_git(const char *name, size_t len)
+{
+	return len > 24 && name[8] == 'T' && name[15] == '.' &&
+	       name[22] == 'Z' && name[23] == '-';
+}
 
 /* The pid in the sid that ends at `end`, or 0. */
 int64_t tr2_event_sid_pid(const char *sid, const char *end);

@@ -4,7 +4,7 @@
 #include "trace2/read/event.h"
 #include "trace2/read/part.h"
 
-/* Private to event.c and the two files that fold its events. */
+/* Private to event.c and the files that fold its events. */
 
 enum tr2_fold_key {
 	TR2_KEY_TYPE = 1,
@@ -55,6 +55,7 @@ enum tr2_fold_type {
 	TR2_EVENT_REGION_LEAVE,
 	TR2_EVENT_DATA,
 	TR2_EVENT_DATA_JSON,
+	TR2_EVENT_DATA_JSON_DASHED,
 	TR2_EVENT_PRINTF,
 	TR2_EVENT_ERROR,
 	TR2_EVENT_THREAD_START,
@@ -72,6 +73,9 @@ struct tr2_fold_span {
 	struct tr2_node *node;
 	int64_t start;
 	int64_t id; /* a child's id, or a region's nesting */
+
+	/* In a perf log: a process is known, or thought, to be this child. */
+	bool taken, guessed;
 };
 
 struct tr2_fold_thread {
@@ -97,6 +101,7 @@ struct tr2_fold {
 	struct tr2_error **last_error;
 	struct tr2_fold_cell last_message;
 	bool has_origin;
+	bool is_tool, only_errors; /* see fold_tools.c */
 	unsigned nr_nodes, nr_threads, nr_children, nr_data, nr_meters;
 	unsigned nr_errors, nr_params;
 };
@@ -174,5 +179,15 @@ struct tr2_fold_thread *tr2_fold_find_thread(struct tr2_event *event,
 					     struct tr2_part *part);
 void tr2_fold_thread_end(struct tr2_part *part, struct tr2_fold_thread *thread,
 			 int64_t wall);
+
+/* fold_tools.c */
+
+/* For a process that is not Git: before its first event, and after each. */
+void tr2_fold_tool_init(const struct tr2_event *event, struct tr2_part *part);
+void tr2_fold_tool_event(const struct tr2_event *event, struct tr2_part *part);
+
+/* The thread that its event counts for, or NULL if none. */
+struct tr2_fold_thread *tr2_fold_tool_thread(struct tr2_event *event,
+					     struct tr2_part *part);
 
 #endif /* TR2_READ_FOLD_H */

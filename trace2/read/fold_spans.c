@@ -20,7 +20,9 @@ static void push_span(struct tr2_part *part, struct tr2_fold_span **list,
 		part->fold->spare_spans = span->next;
 	else
 		span = tr2_part_alloc(part, sizeof(*span));
-	*span = (struct tr2_fold_span){ *list, node, now, id };
+	*span = (struct tr2_fold_span){
+		.next = *list, .node = node, .start = now, .id = id
+	};
 	*list = span;
 }
 

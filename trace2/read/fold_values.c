@@ -94,7 +94,19 @@ void tr2_fold_datum(struct tr2_event *event, struct tr2_part *part,
 	const struct tr2_json_token *value =
 		event->value[is_printf ? TR2_KEY_MSG : TR2_KEY_VALUE];
 	struct tr2_datum **link = &tr2_fold_innermost(thread)->data, *datum;
+	struct tr2_json_token halves[2];
+	const char *slash;
 
+	/* Some tools have no category, and put it into the key. */
+	slash = category->len ? NULL : memchr(key->text, '/', key->len);
+	if (slash) {
+		halves[0].text = key->text;
+		halves[0].len = slash - key->text;
+		halves[1].text = slash + 1;
+		halves[1].len = key->len - halves[0].len - 1;
+		category = &halves[0];
+		key = &halves[1];
+	}
 	while (*link && !tr2_fold_is_pair((*link)->name, category, key))
 		link = &(*link)->next;
 	datum = *link;

@@ -43,8 +43,8 @@ void tr2_link_prepare(struct tr2_part *part)
 {
 	if (part->fold)
 		tr2_event_finish(part);
-	for (struct tr2_part *later = part->next; later; later = later->next)
-		tr2_merge_parts(part, later);
+	if (part->next)
+		tr2_merge_parts(part);
 	part->process.node.name = process_name(part);
 }
 
@@ -100,7 +100,8 @@ void tr2_link_exactly(struct tr2_part *part, struct tr2_part *ancestor)
 			     part->process.pid;
 	bool by_id = !*end && part->process.from_id >= 0;
 
-	if (part->place.levels && restore_place(part, ancestor))
+	if ((part->place.levels && restore_place(part, ancestor)) ||
+	    tr2_event_hand_up(part, ancestor))
 		return;
 	for (struct tr2_part_child *child = ancestor->children; child;
 	     child = child->next) {
@@ -113,8 +114,9 @@ void tr2_link_exactly(struct tr2_part *part, struct tr2_part *ancestor)
 		return;
 	}
 
-	/* The spawn was dropped, or there was none but an exec. */
-	if (by_id || (pid && pid == ancestor->process.pid))
+	/* The spawn was dropped or not reported, or there was only an exec. */
+	if (by_id || (pid && pid == ancestor->process.pid) ||
+	    tr2_event_hides_children(ancestor))
 		attach(part, &ancestor->process.node, TR2_LINK_EXACT);
 }
 
@@ -159,10 +161,15 @@ static struct tr2_process *successor(const struct tr2_process *process)
 	if (process->end != TR2_END_EXEC && process->end != TR2_END_UNKNOWN)
 		return NULL;
 	for (struct tr2_node *node = process->node.children; node;
-	     node = node->next)
-		if (node->kind == TR2_NODE_PROCESS && process->pid &&
-		    node->process->pid == process->pid)
+	     node = node->next) {
+		if (node->kind != TR2_NODE_PROCESS ||
+		    node->process->pid != process->pid)
+			continue;
+		/* A perf log has no pids. */
+		if (process->pid || (process->end == TR2_END_EXEC &&
+				     node->process->link == TR2_LINK_EXACT))
 			return node->process;
+	}
 	return NULL;
 }
 

@@ -1,18 +1,112 @@
 #include "git-compat-util.h"
 #include "trace2/read/facts.h"
 #include "trace2/read/merge.h"
+#include "hashmap.h"
 
-static void merge_meters(struct tr2_meter **into, struct tr2_meter *from)
+/*
+ * Every part may add thousands of names to one list, so the lists that are
+ * merged into are indexed, each when it is first needed.
+ */
+struct index {
+	struct hashmap items;
+	struct mem_pool pool;
+};
+
+struct index_entry {
+	struct hashmap_entry entry;
+	const void *list;
+	const char *name;
+	void *item;
+};
+
+/* The name under which a list that is indexed has the link at its end. */
+static const char list_end[] = "";
+
+static int compare_entries(const void *data UNUSED,
+			   const struct hashmap_entry *one,
+			   const struct hashmap_entry *two,
+			   const void *key UNUSED)
+{
+	const struct index_entry *a =
+		container_of(one, const struct index_entry, entry);
+	const struct index_entry *b =
+		container_of(two, const struct index_entry, entry);
+
+	return a->list != b->list || strcmp(a->name, b->name);
+}
+
+/* Where the item with this name is noted; NULL is there at first. */
+static void **look_up(struct index *index, const void *list, const char *name)
+{
+	struct index_entry key = { .list = list, .name = name }, *found;
+
+	hashmap_entry_init(&key.entry,
+			   tr2_hash(name, strlen(name), (uintptr_t)list));
+	found = hashmap_get_entry(&index->items, &key, entry, NULL);
+	if (!found) {
+		found = mem_pool_alloc(&index->pool, sizeof(*found));
+		*found = key;
+		hashmap_add(&index->items, &found->entry);
+	}
+	return &found->item;
+}
+
+/* Index what has been appended to a list, and return the link at its end. */
+static struct tr2_meter **index_meters(struct index *index,
+				       struct tr2_meter **list)
+{
+	void **end = look_up(index, list, list_end);
+	struct tr2_meter **link = *end ? *end : list;
+
+	for (; *link; link = &(*link)->next)
+		*look_up(index, list, (*link)->name) = *link;
+	*end = link;
+	return link;
+}
+
+static struct tr2_datum **index_data(struct index *index,
+				     struct tr2_datum **list)
+{
+	void **end = look_up(index, list, list_end);
+	struct tr2_datum **link = *end ? *end : list;
+
+	for (; *link; link = &(*link)->next)
+		*look_up(index, list, (*link)->name) = *link;
+	*end = link;
+	return link;
+}
+
+/* Index the children before `stop`. Of equal regions, the latest counts. */
+static void index_regions(struct index *index, struct tr2_node *parent,
+			  const struct tr2_node *stop)
+{
+	for (struct tr2_node *node = parent->children; node != stop;
+	     node = node->next) {
+		void **same;
+
+		if (node->kind != TR2_NODE_REGION)
+			continue;
+		same = look_up(index, &parent->children, node->name);
+		if (!*same ||
+		    ((struct tr2_node *)*same)->start_us < node->start_us)
+			*same = node;
+	}
+	*look_up(index, &parent->children, list_end) = parent;
+}
+
+static void merge_meters(struct index *index, struct tr2_meter **into,
+			 struct tr2_meter *from)
 {
 	for (struct tr2_meter *next; from; from = next) {
-		struct tr2_meter *same = tr2_meter_find(*into, from->name);
+		struct tr2_meter **end = index_meters(index, into);
+		struct tr2_meter *same = *look_up(index, into, from->name);
 
 		next = from->next;
 		from->next = NULL;
 		if (same)
 			tr2_part_add_meter(same, from);
 		else
-			TR2_APPEND(tr2_meter, *into, from);
+			*end = from;
 	}
 }
 
@@ -32,16 +126,18 @@ static void merge_facts(struct tr2_fact **into, struct tr2_fact *from)
 	}
 }
 
-static void merge_values(struct tr2_node *into, struct tr2_node *from)
+static void merge_values(struct index *index, struct tr2_node *into,
+			 struct tr2_node *from)
 {
 	for (struct tr2_datum *datum = from->data, *next; datum; datum = next) {
-		struct tr2_datum *same = tr2_datum_find(into->data,
-							datum->name);
+		struct tr2_datum **end = index_data(index, &into->data);
+		struct tr2_datum *same = *look_up(index, &into->data,
+						  datum->name);
 
 		next = datum->next;
 		datum->next = NULL;
 		if (!same) {
-			TR2_APPEND(tr2_datum, into->data, datum);
+			*end = datum;
 			continue;
 		}
 		same->text = datum->text;
@@ -50,10 +146,12 @@ static void merge_values(struct tr2_node *into, struct tr2_node *from)
 		same->sum = tr2_sum(same->sum, datum->sum);
 		same->has_sum &= datum->has_sum;
 	}
-	merge_meters(&into->timers, from->timers);
-	merge_meters(&into->counters, from->counters);
-	TR2_APPEND(tr2_error, into->errors, from->errors);
-	TR2_APPEND(tr2_call, into->calls, from->calls);
+	merge_meters(index, &into->timers, from->timers);
+	merge_meters(index, &into->counters, from->counters);
+	if (from->errors)
+		TR2_APPEND(tr2_error, into->errors, from->errors);
+	if (from->calls)
+		TR2_APPEND(tr2_call, into->calls, from->calls);
 	if (!into->waits)
 		into->waits = from->waits;
 	else if (from->waits)
@@ -63,23 +161,25 @@ static void merge_values(struct tr2_node *into, struct tr2_node *from)
 }
 
 /* Both lists of children are latest first, and so is the result. */
-static void merge_node(struct tr2_node *into, struct tr2_node *from)
+static void merge_node(struct index *index, struct tr2_node *into,
+		       struct tr2_node *from)
 {
 	struct tr2_node *earlier = into->children, **tail = &into->children;
 
-	merge_values(into, from);
+	merge_values(index, into, from);
 	into->end_us = tr2_max(into->end_us, from->end_us);
 	if (from->cpu_us >= 0)
 		into->cpu_us = tr2_sum(tr2_max(into->cpu_us, 0), from->cpu_us);
 
+	if (!from->children)
+		return;
+	if (!*look_up(index, &into->children, list_end))
+		index_regions(index, into, NULL);
 	for (struct tr2_node *node = from->children; node; node = node->next) {
-		struct tr2_node *same = node->kind == TR2_NODE_REGION ?
-						earlier :
-						NULL;
+		struct tr2_node *same = NULL;
 
-		while (same && (same->kind != node->kind ||
-				strcmp(same->name, node->name)))
-			same = same->next;
+		if (node->kind == TR2_NODE_REGION)
+			same = *look_up(index, &into->children, node->name);
 		if (!same) {
 			node->parent = into;
 			*tail = node;
@@ -95,18 +195,20 @@ static void merge_node(struct tr2_node *into, struct tr2_node *from)
 		same->wall_us = tr2_sum(same->wall_us, node->wall_us);
 		same->min_us = tr2_min(same->min_us, node->min_us);
 		same->max_us = tr2_max(same->max_us, node->max_us);
-		merge_node(same, node);
+		merge_node(index, same, node);
 	}
 	*tail = earlier;
+	index_regions(index, into, earlier);
 }
 
-void tr2_merge_parts(struct tr2_part *into, struct tr2_part *from)
+static void merge_part(struct index *index, struct tr2_part *into,
+		       struct tr2_part *from)
 {
 	struct tr2_process *a = &into->process, *b = &from->process;
 	int64_t peak = tr2_max(a->usage[TR2_TREE_MAX_RSS_KB],
 			       b->usage[TR2_TREE_MAX_RSS_KB]);
 
-	merge_node(&a->node, &b->node);
+	merge_node(index, &a->node, &b->node);
 	for (size_t i = 0; i < TR2_TREE_USAGE_NR; i++)
 		a->usage[i] = tr2_sum(a->usage[i], b->usage[i]);
 	a->usage[TR2_TREE_MAX_RSS_KB] = peak;
@@ -139,4 +241,16 @@ void tr2_merge_parts(struct tr2_part *into, struct tr2_part *from)
 		a->alias = b->alias;
 	if (b->repo)
 		a->repo = b->repo;
+}
+
+void tr2_merge_parts(struct tr2_part *parts)
+{
+	struct index index = { .items = HASHMAP_INIT(compare_entries, NULL) };
+
+	mem_pool_init(&index.pool, 0);
+	index.pool.block_alloc = 16 * 1024;
+	for (struct tr2_part *later = parts->next; later; later = later->next)
+		merge_part(&index, parts, later);
+	hashmap_clear(&index.items);
+	mem_pool_discard(&index.pool, 0);
 }

@@ -3,7 +3,7 @@
 
 #include "trace2/read/part.h"
 
-/* Move all that is in the later part `from` to `into`. Free neither alone. */
-void tr2_merge_parts(struct tr2_part *into, struct tr2_part *from);
+/* Move all that is in a list of parts to its first. Free none alone. */
+void tr2_merge_parts(struct tr2_part *parts);
 
 #endif /* TR2_READ_MERGE_H */

@@ -1,8 +1,12 @@
 #include "git-compat-util.h"
 #include "gettext.h"
 #include "trace2/read/part.h"
+#include "trace2/read/perf_log.h"
 #include "trace2/read/record.h"
 #include "trace2/read/source.h"
+
+/* Envelopes within envelopes: a container's, an agent's and a store's. */
+#define MAX_LAYERS 4
 
 struct tr2_reader *tr2_reader_new(const struct tr2_reader_options *options)
 {
@@ -59,6 +63,7 @@ void tr2_reader_free(struct tr2_reader *reader)
 	hashmap_clear(&reader->stitcher.slots);
 	tr2_json_release(&reader->json);
 	tr2_event_release(&reader->event);
+	tr2_perf_log_free(reader->perf_log);
 	free(reader->buffer);
 	free(reader);
 }
@@ -74,7 +79,7 @@ void tr2_reader_tick(struct tr2_reader *reader, uint64_t now, uint64_t linger,
 	tr2_stitcher_tick(&reader->stitcher, now, linger, patience);
 }
 
-static void bad_line(struct tr2_source *source, const char *message)
+void tr2_source_bad_line(struct tr2_source *source, const char *message)
 {
 	source->reader->stitcher.stats.bad_lines++;
 	tr2_reader_problem(source->reader, source->name, source->line, message);
@@ -117,16 +122,41 @@ static void take_record(struct tr2_source *source,
 		part = object ? tr2_record_parse(object) : NULL;
 	}
 	if (!part) {
-		bad_line(source,
+		tr2_source_bad_line(source,
 			 _("the record does not follow the tree format"));
 		return;
 	}
 	if (part->process.end == TR2_END_DEAD)
 		take_status(source, part);
 	if (tr2_stitcher_add_record(&reader->stitcher, part) < 0)
-		bad_line(source, _(sid_over_limit));
+		tr2_source_bad_line(source, _(sid_over_limit));
 	else
 		reader->stitcher.stats.records++;
+}
+
+static void take_event(struct tr2_source *source)
+{
+	struct tr2_reader *reader = source->reader;
+
+	if (tr2_stitcher_add_event(&reader->stitcher, &reader->event) < 0)
+		tr2_source_bad_line(source, _(sid_over_limit));
+	else
+		reader->stitcher.stats.events++;
+}
+
+void tr2_source_take_event(struct tr2_source *source, const char *json,
+			   size_t len, int64_t time_us)
+{
+	struct tr2_reader *reader = source->reader;
+	const struct tr2_json_token *object = tr2_json_parse(&reader->json,
+							     json, len);
+
+	if (!object || tr2_event_parse(&reader->event, object) <= 0) {
+		tr2_source_bad_line(source, _("the line is too long"));
+		return;
+	}
+	reader->event.time_us = time_us;
+	take_event(source);
 }
 
 /* Return false for some other program's JSON. */
@@ -139,13 +169,10 @@ static bool take_object(struct tr2_source *source,
 
 	if (found) {
 		if (found < 0)
-			bad_line(source,
+			tr2_source_bad_line(source,
 				 _("a time or an exit code is not a number"));
-		else if (tr2_stitcher_add_event(&reader->stitcher,
-						&reader->event) < 0)
-			bad_line(source, _(sid_over_limit));
 		else
-			reader->stitcher.stats.events++;
+			take_event(source);
 		return true;
 	}
 
@@ -154,13 +181,13 @@ static bool take_object(struct tr2_source *source,
 		if (version == &tr2_json_missing ||
 		    tr2_json_get(object, "sid") == &tr2_json_missing)
 			return false;
-		bad_line(source,
+		tr2_source_bad_line(source,
 			 _("the version of the record is not a number"));
 	} else if (version->number == TR2_TREE_VERSION) {
 		take_record(source, object);
 	} else {
 		reader->stitcher.stats.newer_lines++;
-		bad_line(source,
+		tr2_source_bad_line(source,
 			 _("the record is in a newer version of the tree format; "
 			   "read it with a newer Git"));
 	}
@@ -181,9 +208,7 @@ static bool take_text(struct tr2_source *source, const char *line, size_t len)
 	    (line[len - 1] == '}' &&
 	     (contains(line, len, "\":") || contains(line, len, "]}"))))
 		return false;
-	if (contains(line, len, "d0 | main  "))
-		content = TR2_CONTENT_PERF_LOG;
-	else if (contains(line, len, "exit elapsed:"))
+	if (contains(line, len, "exit elapsed:"))
 		content = TR2_CONTENT_NORMAL_LOG;
 	if (source->content < content)
 		source->content = content;
@@ -199,6 +224,38 @@ static bool starts_object(const char *brace, const char *limit)
 	return brace < limit && *brace == '"';
 }
 
+static void take_content(struct tr2_source *source, const char *line,
+			 size_t len);
+
+/* Take and free what came out of an envelope. */
+static void take_inner_lines(struct tr2_source *source, struct strbuf *lines)
+{
+	const char *p = lines->buf, *limit = p + lines->len;
+
+	source->layers++;
+	while (p < limit) {
+		const char *end = memchr(p, '\n', limit - p);
+
+		take_content(source, p, end - p);
+		p = end + 1;
+	}
+	source->layers--;
+	strbuf_release(lines);
+}
+
+static bool take_envelope(struct tr2_source *source,
+			  const struct tr2_json_token *object)
+{
+	struct strbuf lines = STRBUF_INIT;
+
+	if (source->layers == MAX_LAYERS ||
+	    !tr2_envelope_open(&source->envelope, &lines, object,
+			       source->reader->stitcher.options.max_line))
+		return false;
+	take_inner_lines(source, &lines);
+	return true;
+}
+
 /*
  * Take every object in the line, wherever it starts: after "remote: " or a
  * syslog header, or after the half of a line that a short write left.
@@ -207,7 +264,7 @@ static void take_objects(struct tr2_source *source, const char *line,
 			 size_t len)
 {
 	const char *p = line, *limit = line + len;
-	bool damaged = false, found = false;
+	bool damaged = false, found = false, opened = false;
 
 	while (p < limit && (*p == '{' || (p = memchr(p, '{', limit - p)))) {
 		const struct tr2_json_token *object;
@@ -220,21 +277,32 @@ static void take_objects(struct tr2_source *source, const char *line,
 			continue;
 		}
 		object_len = object->len;
-		found |= take_object(source, object);
+		if (take_object(source, object))
+			found = true;
+		else
+			opened |= take_envelope(source, object);
 		p += object_len;
 	}
 	if (found || (damaged && *line == '{'))
 		source->content = TR2_CONTENT_TRACE;
-	if (found && !damaged)
+	if ((found || opened) && !damaged)
 		return;
 
 	while (len && isspace(line[len - 1]))
 		len--;
 	if (damaged || (len && *line != '{' && !take_text(source, line, len)))
-		bad_line(source,
+		tr2_source_bad_line(source,
 			 _("the line is cut short or is not valid JSON"));
 	else if (len && *line == '{')
 		source->reader->stitcher.stats.other_lines++;
+}
+
+static void take_content(struct tr2_source *source, const char *line,
+			 size_t len)
+{
+	if (!source->perf_log ||
+	    !tr2_perf_log_take(source->perf_log, source, line, len))
+		take_objects(source, line, len);
 }
 
 static void end_spread(struct tr2_source *source)
@@ -277,7 +345,7 @@ static void take_line(struct tr2_source *source, const char *line, size_t len)
 		source->indent = indent;
 		return;
 	}
-	take_objects(source, line, len);
+	take_content(source, line, len);
 }
 
 struct tr2_source *tr2_source_open(struct tr2_reader *reader, const char *name)
@@ -288,6 +356,7 @@ struct tr2_source *tr2_source_open(struct tr2_reader *reader, const char *name)
 	source->reader = reader;
 	strbuf_init(&source->partial, 0);
 	strbuf_init(&source->spread, 0);
+	source->envelope = (struct tr2_envelope)TR2_ENVELOPE_INIT;
 	return source;
 }
 
@@ -302,7 +371,7 @@ void tr2_source_end_line(struct tr2_source *source)
 {
 	if (source->overlong) {
 		source->line++;
-		bad_line(source, _("the line is too long"));
+		tr2_source_bad_line(source, _("the line is too long"));
 	} else if (source->partial.len) {
 		take_line(source, source->partial.buf, source->partial.len);
 	}
@@ -338,15 +407,30 @@ void tr2_source_feed(struct tr2_source *source, const char *bytes, size_t len)
 
 size_t tr2_source_memory(const struct tr2_source *source)
 {
-	return source->partial.alloc + source->spread.alloc;
+	return source->partial.alloc + source->spread.alloc +
+	       source->envelope.pieces.alloc + source->envelope.key.alloc;
+}
+
+void tr2_source_finish(struct tr2_source *source)
+{
+	tr2_source_end_line(source);
+	if (source->spread.len)
+		end_spread(source);
+	while (source->envelope.pieces.len) {
+		struct strbuf lines = STRBUF_INIT;
+
+		tr2_envelope_finish(&source->envelope, &lines);
+		take_inner_lines(source, &lines);
+	}
+	if (source->perf_log)
+		tr2_perf_log_end(source->perf_log, source);
+	source->perf_log = NULL;
 }
 
 void tr2_source_close(struct tr2_source *source)
 {
 	if (!source)
 		return;
-	tr2_source_end_line(source);
-	if (source->spread.len)
-		end_spread(source);
+	tr2_source_finish(source);
 	free(source);
 }

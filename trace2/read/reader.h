@@ -95,8 +95,8 @@ void tr2_reader_tick(struct tr2_reader *reader, uint64_t now, uint64_t linger,
 
 /*
  * Read a file, all files below a folder, or standard input for "-". These
- * may be compressed with gzip or be in UTF-16. Return -1 if something could
- * not be opened or read, after telling `problem_fn`.
+ * may be compressed with gzip, be in UTF-16, or be perf logs. Return -1 if
+ * something could not be opened or read, after telling `problem_fn`.
  */
 int tr2_reader_read_path(struct tr2_reader *reader, const char *path);
 

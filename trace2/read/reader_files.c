@@ -1,6 +1,7 @@
 #include "git-compat-util.h"
 #include "gettext.h"
 #include "git-zlib.h"
+#include "trace2/read/perf_log.h"
 #include "trace2/read/source.h"
 
 /* Holds any status file whole, and stays in the CPU's cache. */
@@ -18,16 +19,51 @@ struct input {
 	struct strbuf undecoded, decoded;
 	bool gzip, in_member;
 	git_zstream zlib;
+	const struct packer *packer; /* that made it, which we cannot undo */
 };
+
+#define MAGIC(bytes) (bytes), sizeof(bytes) - 1
+
+static const struct packer {
+	const char *name, *cure;
+	const char *magic;
+	size_t len, offset;
+} packers[] = {
+	{ "zstd", "zstd -dc", MAGIC("\x28\xb5\x2f\xfd") },
+	{ "zstd", "zstd -dc", MAGIC("\x50\x2a\x4d\x18") }, /* pzstd */
+	{ "xz", "xz -dc", MAGIC("\xfd\x37\x7a\x58\x5a\x00") },
+	{ "lzma", "xz -dc", MAGIC("\x5d\x00\x00") },
+	{ "bzip2", "bzip2 -dc", MAGIC("1AY&SY"), 4 },
+	{ "lz4", "lz4 -dc", MAGIC("\x04\x22\x4d\x18") },
+	{ "lzip", "lzip -dc", MAGIC("LZIP\x01") },
+	{ "compress", "gzip -dc", MAGIC("\x1f\x9d") },
+	{ "gzip", "gzip -dc", MAGIC("\x1f\x8b") }, /* for a second time */
+	{ "zip", "unzip -p", MAGIC("PK\x03\x04") },
+	{ "7-Zip", "7z x -so", MAGIC("7z\xbc\xaf\x27\x1c") },
+	{ "tar", "tar -xOf", MAGIC("ustar\x00"), 257 },
+	{ "tar", "tar -xOf", MAGIC("ustar  \x00"), 257 },
+};
+
+static const struct packer *detect_packer(const char *bytes, size_t len)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(packers); i++) {
+		const struct packer *packer = &packers[i];
+
+		if (len >= packer->offset + packer->len &&
+		    !memcmp(bytes + packer->offset, packer->magic, packer->len))
+			return packer;
+	}
+	return NULL;
+}
 
 /* PowerShell writes UTF-16, with a byte-order mark unless it appends. */
 static enum encoding detect_encoding(const char *bytes, size_t len)
 {
 	if (len >= 2 &&
-	    (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "{\0", 2)))
+	    (!memcmp(bytes, "\xff\xfe", 2) || (bytes[0] && !bytes[1])))
 		return ENCODING_UTF16LE;
 	if (len >= 2 &&
-	    (!memcmp(bytes, "\xfe\xff", 2) || !memcmp(bytes, "\0{", 2)))
+	    (!memcmp(bytes, "\xfe\xff", 2) || (!bytes[0] && bytes[1])))
 		return ENCODING_UTF16BE;
 	return ENCODING_UTF8;
 }
@@ -44,8 +80,12 @@ static void decode(struct input *input, const char *bytes, size_t len)
 {
 	size_t i;
 
-	if (!input->encoding && len)
+	if (!input->encoding && len) {
+		input->packer = detect_packer(bytes, len);
 		input->encoding = detect_encoding(bytes, len);
+	}
+	if (input->packer)
+		return;
 	if (input->encoding <= ENCODING_UTF8) {
 		tr2_source_feed(input->source, bytes, len);
 		return;
@@ -134,15 +174,12 @@ static ssize_t reread_status(int fd, char *buffer, ssize_t len)
 static const char *explain_content(const struct tr2_source *source)
 {
 	switch (source->content) {
-	case TR2_CONTENT_PERF_LOG:
-		return _("this is a GIT_TRACE2_PERF log, which cannot be read; "
-			 "set GIT_TRACE2_EVENT or GIT_TRACE2_TREE instead");
 	case TR2_CONTENT_NORMAL_LOG:
 		return _("this is a GIT_TRACE2 log, which cannot be read; "
 			 "set GIT_TRACE2_EVENT or GIT_TRACE2_TREE instead");
 	default:
-		return _("this is not a trace; give a file that GIT_TRACE2_EVENT or "
-			 "GIT_TRACE2_TREE has written, plain or gzipped");
+		return _("this is not a trace; give a file that GIT_TRACE2_EVENT, "
+			 "GIT_TRACE2_PERF or GIT_TRACE2_TREE has written, plain or gzipped");
 	}
 }
 
@@ -206,7 +243,11 @@ int tr2_reader_read_fd(struct tr2_reader *reader, int fd, const char *name)
 	char *buffer = buffer_of(reader);
 	ssize_t len = read_in_full(fd, buffer, BUFFER_SIZE);
 	bool is_empty = !len;
+	char *cure = NULL;
 
+	if (!reader->perf_log)
+		reader->perf_log = tr2_perf_log_new();
+	source->perf_log = reader->perf_log;
 	input.gzip = len >= 2 && !memcmp(buffer, "\x1f\x8b", 2);
 	if (len > 0 && len <= TR2_TREE_MAX_STATUS && is_locked(fd)) {
 		source->locked = true;
@@ -216,7 +257,7 @@ int tr2_reader_read_fd(struct tr2_reader *reader, int fd, const char *name)
 		is_empty = true;
 		len = 0;
 	}
-	while (len > 0) {
+	while (len > 0 && !input.packer) {
 		if (!input.gzip)
 			decode(&input, buffer, len);
 		else if (inflate_bytes(&input, buffer, len) < 0)
@@ -229,7 +270,12 @@ int tr2_reader_read_fd(struct tr2_reader *reader, int fd, const char *name)
 	}
 	if (len < 0)
 		problem = strerror(errno);
-	tr2_source_end_line(source);
+	else if (input.packer)
+		problem = cure = xstrfmt(
+			_("this is compressed or packed with %s, which cannot be read; "
+			  "pipe it in from '%s <file>'"),
+			input.packer->name, input.packer->cure);
+	tr2_source_finish(source);
 
 	if (input.in_member) {
 		git_inflate_end(&input.zlib);
@@ -241,6 +287,7 @@ int tr2_reader_read_fd(struct tr2_reader *reader, int fd, const char *name)
 		problem = explain_content(source);
 	if (problem)
 		tr2_reader_fail(reader, name, problem);
+	free(cure);
 	strbuf_release(&input.undecoded);
 	strbuf_release(&input.decoded);
 	tr2_source_close(source);

@@ -12,7 +12,7 @@
 #define MAX_SAMPLES UINT32_MAX
 
 struct numbered_call {
-	struct tr2_call call;
+	struct tr2_call call, **list;
 	size_t depth;
 };
 
@@ -77,7 +77,6 @@ bool tr2_samples_parse(struct tr2_part *part,
 
 	tr2_json_for_each(row, rows) {
 		struct numbered_call *new;
-		struct tr2_call **list;
 		uint64_t function;
 		int64_t up;
 
@@ -97,10 +96,14 @@ bool tr2_samples_parse(struct tr2_part *part,
 		new->call.name = names[function];
 		new->call.samples = tr2_min(tr2_part_amount(row + 3, 0),
 					    MAX_SAMPLES);
-		list = up > 0 ? &calls[up - 1].call.callees :
-				&nodes[-up]->calls;
-		new->call.next = *list;
-		*list = &new->call;
+		new->list = up > 0 ? &calls[up - 1].call.callees :
+				     &nodes[-up]->calls;
+	}
+
+	/* Keep their order, so that a record written back rounds the same. */
+	while (nr_calls--) {
+		calls[nr_calls].call.next = *calls[nr_calls].list;
+		*calls[nr_calls].list = &calls[nr_calls].call;
 	}
 	return true;
 }

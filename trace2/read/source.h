@@ -2,6 +2,7 @@
 #define TR2_READ_SOURCE_H
 
 #include "trace2/read/chunks.h"
+#include "trace2/read/envelope.h"
 #include "trace2/read/event.h"
 #include "trace2/read/json.h"
 #include "trace2/read/proc.h"
@@ -14,6 +15,7 @@ struct tr2_reader {
 	struct tr2_json json;
 	struct tr2_event event;
 	struct tr2_chunks chunks;
+	struct tr2_perf_log *perf_log;
 	char *buffer; /* for reader_files.c */
 	bool in_folder; /* where not every file need be a trace */
 };
@@ -22,7 +24,6 @@ enum tr2_content {
 	TR2_CONTENT_NONE,
 	TR2_CONTENT_TEXT,
 	TR2_CONTENT_NORMAL_LOG,
-	TR2_CONTENT_PERF_LOG,
 	TR2_CONTENT_TRACE,
 };
 
@@ -39,6 +40,13 @@ struct tr2_source {
 	struct strbuf spread;
 	size_t indent;
 
+	/* Other programs' JSON around the lines, and how many layers are open. */
+	struct tr2_envelope envelope;
+	unsigned layers;
+
+	/* Set if it is read from start to end, as a perf log has to be. */
+	struct tr2_perf_log *perf_log;
+
 	bool locked; /* as the status file of a running process is */
 	struct tr2_proc seen;
 	bool seen_to_end;
@@ -52,6 +60,16 @@ void tr2_reader_problem(struct tr2_reader *reader, const char *name,
 /* The same for a source that cannot be read to its end. */
 void tr2_reader_fail(struct tr2_reader *reader, const char *name,
 		     const char *message);
+
+/* Count the current line as damaged, and say why. */
+void tr2_source_bad_line(struct tr2_source *source, const char *message);
+
+/* Take an event that was made of the current line. `json` ends in NUL. */
+void tr2_source_take_event(struct tr2_source *source, const char *json,
+			   size_t len, int64_t time_us);
+
+/* Take all that is held back for the sake of a line that may follow. */
+void tr2_source_finish(struct tr2_source *source);
 
 /* About when a log begins, going by the sids in it, or 0. Moves the offset. */
 int64_t tr2_reader_peek_time(struct tr2_reader *reader, int fd);

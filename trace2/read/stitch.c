@@ -5,7 +5,7 @@
 #include "trace2/read/part.h"
 #include "trace2/read/stitch.h"
 
-/* Merging parts takes time that grows with the square of their number. */
+/* Each part of a process is put in its place among the others. */
 #define MAX_PARTS 64
 
 #define CROWD 64
@@ -64,12 +64,9 @@ void tr2_stitcher_init(struct tr2_stitcher *stitcher,
 	}
 }
 
-/* Git's own look like "20190408T191610.507018Z-H9b68c35f-P000059a8". */
 static bool is_git(const struct tr2_stitcher_slot *slot)
 {
-	return slot->len > 24 && slot->name[8] == 'T' &&
-	       slot->name[15] == '.' && slot->name[22] == 'Z' &&
-	       slot->name[23] == '-';
+	return tr2_event_sid_is_git(slot->name, slot->len);
 }
 
 static void prune(struct tr2_stitcher *stitcher, struct tr2_stitcher_slot *slot)
@@ -554,6 +551,16 @@ int tr2_stitcher_add_event(struct tr2_stitcher *stitcher,
 		update(stitcher, slot);
 	}
 	return 0;
+}
+
+struct tr2_part *tr2_stitcher_find(struct tr2_stitcher *stitcher,
+				   const char *sid)
+{
+	struct tr2_stitcher_slot *slot = find_slot(stitcher, sid, strlen(sid));
+	struct tr2_part *part = slot ? slot->parts : NULL;
+
+	prune(stitcher, slot);
+	return part;
 }
 
 void tr2_stitcher_tick(struct tr2_stitcher *stitcher, uint64_t now,

@@ -64,6 +64,10 @@ int tr2_stitcher_add_record(struct tr2_stitcher *stitcher,
 int tr2_stitcher_add_event(struct tr2_stitcher *stitcher,
 			   struct tr2_event *event);
 
+/* A process that is held, until more is added; or NULL. */
+struct tr2_part *tr2_stitcher_find(struct tr2_stitcher *stitcher,
+				   const char *sid);
+
 /* See tr2_reader_tick() and tr2_reader_flush(). */
 void tr2_stitcher_tick(struct tr2_stitcher *stitcher, uint64_t now,
 		       uint64_t linger, uint64_t patience);

@@ -1,0 +1,242 @@
+#include "git-compat-util.h"
+#include "gettext.h"
+#include "json-writer.h"
+#include "trace2/read/perf_line.h"
+#include "trace2/read/perf_log.h"
+#include "trace2/read/perf_owner.h"
+#include "trace2/read/source.h"
+
+/* Lines that one may be wrapped into; it is parsed anew for each. */
+#define MAX_PIECES 32
+
+#define DAY_US ((int64_t)24 * 60 * 60 * 1000000)
+
+struct tr2_perf_log {
+	struct tr2_perf_owners owners;
+	struct tr2_perf_line line;
+	struct json_writer event;
+	struct strbuf version; /* of the process that is about to start */
+	int64_t clock_us; /* of the last line, counting the days */
+
+	/* A line that may go on in the next. */
+	struct strbuf held;
+	uint64_t held_line;
+	unsigned pieces;
+	bool in_quotes;
+
+	/* It is wrapped, and has all that it needs, but may still have more. */
+	bool is_enough;
+	size_t last_width, max_width; /* of its pieces */
+};
+
+struct tr2_perf_log *tr2_perf_log_new(void)
+{
+	struct tr2_perf_log *log = xcalloc(1, sizeof(*log));
+
+	tr2_perf_owners_init(&log->owners);
+	strbuf_init(&log->line.text, 0);
+	strbuf_init(&log->version, 0);
+	strbuf_init(&log->held, 0);
+	jw_init(&log->event);
+	return log;
+}
+
+void tr2_perf_log_free(struct tr2_perf_log *log)
+{
+	if (!log)
+		return;
+	tr2_perf_owners_release(&log->owners);
+	strbuf_release(&log->line.text);
+	strbuf_release(&log->version);
+	strbuf_release(&log->held);
+	jw_release(&log->event);
+	free(log);
+}
+
+/* There is no date, so take the day that is nearest to the last line's. */
+static void count_days(struct tr2_perf_log *log)
+{
+	int64_t *clock = &log->line.clock_us;
+
+	if (*clock < 0)
+		return;
+	*clock += tr2_max(log->clock_us - *clock + DAY_US / 2, 0) / DAY_US *
+		  DAY_US;
+	log->clock_us = *clock = tr2_min(*clock, 36500 * DAY_US);
+}
+
+static void begin_event(struct tr2_perf_log *log,
+			const struct tr2_perf_owner *owner)
+{
+	jw_release(&log->event);
+	jw_init(&log->event);
+	jw_object_begin(&log->event, 0);
+	jw_object_string(&log->event, "sid", owner->sid);
+}
+
+static void end_event(struct tr2_perf_log *log, struct tr2_source *source,
+		      int64_t time_us)
+{
+	jw_end(&log->event);
+	tr2_source_take_event(source, log->event.json.buf, log->event.json.len,
+			      time_us);
+}
+
+/* Git's only two categories that begin alike are also labels around them. */
+static void restore_category(struct tr2_perf_line *line,
+			     struct tr2_perf_owner *owner)
+{
+	const char *label = line->message + line->dots;
+
+	if (!strcmp(label, "label:negotiation_v0_v1"))
+		owner->negotiation = "negotiation_v0_v1";
+	else if (!strcmp(label, "label:negotiation_v2"))
+		owner->negotiation = "negotiation_v2";
+	if (owner->negotiation && !strcmp(line->category, "negotiation_"))
+		line->category = owner->negotiation;
+}
+
+static void take_parsed(struct tr2_perf_log *log, struct tr2_source *source)
+{
+	struct tr2_stitcher *stitcher = &source->reader->stitcher;
+	struct tr2_perf_line *line = &log->line;
+	struct tr2_perf_owner *owner;
+	size_t indent;
+
+	source->content = TR2_CONTENT_TRACE;
+	count_days(log);
+
+	/* Only the next line tells one new process from another. */
+	if (tr2_perf_line_is(line, "version")) {
+		strbuf_reset(&log->version);
+		strbuf_addstr(&log->version, line->message);
+		return;
+	}
+
+	owner = tr2_perf_owner_find(&log->owners, stitcher, line);
+	if (!owner) {
+		owner = tr2_perf_owner_start(&log->owners, stitcher, line,
+					     source->name);
+		begin_event(log, owner);
+		jw_object_string(&log->event, "event", "version");
+		jw_object_string(&log->event, "thread", line->thread);
+		jw_object_intmax(&log->event, "t_abs", 0);
+		if (log->version.len)
+			jw_object_string(&log->event, "exe", log->version.buf);
+		end_event(log, source, owner->origin_us);
+		tr2_perf_owner_place(owner, stitcher);
+	}
+	indent = strcmp(line->thread, "main") ? line->dots : owner->indent;
+	restore_category(line, owner);
+	begin_event(log, owner);
+	tr2_perf_line_write(line, indent, &log->event);
+	end_event(log, source, tr2_perf_owner_note(&log->owners, owner, line));
+}
+
+static void take_held(struct tr2_perf_log *log, struct tr2_source *source)
+{
+	enum tr2_perf_line_state state;
+	uint64_t line = source->line;
+
+	if (!log->held.len)
+		return;
+	state = tr2_perf_line_parse(&log->line, log->held.buf, log->held.len);
+	source->line = log->held_line;
+	if (state == TR2_PERF_LINE_OTHER)
+		source->reader->stitcher.stats.other_lines += log->pieces;
+	else if (state == TR2_PERF_LINE_DAMAGED)
+		tr2_source_bad_line(source,
+				    _("the line of the perf log is cut short or damaged"));
+	else
+		take_parsed(log, source);
+	source->line = line;
+	strbuf_reset(&log->held);
+}
+
+/* A mail program has wrapped the line, or an argument has several. */
+static void add_piece(struct tr2_perf_log *log, const char *text, size_t len)
+{
+	const char *limit = text + len;
+
+	if (*log->held.buf == '>' || !log->in_quotes)
+		while (text < limit && (*text == '>' || *text == ' '))
+			text++;
+	strbuf_strip_suffix(&log->held, "\r");
+	strbuf_addch(&log->held, log->in_quotes ? '\n' : ' ');
+	strbuf_add(&log->held, text, limit - text);
+	log->pieces++;
+}
+
+static bool has_event(const char *text, size_t len)
+{
+	return (len && *text == '{') || memmem(text, len, "{\"event\"", 8) ||
+	       memmem(text, len, "{\"tree\"", 7);
+}
+
+static bool goes_on(const struct tr2_perf_log *log, const char *text,
+		    size_t len)
+{
+	size_t quoting = strspn(text, "> \r");
+
+	if (log->pieces == MAX_PIECES || has_event(text, len) ||
+	    log->held.len + len > TR2_TREE_MAX_RECORD)
+		return false;
+	if (log->in_quotes)
+		return true;
+	if (quoting >= len)
+		return false;
+
+	/* Nobody wraps before a word for which there is room. */
+	return !log->is_enough ||
+	       log->last_width + 1 + strcspn(text + quoting, " \r\n") >
+		       log->max_width;
+}
+
+bool tr2_perf_log_take(struct tr2_perf_log *log, struct tr2_source *source,
+		       const char *text, size_t len)
+{
+	const char *depth = NULL;
+	enum tr2_perf_line_state state;
+
+	/* Within a string of JSON, it is yet to be unescaped. */
+	if (*text != '{')
+		depth = tr2_perf_line_find(text, len);
+	if (depth && memmem(text, depth - text, "{\"", 2))
+		depth = NULL;
+
+	if (depth) {
+		take_held(log, source);
+		strbuf_add(&log->held, text, len);
+		log->held_line = source->line;
+		log->pieces = 1;
+		log->max_width = 0;
+	} else if (!log->held.len) {
+		return false;
+	} else if (!goes_on(log, text, len)) {
+		take_held(log, source);
+		return false;
+	} else {
+		add_piece(log, text, len);
+	}
+
+	state = tr2_perf_line_parse(&log->line, log->held.buf, log->held.len);
+	if (log->pieces == 1)
+		log->in_quotes = state == TR2_PERF_LINE_OPEN &&
+				 strchr(log->line.message, '\'');
+	log->last_width = len;
+	log->max_width = tr2_max(log->max_width, len);
+	log->is_enough = state == TR2_PERF_LINE_WHOLE;
+	if (log->is_enough && (log->pieces == 1 || log->in_quotes)) {
+		take_parsed(log, source);
+		strbuf_reset(&log->held);
+	}
+	return true;
+}
+
+void tr2_perf_log_end(struct tr2_perf_log *log, struct tr2_source *source)
+{
+	take_held(log, source);
+	tr2_perf_owners_next_log(&log->owners);
+	strbuf_reset(&log->version);
+	log->clock_us = 0;
+}
