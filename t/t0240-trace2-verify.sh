@@ -228,7 +228,7 @@ test_expect_success GZIP 'so does an archive within gzip' '
 
 test_expect_success 'a process with as many parts as there may be' '
 	awk "BEGIN {
-		for (part = 0; part < 64; part++) {
+		for (part = 63; part >= 0; part--) {
 			printf \"{%s,%s:%d,%s\", ARGV[1], ARGV[2], part, ARGV[3]
 			for (i = 0; i < 255; i++)
 				printf ARGV[4], part \"_\" i

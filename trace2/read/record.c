@@ -122,7 +122,7 @@ struct parser {
 	struct tr2_part *part;
 	int64_t origin;
 	bool all_running; /* it is a status with only the open nodes */
-	const struct tr2_json_token *row[MAX_COLUMNS];
+	const struct tr2_json_token *rows[MAX_ROWS], *row[MAX_COLUMNS];
 	size_t nr_categories, nr_nodes, max_parts;
 	const struct tr2_json_token
 		*categories[MERGED_PARTS * TR2_TREE_MAX_CATEGORIES];
@@ -295,7 +295,8 @@ static bool parse_datum(struct parser *p, struct tr2_node *node)
 		datum->sum = row[6]->number;
 		datum->has_sum = true;
 	}
-	TR2_APPEND(tr2_datum, node->data, datum);
+	datum->next = node->data;
+	node->data = datum;
 	return datum->name;
 }
 
@@ -309,7 +310,8 @@ static bool parse_meter(struct parser *p, struct tr2_meter **list)
 	meter->min_us = tr2_part_amount(p->row[5], 0);
 	meter->max_us = tr2_part_amount(p->row[6], 0);
 	meter->running = tr2_part_amount(p->row[7], 0);
-	TR2_APPEND(tr2_meter, *list, meter);
+	meter->next = *list;
+	*list = meter;
 	return meter->name;
 }
 
@@ -319,7 +321,8 @@ static bool parse_error(struct parser *p, struct tr2_node *node)
 
 	error->time_us = p->origin + tr2_part_amount(p->row[1], 0);
 	error->message = tr2_part_string(p->part, p->row[2]);
-	TR2_APPEND(tr2_error, node->errors, error);
+	error->next = node->errors;
+	node->errors = error;
 	return error->message;
 }
 
@@ -342,7 +345,8 @@ static bool parse_param(struct parser *p)
 	param->scope = tr2_part_string(p->part, p->row[0]);
 	param->key = tr2_part_string(p->part, p->row[1]);
 	param->value = tr2_part_string(p->part, p->row[2]);
-	TR2_APPEND(tr2_param, p->part->process.params, param);
+	param->next = p->part->process.params;
+	p->part->process.params = param;
 	return param->key;
 }
 
@@ -383,11 +387,17 @@ static bool parse_lists(struct parser *p, const struct tr2_json_token **value)
 		p->categories[p->nr_categories++] = item;
 	}
 	for (enum key list = KEY_NODES; list <= KEY_PARAMS; list++) {
-		size_t rows = 0;
+		size_t nr = 0;
 
-		tr2_json_for_each(item, value[list])
-			if (++rows > p->max_parts * TR2_TREE_MAX_NODES ||
-			    !split(p->row, MAX_COLUMNS, item) ||
+		tr2_json_for_each(item, value[list]) {
+			if (nr == p->max_parts * TR2_TREE_MAX_NODES)
+				return false;
+			p->rows[nr++] = item;
+		}
+		/* Values are added at the front, so take those backwards. */
+		for (size_t i = 0; i < nr; i++)
+			if (!split(p->row, MAX_COLUMNS,
+				   p->rows[list == KEY_NODES ? i : nr - 1 - i]) ||
 			    !parse_row(p, list))
 				return false;
 	}
