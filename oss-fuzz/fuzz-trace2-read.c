@@ -69,7 +69,7 @@ static void take_command(const struct tr2_command *command, void *data)
 	tr2_summary_add(&consumers->summary, command);
 }
 
-/* Only files can be compressed or in UTF-16. */
+/* Only files can be compressed, in UTF-16 or perf logs. */
 static void read_as_file(struct tr2_reader *reader, const uint8_t *data,
 			 size_t size)
 {
@@ -113,7 +113,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 				 &export_options);
 	tr2_summary_init(&consumers.summary, 2);
 
-	if (size && (data[0] == 0x1f || data[0] >= 0xfe))
+	if (size && (data[0] == 0x1f || data[0] >= 0xfe ||
+		     memchr(data, '|', size)))
 		read_as_file(reader, data, size);
 	else
 		read_as_stream(reader, data, size);

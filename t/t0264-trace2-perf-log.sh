@@ -96,6 +96,11 @@ test_expect_success 'quoted in a mail' '
 	same_tree mail
 '
 
+test_expect_success 'with only CR between its lines' '
+	tr "\n" "\r" <pull >terminal &&
+	same_tree terminal
+'
+
 test_expect_success 'wrapped by a mail program' '
 	sed "/error/s/| no space.*/| full/" pull >short &&
 	git trace2 export short | jq -c "del(.. | .sid?)" >expect &&

@@ -1,8 +1,9 @@
 #!/bin/sh
 # usage: run.sh <seconds>
 #
-# Fuzz the reader, starting from the test fixtures. Only our code and what it
-# leans on most is instrumented; the rest comes from the ordinary build.
+# Fuzz the reader, starting from the test fixtures and from fresh traces. Only
+# our code and what it leans on most is instrumented; the rest comes from the
+# ordinary build.
 # The corpus, and any input that fails, are kept in build/fuzz.
 
 set -eu
@@ -18,8 +19,36 @@ do
 done
 gzip <t/t0240/torn-line.event >"$out/corpus/gzip"
 iconv -f UTF-8 -t UTF-16 <t/t0240/torn-line.event >"$out/corpus/utf-16"
+
+# What this Git writes has all the keys that records have today.
+rm -rf "$out/fresh" && mkdir "$out/fresh"
+(
+	cd "$out/fresh"
+	export PATH="$source/bin-wrappers:$PATH" HOME="$PWD" GIT_CONFIG_NOSYSTEM=1
+	git init -q origin
+	git -C origin -c user.name=a -c user.email=a@example.com commit -qm a --allow-empty
+	CORRELATION_ID=request-1 tracestate=a=b \
+	traceparent=00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01 \
+	GIT_TRACE2_TREE=$PWD/tree GIT_TRACE2_TREE_PROFILE=1000 GIT_TRACE2_PERF=$PWD/perf \
+	GIT_TRACE2_CONFIG_PARAMS='*' git clone -q "file://$PWD/origin" clone
+	git trace2 export --format=tree perf >kept
+	for records in tree kept
+	do
+		split -l 1 $records "$out/corpus/$records."
+	done
+	tr -s ' ' <perf | split -l 40 - "$out/corpus/perf."
+	sed 's/^[^|]*| //' perf | tr -s ' ' | split -l 60 - "$out/corpus/brief."
+	sed 20q perf | fold -s -w 72 | sed 's/^/> /' >"$out/corpus/mail"
+	{ sed 1q tree && sed 5q perf; } |
+	sed 's/["\]/\\&/g; s/.*/{"log":"&\\n"}/' >"$out/corpus/in-strings"
+	sed 's/.*/{"entries":[{"payload":&}]}/; q' tree >"$out/corpus/in-objects"
+)
+sed 's/Z-H/-H/g; s/"main"/"pool_1"/; s/Z"/0+02:00"/' t/t0240/die-child-outlives.event \
+	>"$out/corpus/tool"
+
 cat trace2/read/*.c | grep -o '"[a-z_]\{1,15\}"' | sort -u |
 sed 's/.*/"\\&"/; s/""$/\\""/' >"$out/words"
+grep -ho '"[a-z_]\{1,15\}:\{0,1\}"' trace2/read/perf_*.c | sort -u >>"$out/words"
 
 (
 	cd "$source"

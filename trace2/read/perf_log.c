@@ -192,17 +192,19 @@ static bool goes_on(const struct tr2_perf_log *log, const char *text,
 		       log->max_width;
 }
 
-bool tr2_perf_log_take(struct tr2_perf_log *log, struct tr2_source *source,
-		       const char *text, size_t len)
+/* Within a string of JSON, a perf line is yet to be unescaped. */
+static const char *find_depth(const char *text, size_t len)
 {
-	const char *depth = NULL;
-	enum tr2_perf_line_state state;
+	const char *depth = *text == '{' ? NULL : tr2_perf_line_find(text, len);
 
-	/* Within a string of JSON, it is yet to be unescaped. */
-	if (*text != '{')
-		depth = tr2_perf_line_find(text, len);
-	if (depth && memmem(text, depth - text, "{\"", 2))
-		depth = NULL;
+	return depth && !memmem(text, depth - text, "{\"", 2) ? depth : NULL;
+}
+
+static bool take_line(struct tr2_perf_log *log, struct tr2_source *source,
+		      const char *text, size_t len)
+{
+	const char *depth = find_depth(text, len);
+	enum tr2_perf_line_state state;
 
 	if (depth) {
 		take_held(log, source);
@@ -231,6 +233,26 @@ bool tr2_perf_log_take(struct tr2_perf_log *log, struct tr2_source *source,
 		strbuf_reset(&log->held);
 	}
 	return true;
+}
+
+bool tr2_perf_log_take(struct tr2_perf_log *log, struct tr2_source *source,
+		       const char *text, size_t len)
+{
+	const char *limit = text + len, *depth, *end;
+
+	if (*text == '{' && !log->held.len)
+		return false;
+	depth = find_depth(text, len);
+
+	/* What is copied from a terminal may have only CR between its lines. */
+	while (depth && (end = memchr(depth, '\r', limit - depth))) {
+		depth = find_depth(end, limit - end);
+		if (!depth)
+			break;
+		take_line(log, source, text, end - text);
+		text = end + 1;
+	}
+	return take_line(log, source, text, limit - text);
 }
 
 void tr2_perf_log_end(struct tr2_perf_log *log, struct tr2_source *source)

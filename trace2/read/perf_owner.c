@@ -13,9 +13,9 @@
 
 #define NO_FIT INT_MIN
 
-#define for_each_owner(owner, owners)                                          \
+#define for_each_owner(owner, owners)                                           \
 	for (struct tr2_perf_owner * (owner) = owner_at((owners)->recent.next); \
-	     &(owner)->list != &(owners)->recent;                              \
+	     &(owner)->list != &(owners)->recent;                               \
 	     (owner) = owner_at((owner)->list.next))
 
 static struct tr2_perf_owner *owner_at(struct list_head *pos)
@@ -138,7 +138,7 @@ static int fit_of(const struct tr2_perf_owner *owner,
 
 	/* After its end, only a fork in the background can be heard of. */
 	if (owner->ended)
-		fit -= 12;
+		fit -= line->clock_us < 0 ? 24 : 12;
 	else if (owner->exited != follows_exit(line))
 		fit -= 6;
 	if (indent != owner->indent && !strcmp(line->thread, "main"))
@@ -176,7 +176,8 @@ struct tr2_perf_owner *tr2_perf_owner_find(struct tr2_perf_owners *owners,
 
 	if (tr2_perf_line_is(line, "start"))
 		return NULL;
-	for_each_owner(owner, owners) {
+	for_each_owner(owner, owners)
+	{
 		int fit = is_rival(owner, line->depth) ? fit_of(owner, line) :
 							 NO_FIT;
 
@@ -198,7 +199,8 @@ struct tr2_perf_owner *tr2_perf_owner_find(struct tr2_perf_owners *owners,
 	 * That it goes on shows that it overlapped all that were heard of since
 	 * its last line. One that was killed is thus held against nobody.
 	 */
-	for_each_owner(owner, owners) {
+	for_each_owner(owner, owners)
+	{
 		if (owner == best)
 			break;
 		if (is_rival(owner, line->depth)) {
@@ -258,7 +260,8 @@ static void search_log(struct search *search, struct tr2_perf_owners *owners,
 	struct tr2_perf_owner *nearest = NULL;
 	int depth = search->line->depth;
 
-	for_each_owner(owner, owners) {
+	for_each_owner(owner, owners)
+	{
 		const struct tr2_part *part;
 
 		if (owner->depth >= depth || owner->in_earlier_log)
@@ -299,7 +302,8 @@ static void search_folder(struct search *search, struct tr2_perf_owners *owners,
 	int64_t start_us = tr2_sid_start(name);
 	int64_t pid = tr2_event_sid_pid(name, name + strlen(name));
 
-	for_each_owner(owner, owners) {
+	for_each_owner(owner, owners)
+	{
 		const struct tr2_part *part;
 
 		if (owner->depth != search->line->depth - 1 ||
@@ -311,8 +315,7 @@ static void search_folder(struct search *search, struct tr2_perf_owners *owners,
 			search->choices = 1;
 			return;
 		}
-		if (part && (!owner->ended ||
-			     start_us <= owner->origin_us + owner->last_us) &&
+		if (part && (!owner->ended || start_us <= owner->origin_us + owner->last_us) &&
 		    !search->choices++)
 			search->parent = owner;
 	}

@@ -123,7 +123,7 @@ static void take_record(struct tr2_source *source,
 	}
 	if (!part) {
 		tr2_source_bad_line(source,
-			 _("the record does not follow the tree format"));
+				    _("the record does not follow the tree format"));
 		return;
 	}
 	if (part->process.end == TR2_END_DEAD)
@@ -170,7 +170,7 @@ static bool take_object(struct tr2_source *source,
 	if (found) {
 		if (found < 0)
 			tr2_source_bad_line(source,
-				 _("a time or an exit code is not a number"));
+					    _("a time or an exit code is not a number"));
 		else
 			take_event(source);
 		return true;
@@ -182,14 +182,14 @@ static bool take_object(struct tr2_source *source,
 		    tr2_json_get(object, "sid") == &tr2_json_missing)
 			return false;
 		tr2_source_bad_line(source,
-			 _("the version of the record is not a number"));
+				    _("the version of the record is not a number"));
 	} else if (version->number == TR2_TREE_VERSION) {
 		take_record(source, object);
 	} else {
 		reader->stitcher.stats.newer_lines++;
 		tr2_source_bad_line(source,
-			 _("the record is in a newer version of the tree format; "
-			   "read it with a newer Git"));
+				    _("the record is in a newer version of the tree format; "
+				      "read it with a newer Git"));
 	}
 	return true;
 }
@@ -292,7 +292,7 @@ static void take_objects(struct tr2_source *source, const char *line,
 		len--;
 	if (damaged || (len && *line != '{' && !take_text(source, line, len)))
 		tr2_source_bad_line(source,
-			 _("the line is cut short or is not valid JSON"));
+				    _("the line is cut short or is not valid JSON"));
 	else if (len && *line == '{')
 		source->reader->stitcher.stats.other_lines++;
 }
