@@ -183,6 +183,17 @@ void tr2_clues_release(struct tr2_clues *clues)
 	FREE_AND_NULL(clues->requests);
 }
 
+int64_t tr2_clues_cost(const struct tr2_clues *clues,
+		       const struct tr2_cause *cause)
+{
+	int64_t us = 0;
+
+	for (size_t i = 0; i < clues->nr; i++)
+		if (clues->items[i].cause == cause)
+			us = tr2_sum(us, clues->items[i].cost_us);
+	return us;
+}
+
 void tr2_clues_add_names(struct strbuf *out, const struct tr2_clues *clues)
 {
 	for (size_t i = 0; i < clues->nr; i++) {

@@ -34,6 +34,10 @@ struct tr2_clues {
 bool tr2_clues_find(struct tr2_clues *clues, const struct tr2_command *command);
 void tr2_clues_release(struct tr2_clues *clues);
 
+/* The cost of one cause, over all its clues. */
+int64_t tr2_clues_cost(const struct tr2_clues *clues,
+		       const struct tr2_cause *cause);
+
 /* Add the names of the causes, with commas between them. */
 void tr2_clues_add_names(struct strbuf *out, const struct tr2_clues *clues);
 

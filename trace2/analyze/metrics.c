@@ -40,6 +40,8 @@ enum family {
 	COMMAND_OUTCOMES,
 	COMMAND_STATES,
 	INCIDENTS,
+	FINDINGS,
+	FINDINGS_TIME,
 	REGION_TIME,
 	REGION_CPU,
 	TIMER_TIME,
@@ -74,6 +76,10 @@ static const struct tr2_metric_def defs[FAMILY_NR] = {
 		{ "command", "state" } },
 	[INCIDENTS] = { "git_incidents_total",
 		"Kills and crashes that are not routine.", { "outcome" } },
+	[FINDINGS] = { "git_findings_total",
+		"Commands that a known cause made slow.", { "cause" } },
+	[FINDINGS_TIME] = { "git_findings_seconds_total",
+		"Time that commands lost to a known cause.", { "cause" } },
 	[REGION_TIME] = { "git_region_duration_seconds",
 		"Wall time that one process spent in a region.", { "command", "region" } },
 	[REGION_CPU] = { "git_region_cpu_seconds_total",
@@ -313,6 +319,19 @@ static void add_process(struct tr2_metrics *m,
 			    tr2_pack_stats[i].type, NULL, stats[i]);
 }
 
+static void count_findings(struct tr2_metrics *m, bool even_none)
+{
+	for (size_t i = 0; tr2_clues_cause(i); i++) {
+		const struct tr2_cause *cause = tr2_clues_cause(i);
+		int64_t us = tr2_clues_cost(&m->clues, cause);
+
+		if (!us && !even_none)
+			continue;
+		add(m, FINDINGS, cause->name, NULL, !!us);
+		add(m, FINDINGS_TIME, cause->name, NULL, us);
+	}
+}
+
 static const int64_t *buckets_of(enum family family)
 {
 	if (ends_with(defs[family].name, "_total"))
@@ -337,6 +356,7 @@ void tr2_metrics_init(struct tr2_metrics *m, bool gitaly)
 	/* These are there before any command, so that the first one alerts. */
 	add(m, INCIDENTS, tr2_outcome_name(TR2_OUTCOME_KILLED), NULL, 0);
 	add(m, INCIDENTS, tr2_outcome_name(TR2_OUTCOME_CRASHED), NULL, 0);
+	count_findings(m, true);
 }
 
 void tr2_metrics_add(struct tr2_metrics *m, const struct tr2_command *command)
@@ -348,6 +368,9 @@ void tr2_metrics_add(struct tr2_metrics *m, const struct tr2_command *command)
 		if (node->kind == TR2_NODE_PROCESS &&
 		    node->process->end != TR2_END_RUNNING)
 			add_process(m, node->process);
+	if (command->root->end != TR2_END_RUNNING &&
+	    tr2_clues_find(&m->clues, command))
+		count_findings(m, false);
 }
 
 void tr2_metrics_release(struct tr2_metrics *m)
@@ -356,4 +379,5 @@ void tr2_metrics_release(struct tr2_metrics *m)
 		tr2_metric_release(&m->families[i]);
 	free(m->families);
 	free(m->totals);
+	tr2_clues_release(&m->clues);
 }

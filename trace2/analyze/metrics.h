@@ -1,12 +1,10 @@
 #ifndef TR2_ANALYZE_METRICS_H
 #define TR2_ANALYZE_METRICS_H
 
+#include "trace2/analyze/clues.h"
 #include "trace2/analyze/metric.h"
 
 /* The metrics that any number of commands add up to. */
-
-struct tr2_command;
-struct tr2_process;
 
 struct tr2_metrics {
 	struct tr2_metric *families;
@@ -14,6 +12,7 @@ struct tr2_metrics {
 
 	/* Private. */
 	bool gitaly;
+	struct tr2_clues clues;
 	struct tr2_metrics_total *totals;
 	size_t totals_nr, totals_alloc;
 };

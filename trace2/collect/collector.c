@@ -51,6 +51,7 @@ struct collector {
 	size_t fds_alloc;
 
 	struct tr2_metrics metrics;
+	struct tr2_clues clues; /* for the log */
 	bool metrics_failing;
 	uint64_t commands, kept, not_written, not_logged;
 	int64_t quiet_until;
@@ -70,12 +71,14 @@ static int write_command(struct collector *c, struct tr2_rotated_file *file,
 			 const struct tr2_format *format,
 			 const struct tr2_command *command)
 {
+	struct tr2_export_options options = c->options->export;
 	struct tr2_export export;
 	int ret;
 
 	if (!file->path)
 		return 0;
-	tr2_export_begin(&export, format, &c->options->export);
+	options.clues = &c->clues;
+	tr2_export_begin(&export, format, &options);
 	tr2_export_command(&export, command);
 	ret = tr2_export_end(&export);
 	if (!ret)
@@ -515,6 +518,7 @@ int tr2_collector_run(struct tr2_collector_options *options)
 		ret = write_metrics(&c);
 
 	tr2_metrics_release(&c.metrics);
+	tr2_clues_release(&c.clues);
 	tr2_witness_release(&c.witness);
 	tr2_reader_free(c.reader);
 	tr2_rotated_close(&options->output);

@@ -4,6 +4,7 @@
 #include "strbuf.h"
 #include "trace2/read/model.h"
 
+struct tr2_clues;
 struct tr2_profile;
 
 /*
@@ -18,6 +19,9 @@ struct tr2_export_options {
 	bool color;
 	int gitaly; /* use Gitaly's names for metrics */
 	int with_args; /* include command lines */
+
+	/* Optional: lets a series of exports see requests that repeat. */
+	struct tr2_clues *clues;
 
 	/* For a tree that people read; 0 is no limit. */
 	int brief, with_facts, levels, columns;

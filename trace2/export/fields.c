@@ -2,11 +2,14 @@
 #include "json-writer.h"
 #include "mem-pool.h"
 #include "strmap.h"
+#include "trace2/analyze/clues.h"
+#include "trace2/analyze/groups.h"
 #include "trace2/analyze/pack_stats.h"
 #include "trace2/export/flat.h"
 #include "trace2/export/spans.h"
 #include "trace2/export/formats.h"
 #include "trace2/export/jw.h"
+#include "trace2/read/facts.h"
 #include "trace2/read/outcome.h"
 
 /*
@@ -280,11 +283,60 @@ static void add_root(struct line *line, const struct tr2_command *command,
 	set(line, "outcome", tr2_outcome_name(command->outcome));
 }
 
+/* A record may call a fact anything, so those of the line itself go first. */
+static void add_fact(const struct tr2_fact *fact, void *data)
+{
+	struct line *line = data;
+	const char *name;
+
+	if (strmap_contains(&line->by_name, fact->name) ||
+	    !strcmp(fact->name, "failed") || !strcmp(fact->name, "at_least"))
+		return;
+	name = mem_pool_strdup(&line->pool, fact->name);
+	if (fact->text)
+		set(line, name, fact->text);
+	else
+		add(line, name, fact->number);
+}
+
+/* With these, a database can rank commands as "git trace2 top" does. */
+static void add_keys(struct line *line, const struct tr2_command *command)
+{
+	static const char *const keys[] = { "repo", "host" };
+	struct strbuf value = STRBUF_INIT;
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		strbuf_reset(&value);
+		if (tr2_groups_add_value(&value, command, keys[i]))
+			set(line, keys[i], mem_pool_strdup(&line->pool, value.buf));
+	}
+	strbuf_release(&value);
+	tr2_facts_each_below(command->root, add_fact, line);
+}
+
+static void add_findings(struct line *line, const struct tr2_clues *clues)
+{
+	struct strbuf names = STRBUF_INIT;
+
+	if (!clues->nr)
+		return;
+	tr2_clues_add_names(&names, clues);
+	set(line, "findings", mem_pool_strdup(&line->pool, names.buf));
+	strbuf_release(&names);
+	for (size_t i = 0; i < clues->nr; i++)
+		add(line,
+		    mem_pool_strfmt(&line->pool, "findings.%s_us",
+				    clues->items[i].cause->name),
+		    clues->items[i].cost_us);
+}
+
 static void add_command(struct tr2_export *export,
 			const struct tr2_command *command)
 {
 	struct json_writer jw = JSON_WRITER_INIT;
 	struct line line = { 0 };
+	struct tr2_clues *clues = export->options.clues ? export->options.clues :
+							  export->state;
 
 	line.last = &line.first;
 	mem_pool_init(&line.pool, 0);
@@ -292,6 +344,9 @@ static void add_command(struct tr2_export *export,
 	strmap_init_with_options(&line.by_name, &line.pool, 0);
 	add_root(&line, command, export->options.with_args);
 	add_nodes(&line, &command->root->node);
+	tr2_clues_find(clues, command);
+	add_findings(&line, clues);
+	add_keys(&line, command);
 
 	jw_object_begin(&jw, 0);
 	for (const struct field *f = line.first; f; f = f->next)
@@ -306,7 +361,15 @@ static void add_command(struct tr2_export *export,
 	mem_pool_discard(&line.pool, 0);
 }
 
+static int end(struct tr2_export *export)
+{
+	tr2_clues_release(export->state);
+	return 0;
+}
+
 const struct tr2_format tr2_format_fields = {
 	.name = "fields",
+	.state_size = sizeof(struct tr2_clues),
 	.command = add_command,
+	.end = end,
 };

@@ -6,6 +6,7 @@
 #include "trace2/export/spans.h"
 #include "trace2/export/escape.h"
 #include "trace2/export/tracestate.h"
+#include "trace2/read/facts.h"
 #include "trace2/read/outcome.h"
 
 /* The members of JSON data are not added beyond this. */
@@ -128,6 +129,31 @@ static void add_exit_code(struct builder *b, int64_t code)
 		set_error(b, mem_pool_strfmt(&b->pool, "exit:%" PRId64, code));
 }
 
+static void add_fact(const struct tr2_fact *fact, void *builder)
+{
+	const char *key = key_for(builder, "fact", fact->name, "");
+
+	if (fact->text)
+		add_text(builder, key, fact->text);
+	else
+		add_number(builder, key, fact->number);
+}
+
+static void add_findings(struct builder *b, const struct tr2_clues *clues)
+{
+	struct strbuf names = STRBUF_INIT;
+
+	tr2_clues_add_names(&names, clues);
+	add_text(b, "git.findings", mem_pool_strdup(&b->pool, names.buf));
+	strbuf_release(&names);
+	for (size_t i = 0; i < clues->nr; i++) {
+		const struct tr2_cause *cause = clues->items[i].cause;
+
+		add_number(b, key_for(b, "findings", cause->name, "_us"),
+			   tr2_clues_cost(clues, cause));
+	}
+}
+
 static void describe_process(struct builder *b,
 			     const struct tr2_process *process)
 {
@@ -166,6 +192,9 @@ static void describe_process(struct builder *b,
 	for (const struct tr2_param *p = process->params; p; p = p->next)
 		add_text(b, key_for(b, "param", p->key, ""),
 			 p->value ? p->value : "true");
+	tr2_facts_each(process, add_fact, b);
+	if (process == b->command->root && b->writer->clues.nr)
+		add_findings(b, &b->writer->clues);
 }
 
 static void describe_child(struct builder *b, const struct tr2_node *node)
@@ -380,7 +409,7 @@ static void leave_node(const struct tr2_node *node UNUSED, void *data)
 	b->depth--;
 }
 
-void tr2_spans_write(const struct tr2_span_writer *writer,
+void tr2_spans_write(struct tr2_span_writer *writer,
 		     const struct tr2_command *command)
 {
 	struct builder b = {
@@ -390,12 +419,19 @@ void tr2_spans_write(const struct tr2_span_writer *writer,
 		.encoded = STRBUF_INIT,
 	};
 
+	tr2_clues_find(&writer->clues, command);
 	tr2_spans_trace_id(b.span.trace_id, command);
 	tr2_walk(&command->root->node, enter_node, leave_node, &b);
 	free(b.span.attributes);
 	free(b.stack);
 	strbuf_release(&b.trace_state);
 	strbuf_release(&b.encoded);
+}
+
+void tr2_spans_release(struct tr2_span_writer *writer)
+{
+	string_list_clear(&writer->resource, 1);
+	tr2_clues_release(&writer->clues);
 }
 
 static void append_span(const struct strbuf *span, void *data)
@@ -437,6 +473,6 @@ int tr2_spans_export_end(struct tr2_export *export)
 
 	state->writer.format->end(&export->out, &state->writer.resource);
 	strbuf_addch(&export->out, '\n');
-	string_list_clear(&state->writer.resource, 1);
+	tr2_spans_release(&state->writer);
 	return 0;
 }

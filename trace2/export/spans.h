@@ -2,6 +2,7 @@
 #define TR2_EXPORT_SPANS_H
 
 #include "string-list.h"
+#include "trace2/analyze/clues.h"
 #include "trace2/export/export.h"
 #include "trace2/export/flat.h"
 
@@ -67,10 +68,14 @@ struct tr2_span_writer {
 	/* Called with the bytes of each span, parents first. */
 	void (*emit)(const struct strbuf *span, void *data);
 	void *data;
+
+	/* Private; zeroed at first. */
+	struct tr2_clues clues;
 };
 
-void tr2_spans_write(const struct tr2_span_writer *writer,
+void tr2_spans_write(struct tr2_span_writer *writer,
 		     const struct tr2_command *command);
+void tr2_spans_release(struct tr2_span_writer *writer);
 
 /* The parts of a `struct tr2_format` that prints one document of JSON. */
 struct tr2_spans_export {

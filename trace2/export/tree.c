@@ -384,6 +384,12 @@ static void add_process(struct json_writer *jw,
 	if (process->has_usage)
 		add_numbers(jw, "ru", process->usage, TR2_TREE_USAGE_NR);
 
+	if (process->facts) {
+		jw_object_inline_begin_object(jw, "facts");
+		for (const struct tr2_fact *f = process->facts; f; f = f->next)
+			tr2_jw_fact(f, jw);
+		jw_end(jw);
+	}
 	if (process->params) {
 		jw_object_inline_begin_array(jw, "params");
 		for (const struct tr2_param *p = process->params; p;

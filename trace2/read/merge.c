@@ -114,14 +114,15 @@ static void merge_facts(struct tr2_fact **into, struct tr2_fact *from)
 {
 	for (struct tr2_fact *next; from; from = next) {
 		struct tr2_fact **same = into;
+		size_t nr = 0;
 
-		while (*same && strcmp((*same)->name, from->name))
+		for (; *same && strcmp((*same)->name, from->name); nr++)
 			same = &(*same)->next;
 		next = from->next;
 		from->next = NULL;
 		if (*same)
 			tr2_fact_combine(*same, from);
-		else
+		else if (nr < TR2_TREE_MAX_FACTS)
 			*same = from;
 	}
 }

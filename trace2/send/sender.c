@@ -475,6 +475,6 @@ void tr2_sender_free(struct tr2_sender *sender)
 	if (sender->filling)
 		free_batch(sender, sender->filling,
 			   &sender->stats.undeliverable);
-	string_list_clear(&sender->writer.resource, 1);
+	tr2_spans_release(&sender->writer);
 	free(sender);
 }
