@@ -120,3 +120,14 @@ test_metric () {
 	grep -F "$(echo "$2" | sed 's/{.*//')" "$1"
 	return 1
 }
+
+# The record of a command with facts, a label and a finding.
+slow_command () {
+	tr -d '\n' <<-\EOF &&
+	{"tree":1,"sid":"20261225T040000.000000Z-H0000abcd-P00000001","cmd":"upload-pack",
+	"t":[1798171200000000,0,500000],"exit":0,"repo":"/a.git",
+	"params":[["command","USER","ann"]],"facts":{"request":"listing",
+	"refs_loose":900,"refs_loose_us":250000,"env:CORRELATION_ID":"01X","failed":"no"}}
+	EOF
+	echo
+}

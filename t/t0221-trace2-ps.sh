@@ -35,7 +35,30 @@ test_expect_success 'running processes form a tree' '
 	test_line_count = 3 out &&
 	test_grep "^ *PID  STATE  *AGE  *CPU  *MEMORY  COMMAND  *REPOSITORY  *WHERE$" out &&
 	test_grep "running .*B  trace2-tree .* a/outer > a/inner > commit$" out &&
-	test_grep "running .*B    commit  *$(pwd -P)  .*hook:pre-commit$" out
+	test_grep "running .*B    commit  *$(pwd -P)  .*hook:pre-commit" out
+'
+
+test_expect_success 'a hook that hangs has its pid, also in JSON' '
+	test_hook pre-commit <<-\EOF &&
+	echo $$ >pid
+	for attempt in 1 2 3 4 5 6 7 8 9
+	do
+		git trace2 ps >out && grep "(pid" out && break
+		sleep 1
+	done
+	git trace2 ps --json >json
+	EOF
+	live_steps run "git commit -q --allow-empty -m three" &&
+	test_grep "hook:pre-commit (pid $(cat pid))$" out &&
+	test_grep "^{\"processes\":\[{\"pid\":.*\"command\":\"commit\"" json &&
+	test_grep "\"children\":\[{\"name\":\"hook:pre-commit\",\"pid\":$(cat pid)," json
+'
+
+test_expect_success 'git trace2 leaves no record of itself' '
+	traced git trace2 ps live &&
+	test_must_be_empty tree &&
+	traced git -c alias.look="!git trace2 ps live" look &&
+	test_line_count = 1 tree
 '
 
 test_lazy_prereq PROC_STAT 'test -r /proc/self/stat'

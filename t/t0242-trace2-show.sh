@@ -69,4 +69,67 @@ test_expect_success !MINGW 'a status file that is locked is running' '
 	test_grep "a/now \[unfinished\]" out
 '
 
+test_expect_success '--depth and --min-share' '
+	tree_record a gc 0 10000 "\"nodes\":[[\"r\",0,0,5000,null,0,\"large\"],
+		[\"r\",1,0,4000,null,0,\"deep\"],[\"r\",0,5000,400,null,0,\"small\"]],
+		\"facts\":{\"packs\":7}" >trim &&
+	git trace2 show --depth=1 trim >out &&
+	test_grep a/small out &&
+	test_grep ! -e a/deep -e packs out &&
+	git trace2 show --min-share=4.5% --facts trim >out &&
+	test_grep a/deep out &&
+	test_grep "fact packs = 7" out &&
+	test_grep ! a/small out &&
+	test_expect_code 129 git trace2 show --min-share=nan trim &&
+	test_expect_code 129 git trace2 show --depth=-1 trim
+'
+
+test_expect_success '--brief fits a screen' '
+	test_commit one &&
+	git trace2 record -o clone.trace -- git clone --no-local --progress . clone &&
+	COLUMNS=50 git trace2 show --brief --min-share=0 clone.trace >out &&
+	test_line_count = 23 out &&
+	test_grep ! -e "^.\{51\}" -e progress/ -e " = " out &&
+	test_grep upload-pack out
+'
+
+test_expect_success '--brief keeps a failure, however short' '
+	tree_record a gc 0 10000 "\"nodes\":[[\"r\",0,0,5,null,0,\"failing\"],
+		[\"r\",0,5,5,null,0,\"quick\"]],\"errors\":[[1,2,\"oh no\"]]" |
+	git trace2 show --brief >out &&
+	test_grep "a/failing  error: oh no" out &&
+	test_grep ! a/quick out
+'
+
+shown () {
+	for attempt in $(test_seq 60)
+	do
+		grep "^sid $1\$" followed && return
+		test -z "$2" || tree_record "$1" gc 0 1 >>"$2"
+		sleep 1
+	done
+	return 1
+}
+
+test_expect_success !MINGW '--follow goes on across rotation and truncation' '
+	mkdir logs folder &&
+	tree_record old gc 0 1 >logs/log &&
+	{ git trace2 show --follow logs/log folder >followed & } &&
+	test_when_finished "kill $!" &&
+	shown first logs/log &&
+	mv logs/log logs/log.1 &&
+	tree_record rotated gc 0 1 >logs/log &&
+	tree_record late gc 0 1 >>logs/log.1 &&
+	tree_record own-file gc 0 1 >folder/file &&
+	shown rotated && shown late && shown own-file &&
+	tree_record cut gc 0 1 >logs/log &&
+	shown cut &&
+	test_grep ! "sid old" followed
+'
+
+test_expect_success '--follow ends with its pipe' '
+	git trace2 show --follow <trim >out &&
+	test_grep a/large out
+'
+
 test_done

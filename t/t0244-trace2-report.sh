@@ -88,4 +88,21 @@ test_expect_success 'an empty input is an error' '
 	test_grep "the input is empty" err
 '
 
+test_expect_success 'shares of the CPU time, and only the largest rows' '
+	{
+		tree_record a gc 0 9000 "\"ru\":[6000,0,0,0,0,0,0,0,0],\"nodes\":[
+			[\"r\",0,0,5000,4000,0,\"large\"],[\"r\",0,5000,100,100,0,\"small\"]]" &&
+		tree_record b log 0 2000 "\"ru\":[1000,1000,0,0,0,0,0,0,0]"
+	} >shares &&
+	git trace2 report shares >out &&
+	test_grep "^CPU time of all commands: 8.00 ms" out &&
+	test_grep "75.0%  gc$" out &&
+	test_grep "50.0%  gc: a/large$" out &&
+	git trace2 report -n 2 --slowest=0 shares >out &&
+	test_grep a/large out &&
+	test_grep ! -e a/small -e log out &&
+	git trace2 report --json shares >json &&
+	test_grep "\"cpu_us\":8000.*\"cpu_share\":0.7500" json
+'
+
 test_done

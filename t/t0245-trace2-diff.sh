@@ -60,4 +60,31 @@ test_expect_success 'both inputs are needed' '
 	test_must_be_empty out
 '
 
+# packed <mode> <CPU time> <wait for the disk> <facts>
+packed () {
+	tree_record a pack-objects 0 900000 "\"ru\":[$2,0,0,0,0,0,0,0,0],
+		\"data\":[[0,0,0,\"mode\",\"$1\"]],\"facts\":{$4},
+		\"waits\":[[0,0,0,0,0,0,0,$3]]" |
+	sed "s/\"cats\":\[\"a\"\]/\"cats\":[\"pack-objects\"]/"
+}
+
+test_expect_success 'CPU time, states and facts that have changed' '
+	packed bitmap 100000 0 "\"packs\":10,\"bitmap\":\"yes\",\"shallow\":\"no\"" >fast &&
+	packed walk 500000 300000 "\"packs\":11,\"bitmap\":\"no\",\"commits_parsed\":70" >slow &&
+	git trace2 diff fast slow >out &&
+	sed -n "s/^  pack-objects: //p" out >actual &&
+	cat >expect <<-\EOF &&
+	bitmap went from yes to no
+	mode went from bitmap to walk
+	cpu went from 100 ms to 500 ms
+	the wait for disk went from 0.000 ms to 300 ms
+	commits_parsed went from 0 to 70
+	EOF
+	test_cmp expect actual &&
+	git trace2 diff --json fast slow >json &&
+	test_grep "\"name\":\"pack-objects/mode\",\"before\":\"bitmap\",\"after\":\"walk\"" json &&
+	git trace2 diff slow slow >out &&
+	test_grep ! "went from" out
+'
+
 test_done

@@ -117,4 +117,12 @@ test_expect_success 'labels are plain text' '
 	test_grep "{command=\"a_b_c_d_e__[0-9]\{69\}\"} 1$" out
 '
 
+test_expect_success 'findings are counted, and start at 0' '
+	slow_command >slow &&
+	git trace2 export --format=prometheus slow >out &&
+	test_grep -x -F "git_findings_total{cause=\"loose-refs\"} 1" out &&
+	test_grep -x -F "git_findings_seconds_total{cause=\"loose-refs\"} 0.25" out &&
+	test_grep -x -F "git_findings_total{cause=\"slow-hook\"} 0" out
+'
+
 test_done

@@ -220,4 +220,13 @@ test_expect_success 'control characters are escaped' '
 	test_escapes_controls zipkin
 '
 
+test_expect_success 'facts, labels and findings' '
+	slow_command | git trace2 export --format=zipkin >out &&
+	for tag in fact.request=listing fact.env:USER=ann correlation_id=01X \
+		findings=loose-refs findings.loose-refs_us=250000
+	do
+		test_grep -F "\"git.${tag%=*}\":\"${tag#*=}\"" out || return 1
+	done
+'
+
 test_done

@@ -83,4 +83,13 @@ test_expect_success 'a failure, from an event log' '
 	test_jq out ".args | endswith(\" cat-file -t missing\")" true
 '
 
+test_expect_success JQ 'facts, labels and findings, under the keys of top' '
+	slow_command | git trace2 export --format=fields >out &&
+	jq -e ".repo == \"/a.git\" and .host == \"H0000abcd\" and
+		.request == \"listing\" and .refs_loose == 900 and
+		.[\"env:USER\"] == \"ann\" and .correlation_id == \"01X\" and
+		.findings == \"loose-refs\" and .[\"findings.loose-refs_us\"] == 250000" out &&
+	test_grep ! "\"failed\":\"no\"" out
+'
+
 test_done

@@ -62,4 +62,10 @@ test_expect_success 'records of an event log have no secrets' '
 	test_grep ! SECRET out
 '
 
+test_expect_success 'facts are kept' '
+	tree_record a gc 0 1 "\"facts\":{\"packs\":7,\"bitmap\":\"no\"}" |
+	git trace2 export --format=tree >out &&
+	test_grep "\"facts\":{\"packs\":7,\"bitmap\":\"no\"}" out
+'
+
 test_done

@@ -315,8 +315,8 @@ static void check_record(void)
 	if (length_of("profile"))
 		check_profile(test_json_get(record, "profile"));
 	for (size_t i = 0; i < length_of("facts"); i++)
-		require(has_shape(item_of("facts", i), "u") ||
-			has_shape(item_of("facts", i), "s"));
+		require(has_type(item_of("facts", i), 'u') ||
+			has_type(item_of("facts", i), 's'));
 	if (length_of("dropped"))
 		check_members(test_json_get(record, "dropped"), dropped);
 

@@ -32,22 +32,30 @@ int64_t tr2_cause_number(const struct tr2_node *process, const char *name)
 	return datum && datum->has_sum ? datum->sum : 0;
 }
 
+static int64_t work_of(const struct tr2_node *region)
+{
+	const struct tr2_states *states = region->states;
+	int64_t us;
+
+	if (!states)
+		return region->wall_us;
+	us = states->us[TR2_STATE_RUNNING] + states->us[TR2_STATE_THREADS];
+
+	/* The threads that it waited for may have had no core either. */
+	if (region->cpu_us >= 0)
+		us = tr2_min(us, region->cpu_us);
+	return us + states->us[TR2_STATE_DISK];
+}
+
 int64_t tr2_cause_work(const struct tr2_node *process,
 		       const char *const *regions)
 {
 	int64_t us = 0;
 
 	for (const struct tr2_node *node = process; node;
-	     node = tr2_region_next(node, process)) {
-		const struct tr2_states *states = node->states;
-
-		if (node == process || !is_among(node->name, regions))
-			continue;
-		us = tr2_sum(us, states ? states->us[TR2_STATE_RUNNING] +
-						  states->us[TR2_STATE_DISK] +
-						  states->us[TR2_STATE_THREADS] :
-					  node->wall_us);
-	}
+	     node = tr2_region_next(node, process))
+		if (node != process && is_among(node->name, regions))
+			us = tr2_sum(us, work_of(node));
 	return us;
 }
 

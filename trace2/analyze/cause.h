@@ -25,6 +25,9 @@ struct tr2_cause {
 	/* Processes that suffer from it do so at the same time. */
 	bool overlaps;
 
+	/* It stretches a command, and so would make other causes look small. */
+	bool starves;
+
 	/* It is looked for in hooks, rather than in processes. */
 	bool in_hooks;
 

@@ -16,6 +16,35 @@ static int64_t fact(const struct tr2_node *node, const char *name)
 	return tr2_facts_number(node->process, name);
 }
 
+/* Below receive-pack, a quarantine stands in for the repository's objects. */
+static int64_t store_fact(const struct tr2_node *node, const char *name)
+{
+	for (const struct tr2_node *up = node; up; up = up->parent)
+		if (up->kind == TR2_NODE_PROCESS &&
+		    !strcmp(up->name, "receive-pack"))
+			return fact(up, name);
+	return fact(node, name);
+}
+
+/*
+ * The clock also ran while the process had no core. Samples of short steps
+ * leave most of that out, but long steps have their full part of it.
+ */
+static int64_t time_of(const struct tr2_node *node, const char *name,
+		       bool long_steps)
+{
+	int64_t us = fact(node, name), work, starved;
+
+	if (!node->states)
+		return us;
+	work = node->states->us[TR2_STATE_RUNNING] +
+	       node->states->us[TR2_STATE_DISK];
+	starved = node->states->us[TR2_STATE_RUN_QUEUE];
+	if (long_steps && starved)
+		us = (double)us * work / (work + starved);
+	return tr2_min(us, work + node->states->us[TR2_STATE_THREADS]);
+}
+
 static bool fact_is(const struct tr2_node *node, const char *name,
 		    const char *value)
 {
@@ -65,10 +94,10 @@ static int64_t graph_cost(const struct tr2_node *node)
 	if (parsed < MANY_COMMITS || !could_use_graph(node))
 		return 0;
 	if (needless > 0)
-		parsing = (double)fact(node, "commits_parsed_us") * needless /
+		parsing = (double)time_of(node, "commits_parsed_us", false) * needless /
 			  parsed;
 	if (fact(node, "ancestry_steps") > fact(node, "commits_from_graph"))
-		searching = fact(node, "ancestry_us");
+		searching = time_of(node, "ancestry_us", true);
 
 	/* A search includes the parsing of the commits that it comes to. */
 	return tr2_max(parsing, searching);
@@ -107,7 +136,7 @@ static int64_t bloom_cost(const struct tr2_node *node)
 {
 	return fact(node, "path_misses") >= MANY_COMMITS &&
 			       could_use_graph(node) ?
-		       fact(node, "path_misses_us") :
+		       time_of(node, "path_misses_us", true) :
 		       0;
 }
 
@@ -137,7 +166,7 @@ static bool is_pushing(const struct tr2_node *node)
 /* A bitmap needs all reachable objects to be in the repository's own packs. */
 static bool can_have_bitmap(const struct tr2_node *node)
 {
-	return !fact(node, "alternates") && !fact_is(node, "partial", "yes") &&
+	return !store_fact(node, "alternates") && !fact_is(node, "partial", "yes") &&
 	       !fact_is(node, "shallow", "yes");
 }
 
@@ -207,10 +236,10 @@ static void bitmap_cure(struct strbuf *out, const struct tr2_node *node)
 
 static int64_t packs_cost(const struct tr2_node *node)
 {
-	int64_t limit = tr2_max(2, log_of(fact(node, "packs_kib") / 1024.0, 1.8));
+	int64_t limit = tr2_max(2, log_of(store_fact(node, "packs_kib") / 1024.0, 1.8));
 
-	return fact(node, "packs_outside_midx") > limit ?
-		       fact(node, "pack_misses_us") :
+	return store_fact(node, "packs_outside_midx") > limit ?
+		       time_of(node, "pack_misses_us", false) :
 		       0;
 }
 
@@ -219,14 +248,14 @@ static void packs_evidence(struct strbuf *out, const struct tr2_node *node)
 	strbuf_addf(out,
 		    _("searched a pack in vain %" PRId64 " times; %" PRId64
 		      " packs are in no multi-pack index"),
-		    fact(node, "pack_misses"), fact(node, "packs_outside_midx"));
+		    fact(node, "pack_misses"), store_fact(node, "packs_outside_midx"));
 }
 
 static int64_t loose_objects_cost(const struct tr2_node *node)
 {
 	return fact(node, "objects_loose") > MANY_LOOSE_OBJECTS &&
 			       !is_pushing(node) ?
-		       fact(node, "objects_loose_us") :
+		       time_of(node, "objects_loose_us", false) :
 		       0;
 }
 
@@ -244,7 +273,7 @@ static int64_t loose_refs_cost(const struct tr2_node *node)
 	int64_t limit = log_of(fact(node, "packed_refs_bytes") / 100.0, 1.15);
 
 	return fact(node, "refs_loose") >= tr2_max(16, limit) ?
-		       fact(node, "refs_loose_us") :
+		       time_of(node, "refs_loose_us", false) :
 		       0;
 }
 
@@ -289,11 +318,20 @@ static int64_t many_refs_cost(const struct tr2_node *node)
 	static const char *const check[] = { "rev-list/setup",
 					     "rev-list/prepare-walk",
 					     "rev-list/mark-edges", NULL };
+	int64_t us = -time_of(node, "refs_loose_us", false);
 
 	if (refs_gone_through(node) < MANY_REFS)
 		return 0;
-	return tr2_cause_work(node, checks_connectivity(node) ? check : listing) -
-	       fact(node, "refs_loose_us");
+	if (!checks_connectivity(node))
+		return us + tr2_cause_work(node, listing);
+
+	for (const struct tr2_node *below = node; below;
+	     below = tr2_node_next(below, node))
+		if (below->kind == TR2_NODE_PROCESS &&
+		    is_named(below, "for-each-ref"))
+			us = tr2_sum(us, tr2_max(below->cpu_us, 0) -
+						 fact(below, "refs_loose_us"));
+	return us + tr2_cause_work(node, check);
 }
 
 static void many_refs_evidence(struct strbuf *out, const struct tr2_node *node)
@@ -342,6 +380,12 @@ static void many_refs_cure(struct strbuf *out, const struct tr2_node *node)
 					   _("# Only if no client pushes to these:"));
 	tr2_cause_add_git(out, node);
 	strbuf_addf(out, "config --add %s %s", hiding_setting(node), folder);
+
+	/* From a quarantine, all refs are listed again as an alternate's. */
+	if (*hiding_setting(node) == 'r') {
+		tr2_cause_add_git(out, node);
+		strbuf_addstr(out, "config core.alternateRefsPrefixes refs/heads/");
+	}
 }
 
 static int64_t delta_cost(const struct tr2_node *node)

@@ -178,7 +178,7 @@ static void fsync_cure(struct strbuf *out, const struct tr2_node *node UNUSED)
 /* While the main thread waits for workers, it is they who need a core. */
 static int64_t without_core(const struct tr2_node *process)
 {
-	int64_t workers = 0;
+	int64_t workers = 0, own;
 
 	if (!process->states)
 		return 0;
@@ -191,8 +191,9 @@ static int64_t without_core(const struct tr2_node *process)
 					workers,
 					node->states->us[TR2_STATE_RUN_QUEUE] /
 						tr2_max(node->count, 1));
-	return process->states->us[TR2_STATE_RUN_QUEUE] +
-	       tr2_min(workers, process->states->us[TR2_STATE_THREADS]);
+	own = process->states->us[TR2_STATE_RUN_QUEUE];
+	return tr2_max(own, tr2_min(workers,
+				    own + process->states->us[TR2_STATE_THREADS]));
 }
 
 static int64_t quota_cost(const struct tr2_node *node)
@@ -260,8 +261,8 @@ const struct tr2_cause tr2_wait_causes[] = {
 	{ WAIT("slow-client", client), .overlaps = true },
 	{ WAIT("lock-wait", lock), .subject = lock_path },
 	{ WAIT("slow-fsync", fsync) },
-	{ WAIT("cpu-contention", contention), .overlaps = true },
-	{ WAIT("cpu-quota", quota), .overlaps = true },
+	{ WAIT("cpu-contention", contention), .overlaps = true, .starves = true },
+	{ WAIT("cpu-quota", quota), .overlaps = true, .starves = true },
 	{ WAIT("cold-cache", disk) },
 	{ 0 },
 };

@@ -1,9 +1,9 @@
 #include "git-compat-util.h"
+#include "parse.h"
 #include "trace2/analyze/clues.h"
 #include "trace2/read/facts.h"
 
-/* Below the first nothing is worth a cure; from the second, any share is. */
-#define LEAST_COST_US	  20000
+/* From this cost on, a cure for a repository is worth it whatever its share. */
 #define TELLING_COST_US 1000000
 
 /* A request is forgotten after this long, or when another takes its slot. */
@@ -128,11 +128,21 @@ static void try_repeat(struct tr2_clues *clues, const struct tr2_node *node)
 		add_clue(clues, &tr2_repeated_request, node, us);
 }
 
+/* Tests lower the limit, so that they need no large repositories. */
+static int64_t slow_us(void)
+{
+	static int64_t us = -1;
+
+	if (us < 0)
+		us = git_env_ulong("GIT_TEST_TRACE2_SLOW_US", TR2_CLUES_MIN_US);
+	return us;
+}
+
 static bool matters(const struct tr2_clue *clue, int64_t busy_us)
 {
 	if (clue->cause->per_repo && clue->cost_us >= TELLING_COST_US)
 		return true;
-	return clue->cost_us >= LEAST_COST_US &&
+	return clue->cost_us >= slow_us() / 5 &&
 	       clue->cost_us >= busy_us / 100 * clue->cause->min_percent;
 }
 
@@ -148,11 +158,11 @@ static int compare_clues(const void *one, const void *two)
 bool tr2_clues_find(struct tr2_clues *clues, const struct tr2_command *command)
 {
 	const struct tr2_node *root = &command->root->node;
-	int64_t busy_us = command->busy_us;
+	int64_t busy_us = command->busy_us, fed_us = busy_us;
 	size_t nr = 0;
 
 	clues->nr = 0;
-	if (busy_us < TR2_CLUES_MIN_US)
+	if (busy_us < slow_us())
 		return false;
 
 	for (const struct tr2_node *node = root; node;
@@ -170,7 +180,13 @@ bool tr2_clues_find(struct tr2_clues *clues, const struct tr2_command *command)
 		struct tr2_clue *clue = &clues->items[i];
 
 		clue->cost_us = tr2_min(clue->cost_us, busy_us);
-		if (matters(clue, busy_us))
+		if (clue->cause->starves)
+			fed_us = tr2_max(fed_us - clue->cost_us, 0);
+	}
+	for (size_t i = 0; i < clues->nr; i++) {
+		const struct tr2_clue *clue = &clues->items[i];
+
+		if (matters(clue, clue->cause->per_repo ? fed_us : busy_us))
 			clues->items[nr++] = *clue;
 	}
 	clues->nr = nr;
