@@ -8,6 +8,10 @@
 #include "trace2/export/formats.h"
 #include "trace2/view/flamegraph.h"
 #include "trace2/view/show.h"
+#include "trace2/analyze/findings.h"
+#include "trace2/analyze/groups.h"
+#include "trace2/view/explain.h"
+#include "trace2/view/top.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -24,6 +28,8 @@ static const struct tr2_format *const formats[] = {
 struct consumers {
 	struct tr2_export exports[ARRAY_SIZE(formats)];
 	struct tr2_summary summary;
+	struct tr2_findings findings;
+	struct tr2_groups groups;
 };
 
 static void check_node(const struct tr2_node *node, void *data UNUSED)
@@ -67,6 +73,8 @@ static void take_command(const struct tr2_command *command, void *data)
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
 		tr2_export_command(&consumers->exports[i], command);
 	tr2_summary_add(&consumers->summary, command);
+	tr2_findings_add(&consumers->findings, command);
+	tr2_groups_add(&consumers->groups, command);
 }
 
 /* Only files can be compressed, in UTF-16 or perf logs. */
@@ -97,8 +105,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const struct tr2_export_options export_options = {
 		.by_cpu = size % 5 == 0,
 		.with_args = 1,
+		.with_facts = 1,
+		.brief = size % 7 == 0,
+		.columns = size % 3 ? 0 : 60,
 	};
-	struct consumers consumers;
+	const char *keys[] = { "repo", "request", "agent", "host", "hour" };
+	struct consumers consumers = {
+		.findings = TR2_FINDINGS_INIT,
+		.groups = { .keys = keys, .nr_keys = ARRAY_SIZE(keys) },
+	};
 	struct tr2_reader_options options = {
 		.command_fn = take_command,
 		.data = &consumers,
@@ -112,6 +127,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		tr2_export_begin(&consumers.exports[i], formats[i],
 				 &export_options);
 	tr2_summary_init(&consumers.summary, 2);
+	tr2_groups_init(&consumers.groups);
 
 	if (size && (data[0] == 0x1f || data[0] >= 0xfe ||
 		     memchr(data, '|', size)))
@@ -133,6 +149,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			 size % 2);
 	tr2_diff_write(&report, &consumers.summary, &consumers.summary,
 		       size % 2);
+	tr2_findings_finish(&consumers.findings);
+	tr2_explain_write(&report, &consumers.findings, SIZE_MAX, size % 2);
+	tr2_findings_release(&consumers.findings);
+	tr2_groups_finish(&consumers.groups);
+	tr2_top_write(&report, &consumers.groups, SIZE_MAX, size % 2);
+	tr2_groups_release(&consumers.groups);
 	check_text(&report);
 	tr2_summary_release(&consumers.summary);
 	return 0;
