@@ -96,6 +96,8 @@ test_expect_success 'headers go to an OTLP endpoint only' '
 	test_grep ! Authorization requests/2.head
 '
 
+test_lazy_prereq GZIP 'gzip --version'
+
 test_expect_success GZIP 'compression' '
 	start_endpoint &&
 	OTEL_EXPORTER_OTLP_COMPRESSION=gzip git trace2 send --otlp="$url" --args "$push" &&

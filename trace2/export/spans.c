@@ -2,6 +2,7 @@
 #include "hash.h"
 #include "hex.h"
 #include "mem-pool.h"
+#include "strmap.h"
 #include "trace2/export/otel.h"
 #include "trace2/export/spans.h"
 #include "trace2/export/escape.h"
@@ -11,6 +12,9 @@
 
 /* The members of JSON data are not added beyond this. */
 #define MAX_ATTRIBUTES 256
+
+/* Up to here a search is quicker than a map. */
+#define FEW_ATTRIBUTES 64
 
 struct open_span {
 	char id[TR2_SPAN_ID_HEXSZ + 1];
@@ -25,6 +29,7 @@ struct builder {
 	const struct tr2_command *command;
 	struct tr2_span span;
 	size_t attributes_alloc;
+	struct strintmap positions; /* of those beyond FEW_ATTRIBUTES */
 	struct strbuf trace_state, encoded;
 	const struct tr2_process *context_of;
 	struct mem_pool pool;
@@ -65,10 +70,16 @@ const struct tr2_span_attribute *tr2_span_find(const struct tr2_span *span,
 static struct tr2_span_attribute *attribute(struct builder *b, const char *key)
 {
 	struct tr2_span *span = &b->span;
-	const struct tr2_span_attribute *old = tr2_span_find(span, key);
-	size_t i = old ? (size_t)(old - span->attributes) : span->attributes_nr;
+	size_t i = 0, few = tr2_min(span->attributes_nr, FEW_ATTRIBUTES);
 
-	if (!old)
+	while (i < few && strcmp(span->attributes[i].key, key))
+		i++;
+	if (i == FEW_ATTRIBUTES) {
+		if (!strintmap_contains(&b->positions, key))
+			strintmap_set(&b->positions, key, span->attributes_nr);
+		i = strintmap_get(&b->positions, key);
+	}
+	if (i == span->attributes_nr)
 		ALLOC_GROW_BY(span->attributes, span->attributes_nr, 1,
 			      b->attributes_alloc);
 	span->attributes[i] = (struct tr2_span_attribute){ .key = key };
@@ -342,6 +353,7 @@ static void enter_node(const struct tr2_node *node, void *data)
 	struct open_span *top;
 
 	mem_pool_init(&b->pool, 0);
+	b->positions = (struct strintmap)STRINTMAP_INIT;
 	b->pool.block_alloc = 4096;
 	span->node = node;
 	span->error = NULL;
@@ -399,6 +411,7 @@ static void enter_node(const struct tr2_node *node, void *data)
 	strbuf_reset(&b->encoded);
 	b->writer->format->span(&b->encoded, span, &b->writer->resource);
 	b->writer->emit(&b->encoded, b->writer->data);
+	strintmap_clear(&b->positions);
 	mem_pool_discard(&b->pool, 0);
 }
 
