@@ -141,6 +141,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
 		tr2_export_end(&consumers.exports[i]);
+		/* This one is binary. */
+		if (!strcmp(formats[i]->name, "pprof"))
+			strbuf_reset(&consumers.exports[i].out);
 		check_text(&consumers.exports[i].out);
 	}
 	tr2_summary_finish(&consumers.summary);
