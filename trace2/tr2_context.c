@@ -1,26 +1,11 @@
 #include "git-compat-util.h"
 #include "date.h"
 #include "hash.h"
-#include "hex-ll.h"
+#include "hex.h"
 #include "trace2/tr2_context.h"
 
 /* Where OpenTelemetry's trace2receiver takes a span id from in the digest. */
 #define SPAN_ID_OFFSET 16
-
-/* Copy a field of `len` hex digits to `out`, and return what follows it. */
-static const char *parse_field(char *out, const char *in, size_t len)
-{
-	if (!in || strspn(in, "0123456789abcdef") != len)
-		return NULL;
-	memcpy(out, in, len);
-	out[len] = '\0';
-	return in + len;
-}
-
-static const char *skip_dash(const char *in)
-{
-	return in && *in == '-' ? in + 1 : NULL;
-}
 
 static bool is_zero(const char *id)
 {
@@ -30,13 +15,21 @@ static bool is_zero(const char *id)
 int tr2_traceparent_parse(struct tr2_traceparent *out, const char *value)
 {
 	char version[3], flags[3];
-	const char *p = value ? value + strspn(value, " \t") : NULL;
+	char *const fields[] = { version, out->trace_id, out->span_id, flags };
+	static const unsigned char lens[] = { 2, TR2_TRACE_ID_HEXSZ,
+					      TR2_SPAN_ID_HEXSZ, 2 };
+	const char *p;
 
-	p = parse_field(version, p, 2);
-	p = parse_field(out->trace_id, skip_dash(p), TR2_TRACE_ID_HEXSZ);
-	p = parse_field(out->span_id, skip_dash(p), TR2_SPAN_ID_HEXSZ);
-	p = parse_field(flags, skip_dash(p), 2);
-	if (!p || !strcmp(version, "ff") ||
+	if (!value)
+		return -1;
+	p = value + strspn(value, " \t");
+	for (size_t i = 0; i < ARRAY_SIZE(fields); p += lens[i++]) {
+		if ((i && *p++ != '-') ||
+		    strspn(p, "0123456789abcdef") != lens[i])
+			return -1;
+		strlcpy(fields[i], p, lens[i] + 1);
+	}
+	if (!strcmp(version, "ff") ||
 	    is_zero(out->trace_id) || is_zero(out->span_id))
 		return -1;
 
@@ -71,67 +64,62 @@ const char *tr2_sid_last_part(const char *sid)
 	return slash ? slash + 1 : sid;
 }
 
-static int number_at(const char *digits, size_t len)
-{
-	int value = 0;
+/* Year, month, day, hour, minute, second and microsecond. */
+#define TIME_FIELDS 7
 
-	while (len--)
-		value = value * 10 + *digits++ - '0';
-	return value;
-}
-
-static bool starts_with_time(const char *part)
+static bool parse_time(int fields[TIME_FIELDS], const char *part)
 {
-	for (const char *p = "00000000T000000.000000Z"; *p; p++, part++)
-		if (*p == '0' ? !isdigit(*part) : *part != *p)
+	memset(fields, 0, TIME_FIELDS * sizeof(*fields));
+	/* A digit stands for a digit of that field. */
+	for (const char *p = "00001122T334455.666666Z"; *p; p++, part++) {
+		if (isdigit(*p) && isdigit(*part))
+			fields[*p - '0'] = fields[*p - '0'] * 10 + *part - '0';
+		else if (*part != *p)
 			return false;
+	}
 	return true;
 }
 
 int64_t tr2_sid_start(const char *sid)
 {
+	int fields[TIME_FIELDS];
 	struct tm tm = { 0 };
 	time_t seconds;
 
-	while (!starts_with_time(sid)) {
+	while (!parse_time(fields, sid)) {
 		sid = strchr(sid, '/');
 		if (!sid)
 			return 0;
 		sid++;
 	}
-	tm.tm_year = number_at(sid, 4) - 1900;
-	tm.tm_mon = number_at(sid + 4, 2) - 1;
-	tm.tm_mday = number_at(sid + 6, 2);
-	tm.tm_hour = number_at(sid + 9, 2);
-	tm.tm_min = number_at(sid + 11, 2);
-	tm.tm_sec = number_at(sid + 13, 2);
+	tm.tm_year = fields[0] - 1900;
+	tm.tm_mon = fields[1] - 1;
+	tm.tm_mday = fields[2];
+	tm.tm_hour = fields[3];
+	tm.tm_min = fields[4];
+	tm.tm_sec = fields[5];
 	seconds = tm_to_time_t(&tm);
-	return seconds < 0 ?
-		       0 :
-		       (int64_t)seconds * 1000000 + number_at(sid + 16, 6);
+	return seconds < 0 ? 0 : (int64_t)seconds * 1000000 + fields[6];
 }
 
 void tr2_span_id(char out[TR2_SPAN_ID_HEXSZ + 1], const char *sid,
 		 const char *node)
 {
-	static const char digits[] = "0123456789abcdef";
+	const struct git_hash_algo *sha256 = &hash_algos[GIT_HASH_SHA256];
 	const char *process = tr2_sid_last_part(sid);
 	unsigned char digest[GIT_MAX_RAWSZ];
+	char hex[GIT_MAX_HEXSZ + 1];
 	struct git_hash_ctx ctx;
 
-	hash_algos[GIT_HASH_SHA256].init_fn(&ctx);
+	sha256->init_fn(&ctx);
 	git_hash_update(&ctx, process, strlen(process));
 	if (node) {
 		git_hash_update(&ctx, "/", 1);
 		git_hash_update(&ctx, node, strlen(node));
 	}
 	git_hash_final(digest, &ctx);
-
-	for (size_t i = 0; i < TR2_SPAN_ID_HEXSZ / 2; i++) {
-		*out++ = digits[digest[SPAN_ID_OFFSET + i] >> 4];
-		*out++ = digits[digest[SPAN_ID_OFFSET + i] & 0xf];
-	}
-	*out = '\0';
+	hash_to_hex_algop_r(hex, digest, sha256);
+	strlcpy(out, hex + 2 * SPAN_ID_OFFSET, TR2_SPAN_ID_HEXSZ + 1);
 }
 
 void tr2_child_span_id(char out[TR2_SPAN_ID_HEXSZ + 1], const char *sid, int id)

@@ -46,10 +46,18 @@ do
 			list_events "$stock" $workload $option >stock &&
 			grep "\"event\":\"version\"" trace >versions &&
 			test_grep ! -v "\"exe\":\"${version##* }\"" versions &&
+			stock_size=$(test_file_size trace) &&
 			list_events "$patched" $workload $option >patched &&
 			comm -23 stock patched >lost &&
 			test_must_be_empty lost &&
-			! cmp -s stock patched || return 1
+			! cmp -s stock patched &&
+			full_size=$(test_file_size trace) &&
+			test_env GIT_TRACE2_EVENT_DETAIL=false \
+				list_events "$patched" $workload $option >plain &&
+			test_cmp stock plain &&
+			plain_size=$(test_file_size trace) &&
+			echo "bytes: $stock_size, $full_size, and $plain_size without details" &&
+			test $((plain_size * 10)) -le $((stock_size * 11)) || return 1
 		done
 	'
 done
