@@ -20,6 +20,18 @@ serve_clients () {
 	test_must_fail git -C a fetch --upload-pack="$upload" missing.git
 }
 
+test_panels () {
+	jq -r ".panels[].targets[]?.expr" "$monitoring/dashboard.json" >templates &&
+	sed -e "s/\$__rate_interval/10m/g" -e "s/\$instance/$node/g" -e "s/\$command/.*/g" \
+		templates >queries &&
+	test_line_count = $(grep -c timeseries "$monitoring/dashboard.json") queries &&
+	while read -r expression
+	do
+		echo "$expression" &&
+		query "$expression" || return 1
+	done <queries
+}
+
 test_expect_success 'start Prometheus and node_exporter' '
 	setup_server &&
 	mkdir textfiles live &&
@@ -30,6 +42,7 @@ test_expect_success 'start Prometheus and node_exporter' '
 test_expect_success 'serve clones and pushes' '
 	start_server collector git trace2 collect --socket="$socket" --output=kept --keep-failed \
 		--live=live --metrics=textfiles/git.prom --metrics-interval=200ms &&
+	first_collector=$! &&
 	wait_until test -f textfiles/git.prom &&
 
 	# A rate needs a value from before.
@@ -58,15 +71,7 @@ test_expect_success 'the counts are right' '
 '
 
 test_expect_success 'every query of the dashboard has data' '
-	jq -r ".panels[].targets[]?.expr" "$monitoring/dashboard.json" >templates &&
-	sed -e "s/\$__rate_interval/10m/g" -e "s/\$instance/$node/g" -e "s/\$command/.*/g" \
-		templates >queries &&
-	test_line_count = $(grep -c timeseries "$monitoring/dashboard.json") queries &&
-	while read -r expression
-	do
-		echo "$expression" &&
-		query "$expression" || return 1
-	done <queries &&
+	test_panels &&
 	sed -n "s/.*label_values(\(.*\), \(.*\)).*/\1{\2!=\"\"}/p" "$monitoring/dashboard.json" >queries &&
 	test_line_count = 2 queries &&
 	while read -r expression
@@ -90,6 +95,25 @@ test_expect_success 'every metric that an alert names exists' '
 		query $name || return 1
 	done &&
 	query "node_textfile_mtime_seconds{file=~\"(.*/)?git[.]prom\"}"
+'
+
+test_expect_success 'the dashboard works across a switch of --gitaly' '
+	kill $first_collector &&
+	wait $first_collector &&
+	start_server gitaly git trace2 collect --socket="$socket" --gitaly \
+		--live=live --metrics=textfiles/git.prom --metrics-interval=200ms &&
+	wait_until test_query git_trace2_collector_commands_total 0 &&
+	serve_clients third &&
+	wait_until test_query git_trace2_collector_commands_total 6 &&
+	serve_clients fourth &&
+	wait_until test_query git_trace2_collector_commands_total 12 &&
+	test_panels &&
+
+	# The objects of both collectors count.
+	objects="{type=\"written-objects-total\"}[10m]" &&
+	panel=$(grep gitaly_pack_objects_stats queries) &&
+	query "$panel > on (type) rate(git_pack_objects_statistics_sum$objects)" &&
+	query "$panel > on (type) rate(gitaly_pack_objects_stats_sum$objects)"
 '
 
 test_expect_success 'promtool accepts the metrics' '
