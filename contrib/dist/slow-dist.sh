@@ -29,8 +29,21 @@ quick_make () {
 }
 
 bundle_make () {
-	project_make GITALY_SUFFIX=prev DEFAULT_TRACE2_TREE="$records" \
+	project_make DEFAULT_TRACE2_TREE="$records" DEFAULT_TRACE2_EVENT_DETAIL=false \
 		DEFAULT_TRACE2_TREE_SAMPLE=1 DEFAULT_TRACE2_TREE_LIVE="$(pwd)/live" "$@"
+}
+
+# gitaly_make <config>: build with the stand-in, and again with these lines.
+gitaly_make () {
+	rm -rf "$work/gitaly" &&
+	mkdir "$work/gitaly" &&
+	cp "$PROJECT_DIR/contrib/dist/gitaly.mak" "$work/gitaly/Makefile" &&
+	make -C "$work/gitaly" &&
+	cat "$1" >>"$work/gitaly/config.mak" &&
+	make -C "$work/gitaly" &&
+	embedded=$work/gitaly/_build/bin &&
+	test_write_lines stock-url stock-third -Dcurl=enabled >expect &&
+	test_cmp expect "$embedded/gitaly-git-third"
 }
 
 # gitaly_git [<variable>=<value>] <argument>...
@@ -136,7 +149,7 @@ test_expect_success 'make dist' '
 
 test_expect_success 'make gitaly-git refuses defaults that cannot work' '
 	for setting in DEFAULT_TRACE2_TREE=relative DEFAULT_TRACE2_TREE_LIVE=relative \
-		DEFAULT_TRACE2_TREE_SAMPLE=5% GITALY_SUFFIX=a/b
+		DEFAULT_TRACE2_TREE_SAMPLE=5% DEFAULT_TRACE2_EVENT_DETAIL=less GITALY_SUFFIX=a/b
 	do
 		! project_make gitaly-git "$setting" 2>err &&
 		test_grep "^error: ${setting%=*} " err || return 1
@@ -154,15 +167,28 @@ test_expect_success 'make gitaly-git' '
 	test_grep "^meson option: -Dc_args=-fno-omit-frame-pointer" bundle/manifest-prev.txt
 '
 
+test_expect_success 'Gitaly embeds the bundle under both suffixes' '
+	gitaly_make bundle/config.mak &&
+	for program in git git-remote-http git-http-backend
+	do
+		cmp bundle/gitaly-$program-prev "$embedded/gitaly-$program-prev" &&
+		cmp bundle/gitaly-$program-prev "$embedded/gitaly-$program-master" || return 1
+	done
+'
+
 test_expect_success 'our tests pass under Meson, and stay out of the built-in destination' '
 	bundle_make test-meson T="unit t0214 t0217 t026" &&
 	test_dir_is_empty "$records"
 '
 
-test_expect_success 'Gitaly can fetch the branch' '
-	project_make gitaly-branch >out &&
-	url=$(sed -n "s/.*GIT_REPO_URL=\([^ ]*\).*/\1/p" out) &&
-	commit=$(sed -n "s/.*GIT_VERSION_MASTER=\([^ ]*\).*/\1/p" out) &&
+test_expect_success 'Gitaly fetches the branch, and builds it with our options' '
+	bundle_make gitaly-branch &&
+	gitaly_make "$work/project/build/gitaly.git/config.mak" &&
+	test_cmp "$embedded/gitaly-git-prev" "$embedded/gitaly-git-master" &&
+	{ read url && read commit && cat >options; } <"$embedded/gitaly-git-prev" &&
+	test_grep -x -F -e -Dcurl=enabled options &&
+	test_grep -x -F -e "-Ddefault_trace2_tree=$records" options &&
+	test_grep ! -v -x -F -f "$work/project/build/meson/options" options &&
 	git init fetched &&
 	git -C fetched fetch --depth 1 "$url" "$commit" &&
 	tree=$(git -C fetched rev-parse FETCH_HEAD^{tree}) &&
@@ -224,6 +250,17 @@ test_expect_success 'a running command has a file in the built-in live folder' '
 	gitaly_git -C served.git -c alias.look="!ls \"$(pwd)/live\"" look >out &&
 	test_line_count = 1 out &&
 	test_dir_is_empty live
+'
+
+test_expect_success 'the event log has the built-in amount of detail' '
+	gitaly_git GIT_TRACE2_EVENT="$(pwd)/events" -C served.git log -1 &&
+	test_grep atexit events &&
+	test_grep ! "\"category\":\"log\"" events
+'
+
+test_expect_success 'a running Git can be asked for its version' '
+	gitaly_git -C served.git -c alias.ask="!/proc/\$PPID/exe version" ask >out &&
+	test_grep "^git version .*\.tree" out
 '
 
 test_expect_success 'the environment overrides the built-in settings' '

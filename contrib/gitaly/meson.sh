@@ -7,24 +7,30 @@
 meson_source=$BUILD/meson/git
 meson_output=$BUILD/meson/out
 
-# Print the options, one to a line.
-meson_options () {
+# added_options <version suffix>: print what we add to Gitaly's, one to a line.
+added_options () {
 	printf -- '-D%s\n' \
-		"version=$version$1" "built_from_commit=$base" \
-		buildtype=debugoptimized wrap_mode=nofallback \
-		curl=enabled iconv=enabled pcre2=enabled \
-		expat=disabled gettext=disabled gitweb=disabled \
-		perl=disabled python=disabled rust=disabled \
-		sha1_unsafe_backend=openssl zlib_backend=zlib \
+		"version=$version$1" "built_from_commit=$base" zlib_backend=zlib \
 		"pkg_config_path=$libs/lib/pkgconfig" \
 		"c_args=$git_flags -I$libs/include" \
 		"c_link_args=-L$libs/lib $(sed -n 's/^BASIC_LDFLAGS += //p' "$libs/git.mak" | xargs)" \
 		"default_trace2_tree=${DEFAULT_TRACE2_TREE-}" \
 		"default_trace2_tree_sample=${DEFAULT_TRACE2_TREE_SAMPLE-}" \
 		"default_trace2_tree_live=${DEFAULT_TRACE2_TREE_LIVE-}" \
-		"default_trace2_tree_profile=${DEFAULT_TRACE2_TREE_PROFILE-}"
+		"default_trace2_tree_profile=${DEFAULT_TRACE2_TREE_PROFILE-}" \
+		"default_trace2_event_detail=${DEFAULT_TRACE2_EVENT_DETAIL-}"
 	# shellcheck disable=SC2086
 	test -z "${MESON_OPTIONS-}" || printf '%s\n' $MESON_OPTIONS
+}
+
+meson_options () {
+	printf -- '-D%s\n' \
+		buildtype=debugoptimized wrap_mode=nofallback \
+		curl=enabled iconv=enabled pcre2=enabled \
+		expat=disabled gettext=disabled gitweb=disabled \
+		perl=disabled python=disabled rust=disabled \
+		sha1_unsafe_backend=openssl
+	added_options "$1"
 }
 
 # meson_build <version suffix> [<target>...]
