@@ -1,6 +1,7 @@
 #!/bin/sh
 # Put the programs that run our Git or read its output below build/interop.
-# None of them is installed as a service.
+# None of them is installed as a service. With the argument "otel-collector",
+# put only the OpenTelemetry Collector's decoder there.
 
 set -eu
 . contrib/lib.sh
@@ -11,7 +12,7 @@ mkdir -p "$dir"
 
 # once <function> <what>: run it, unless it has already succeeded.
 once () {
-	key=$(cat "$0" contrib/interop/package*.json | cksum)
+	key=$(cat "$0" contrib/interop/package*.json contrib/interop/*.go | cksum)
 	test "$(cat "$dir/$1.done" 2>/dev/null)" != "$key" || return 0
 	say "Installing $2"
 	rm -rf "${dir:?}/$1"
@@ -54,6 +55,34 @@ install_npm () {
 	cd "$1" &&
 	npm ci --ignore-scripts --no-audit --no-fund
 }
+
+# Only Debian's unstable suite has the Collector, whose source wants a recent Go.
+install_pdata () {
+	archive=$(apt_archives | awk '!/-security/ { print $1; exit }') &&
+	apt_open "$1/apt" "deb $archive sid main" &&
+	conda=$(command -v micromamba || command -v mamba || command -v conda) &&
+	"$conda" create -y -q -p "$1/go" --override-channels -c conda-forge go-nocgo &&
+	cd "$1" &&
+	apt_private apt-get download golang-opentelemetry-collector-dev \
+		golang-go.uber-multierr-dev golang-github-hashicorp-go-version-dev \
+		golang-github-json-iterator-go-dev golang-github-modern-go-concurrent-dev \
+		golang-github-modern-go-reflect2-dev &&
+	for package in *.deb
+	do
+		dpkg -x "$package" . || return
+	done &&
+	GO111MODULE=off GOPATH=$1/usr/share/gocode GOCACHE=$1/cache CGO_ENABLED=0 \
+		go/bin/go build -o otlp-decode "$top/contrib/interop/otlp-decode.go" &&
+	dpkg-deb -f golang-opentelemetry-collector-dev*.deb Version >version &&
+	rm -rf apt cache go usr ./*.deb
+}
+
+if test "${1-}" = otel-collector
+then
+	contrib/source/packages.sh test
+	once pdata "the OpenTelemetry Collector's decoder"
+	exit
+fi
 
 contrib/source/packages.sh test interop
 command -v npm >/dev/null || contrib/source/packages.sh npm
