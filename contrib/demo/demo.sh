@@ -1,5 +1,5 @@
 #!/bin/sh
-# Serve a clone, a push through a hook and a repack, and show their traces.
+# Trace a clone, a push and a repack; then explain a slow command, and cure it.
 
 set -eu
 . contrib/lib.sh
@@ -12,8 +12,12 @@ export GIT_PAGER GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_COMMITTER_NAME GIT_COMMITT
 
 demo=$BUILD/demo
 cd "$demo"
-rm -rf server.git client clone.json push.json repack.json flamegraph.svg
+rm -rf server.git slow.git client flamegraph.svg \
+	clone.json push.json repack.json before.json after.json
 cp -R sample.git server.git
+git -C server.git repack -adbq
+git -C server.git commit-graph write --reachable --changed-paths --no-progress
+git -C server.git config receive.autoGC false
 mkdir -p server.git/hooks
 cat >server.git/hooks/pre-receive <<'EOF'
 #!/bin/sh
@@ -27,16 +31,13 @@ done
 EOF
 chmod +x server.git/hooks/pre-receive
 
-trace () {
-	name=$1
-	shift
-	printf '\n$ git trace2 record -o %s.json -- %s\n' "$name" "$*"
-	git trace2 record -o "$name.json" -- "$@"
-	printf '$ git trace2 show %s.json\n' "$name"
-	git trace2 show "$name.json"
+run () {
+	printf '$ %s\n' "$*"
+	"$@"
 }
 
-trace clone git clone -q "file://$demo/server.git" client
+run git trace2 record -o clone.json -- git clone -q --no-local server.git client
+run git trace2 show --brief --min-share=10 clone.json
 
 for folder in builtin Documentation t
 do
@@ -46,24 +47,38 @@ do
 	done
 	git -C client -c maintenance.auto=false commit -q -a -m "Touch $folder"
 done
-git -C server.git config receive.autoGC false
-trace push git -C client push -q origin main
-
-trace repack git -C server.git repack -adfq
-
+git trace2 record -o push.json -- git -C client push -q origin main
+git trace2 record -o repack.json -- git -C server.git repack -adfq
 git trace2 flamegraph -o flamegraph.svg clone.json push.json repack.json
-echo
 (cd "$top" && contrib/demo/profile.sh)
+
+# A repository with many branches, which nobody maintains.
+cp -R sample.git slow.git
+git -C slow.git rev-list -1000 main | awk '{ print "create refs/heads/topic-" NR, $1 }' |
+git -C slow.git update-ref --stdin
+git -C slow.git tag old main~2500
+git -C slow.git pack-refs --all
+
+ask () {
+	echo "\$ git trace2 record -o $1 -- git -C slow.git for-each-ref --contains old >/dev/null"
+	git trace2 record -o "$1" -- git -C slow.git for-each-ref --contains old >/dev/null
+}
+
+echo
+ask before.json
+run git trace2 explain before.json
+
+echo
+git trace2 explain before.json | sed -n 's/^      git /git /p' >cure.sh
+sed 's/^/$ /' cure.sh
+sh -e cure.sh
+ask after.json
+echo '$ git trace2 diff before.json after.json | grep -e cpu -e commit'
+git trace2 diff before.json after.json | grep -e cpu -e commit
 
 cat <<EOF
 
-The flame graph of all three is $demo/flamegraph.svg
-Open it in a browser: click to zoom, press / to search.
-
-To do the same in a repository of your own:
-
+The traces, also of a push and a repack, are in $demo
+Open flamegraph.svg and profile.svg there in a browser. For your own commands:
     export PATH="$BUILD/bin:\$PATH"
-    git trace2 record -o /tmp/trace.json -- git gc
-    git trace2 show /tmp/trace.json
-    git trace2 flamegraph -o /tmp/trace.svg /tmp/trace.json
 EOF

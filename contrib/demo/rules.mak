@@ -3,6 +3,6 @@
 sample-repository: all
 	@contrib/demo/repository.sh
 
-## demo: trace a clone, a push and a repack, and draw them, in build/demo/
+## demo: trace a clone, explain a slow command and cure it, in build/demo/
 demo: sample-repository
 	@contrib/demo/demo.sh

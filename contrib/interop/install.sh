@@ -1,7 +1,7 @@
 #!/bin/sh
 # Put the programs that run our Git or read its output below build/interop.
 # None of them is installed as a service. With the argument "otel-collector",
-# put only the OpenTelemetry Collector's decoder there.
+# put only the OpenTelemetry Collector's decoder there; with "clickhouse", that too.
 
 set -eu
 . contrib/lib.sh
@@ -77,6 +77,20 @@ install_pdata () {
 	rm -rf apt cache go usr ./*.deb
 }
 
+install_clickhouse () {
+	apt_open "$1/apt" "$(apt_archives | sed 's/.*/deb & main/')" &&
+	cd "$1" &&
+	apt_private apt-get -s -o Dir::State::status=/var/lib/dpkg/status \
+		--no-install-recommends install clickhouse-server clickhouse-client >plan &&
+	# shellcheck disable=SC2046
+	apt_private apt-get download $(awk '$1 == "Inst" { print $2 }' plan) &&
+	for package in *.deb
+	do
+		dpkg -x "$package" . || return
+	done &&
+	rm -rf apt ./*.deb
+}
+
 if test "${1-}" = otel-collector
 then
 	contrib/source/packages.sh test
@@ -90,3 +104,4 @@ once debian "Prometheus and node_exporter"
 once conda "Gitea, Jaeger and the OTLP schema"
 once go "Go, for its pprof"
 once npm speedscope
+test "${1-}" != clickhouse || once clickhouse ClickHouse
