@@ -10,8 +10,8 @@ round_trip () {
 	git trace2 export --format=tree "$1" >records &&
 	for command in export show "export --format=folded --by=wall"
 	do
-		git trace2 $command "$1" >whole &&
-		git trace2 $command records >again &&
+		eval "git trace2 $command \"\$1\"" >whole &&
+		eval "git trace2 $command records" >again &&
 		sort whole >expect &&
 		sort again >actual &&
 		test_cmp expect actual || return 1

@@ -160,6 +160,9 @@ test_expect_success 'an excerpt, with no start and no end' '
 	? 300000
 	index/do_read_index 200000
 	EOF
+	grep "region_.*progress" pull | sed "s/ d1 / d0 /" | cat - excerpt | brief >two &&
+	git trace2 verify two >out &&
+	test_counts out commands=2 regions=2
 '
 
 test_expect_success 'damaged lines are named, and not misread' '
@@ -299,6 +302,13 @@ test_expect_success !MINGW 'a folder has a file for each process, and their date
 	jq "[recurse(.children[]?) | .sid // empty] | sort" event.json >expect &&
 	jq "[recurse(.children[]?) | .sid // empty] | sort" perf.json >actual &&
 	test_cmp expect actual
+'
+
+test_expect_success !MINGW 'its processes are not counted again beside their records' '
+	mkdir beside &&
+	GIT_TRACE2_TREE="$PWD/run.tree" GIT_TRACE2_PERF="$PWD/beside" git -C clone ls-remote &&
+	git trace2 verify run.tree beside >out &&
+	test_counts out commands=1 processes=2 duplicates=2
 '
 
 test_done

@@ -108,7 +108,10 @@ static int fit_of_times(const struct tr2_perf_owner *owner,
 
 	if (line->t_abs < 0)
 		return 0;
-	if (line->t_abs < owner->last_us - MAX_DELAY_US)
+
+	/* In an excerpt, only this may show that another process has begun. */
+	if (line->t_abs < owner->last_us - MAX_DELAY_US &&
+	    (owner->ended || !owner->started))
 		return NO_FIT;
 	if (line->t_abs < owner->last_us && !strcmp(line->thread, "main"))
 		fit -= 8;
@@ -315,7 +318,8 @@ static void search_folder(struct search *search, struct tr2_perf_owners *owners,
 			search->choices = 1;
 			return;
 		}
-		if (part && (!owner->ended || start_us <= owner->origin_us + owner->last_us) &&
+		if ((!owner->ended ||
+		     start_us <= owner->origin_us + owner->last_us) &&
 		    !search->choices++)
 			search->parent = owner;
 	}
@@ -479,6 +483,7 @@ int64_t tr2_perf_owner_note(struct tr2_perf_owners *owners,
 					line->dots +
 						2 * tr2_perf_line_is(line,
 								     "region_enter");
+	owner->started |= tr2_perf_line_is(line, "start");
 	owner->named |= tr2_perf_line_is(line, "cmd_name");
 	owner->exited |= tr2_perf_line_is(line, "exit");
 	owner->replaced = tr2_perf_line_is(line, "exec");

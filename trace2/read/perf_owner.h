@@ -20,7 +20,7 @@ struct tr2_perf_owner {
 	int64_t last_us; /* the latest t_abs */
 	int64_t clock_us; /* the origin by the clock of the log, if it has one */
 	unsigned command; /* a hash of the name that its arguments give it */
-	bool named, exited, replaced, ended;
+	bool started, named, exited, replaced, ended;
 	bool has_own_file, in_earlier_log;
 	bool brief, guessed;
 	int64_t levels, spawn_id;
