@@ -156,7 +156,7 @@ test_expect_success 'across midnight' '
 
 test_expect_success 'an excerpt, with no start and no end' '
 	sed -n 5,7p pull >excerpt &&
-	test_json "$times" export excerpt <<-\EOF
+	test_json "$times" export excerpt <<-\EOF &&
 	? 300000
 	index/do_read_index 200000
 	EOF

@@ -13,9 +13,9 @@
 
 #define NO_FIT INT_MIN
 
-#define for_each_owner(owner, owners)                                           \
-	for (struct tr2_perf_owner * (owner) = owner_at((owners)->recent.next); \
-	     &(owner)->list != &(owners)->recent;                               \
+#define for_each_owner(owner, owners)                   \
+	for ((owner) = owner_at((owners)->recent.next); \
+	     &(owner)->list != &(owners)->recent;       \
 	     (owner) = owner_at((owner)->list.next))
 
 static struct tr2_perf_owner *owner_at(struct list_head *pos)
@@ -174,7 +174,7 @@ struct tr2_perf_owner *tr2_perf_owner_find(struct tr2_perf_owners *owners,
 					   const struct tr2_perf_line *line)
 {
 	const int proof = 32;
-	struct tr2_perf_owner *best = NULL;
+	struct tr2_perf_owner *owner, *best = NULL;
 	int best_fit = NO_FIT;
 
 	if (tr2_perf_line_is(line, "start"))
@@ -260,7 +260,7 @@ static void try_children(struct search *search, struct tr2_perf_owner *owner,
 static void search_log(struct search *search, struct tr2_perf_owners *owners,
 		       struct tr2_stitcher *stitcher)
 {
-	struct tr2_perf_owner *nearest = NULL;
+	struct tr2_perf_owner *owner, *nearest = NULL;
 	int depth = search->line->depth;
 
 	for_each_owner(owner, owners)
@@ -304,6 +304,7 @@ static void search_folder(struct search *search, struct tr2_perf_owners *owners,
 {
 	int64_t start_us = tr2_sid_start(name);
 	int64_t pid = tr2_event_sid_pid(name, name + strlen(name));
+	struct tr2_perf_owner *owner;
 
 	for_each_owner(owner, owners)
 	{
@@ -377,9 +378,11 @@ static void link_to_parent(struct tr2_perf_owner *owner,
 
 	/* A shell or a hook may run any number of commands. */
 	if (search->same_name && !child->node->spawn->is_hook) {
+		const char *program = *child->node->spawn->argv;
+
 		child->guessed = true;
-		child->taken = search->choices == 1 && child->node->spawn->argv[0] &&
-			       !strpbrk(child->node->spawn->argv[0], ";&|\n");
+		child->taken = search->choices == 1 && program &&
+			       !strpbrk(program, ";&|\n");
 	}
 }
 
@@ -477,12 +480,10 @@ int64_t tr2_perf_owner_note(struct tr2_perf_owners *owners,
 					0 :
 					line->clock_us - owner->clock_us);
 
-	if (!strcmp(line->thread, "main") && line->t_abs >= 0)
-		owner->indent = tr2_perf_line_is(line, "printf") ?
-					owner->indent :
-					line->dots +
-						2 * tr2_perf_line_is(line,
-								     "region_enter");
+	if (!strcmp(line->thread, "main") && line->t_abs >= 0 &&
+	    !tr2_perf_line_is(line, "printf"))
+		owner->indent = line->dots +
+				2 * tr2_perf_line_is(line, "region_enter");
 	owner->started |= tr2_perf_line_is(line, "start");
 	owner->named |= tr2_perf_line_is(line, "cmd_name");
 	owner->exited |= tr2_perf_line_is(line, "exit");

@@ -18,7 +18,7 @@ struct tr2_perf_owner {
 
 	/* Private. */
 	int64_t last_us; /* the latest t_abs */
-	int64_t clock_us; /* the origin by the clock of the log, if it has one */
+	int64_t clock_us; /* the origin by the log's clock, if any */
 	unsigned command; /* a hash of the name that its arguments give it */
 	bool started, named, exited, replaced, ended;
 	bool has_own_file, in_earlier_log;
