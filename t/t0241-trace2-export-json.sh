@@ -246,7 +246,7 @@ test_expect_success !MINGW 'so do leaks, errors and the limits of the format' '
 '
 
 test_expect_success !MINGW 'so does a die() in detail regions' '
-	both_agree test-tool trace2 011regions +d1 +d2 die
+	both_agree test-tool trace2-tree run detail a/one detail a/two die stop
 '
 
 test_expect_success !MINGW 'so does a clone, with the same times' '

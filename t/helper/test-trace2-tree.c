@@ -16,6 +16,7 @@ static const char usage_text[] =
 	"\n"
 	"Steps, where %d in a name is the round of the innermost 'repeat':\n"
 	"    enter <category/label>    leave <category/label>    message <text>\n"
+	"    detail <category/label>, which enters a detail region\n"
 	"    data <category/key> <value>    json <category/key>    printf <text>\n"
 	"    timer <ms>    timer-start    count <n>    sleep <ms>    spin <ms>\n"
 	"    repeat <n> <step>... end\n"
@@ -150,6 +151,9 @@ static bool event_step(const char *step, const char ***steps, int round)
 	if (!strcmp(step, "enter")) {
 		take_name(&name, steps, round);
 		trace2_region_enter(name.category, name.rest, NULL);
+	} else if (!strcmp(step, "detail")) {
+		take_name(&name, steps, round);
+		trace2_detail_enter(name.category, name.rest, NULL);
 	} else if (!strcmp(step, "leave")) {
 		take_name(&name, steps, round);
 		trace2_region_leave(name.category, name.rest, NULL);
