@@ -30,6 +30,7 @@ function complain(message) {
 BEGIN {
 	below["git"] = ""
 	below["shared"] = "settings"
+	below["trace2"] = "settings"
 	below["tree"] = "shared settings trace2"
 	below["target"] = below["tree"] " tree"
 	below["read"] = "shared"

@@ -24,7 +24,7 @@ test_panels () {
 	jq -r ".panels[].targets[]?.expr" "$monitoring/dashboard.json" >templates &&
 	sed -e "s/\$__rate_interval/10m/g" -e "s/\$instance/$node/g" -e "s/\$command/.*/g" \
 		templates >queries &&
-	test_line_count = $(grep -c timeseries "$monitoring/dashboard.json") queries &&
+	test_line_count "=" "$(grep -c timeseries "$monitoring/dashboard.json")" queries &&
 	while read -r expression
 	do
 		echo "$expression" &&
