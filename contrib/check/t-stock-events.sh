@@ -54,7 +54,10 @@ do
 			full_size=$(test_file_size trace) &&
 			test_env GIT_TRACE2_EVENT_DETAIL=false \
 				list_events "$patched" $workload $option >plain &&
-			test_cmp stock plain &&
+			comm -23 stock plain >lost &&
+			test_must_be_empty lost &&
+			comm -13 stock plain >added &&
+			test_grep ! -v " region_leave " added &&
 			plain_size=$(test_file_size trace) &&
 			echo "bytes: $stock_size, $full_size, and $plain_size without details" &&
 			test $((plain_size * 10)) -le $((stock_size * 11)) || return 1
