@@ -176,7 +176,8 @@ test_expect_success 'going into the background counts nothing twice' '
 	steps count 1 enter a/done leave a/done run "exit 0" enter a/x daemonize \
 		count 2 run "exit 1" leave a/x &&
 	eventually has_lines 2 tree &&
-	{ grep -v "\"part\"" tree && grep "\"part\"" tree; } >sorted &&
+	grep -v "\"part\"" tree >sorted &&
+	grep "\"part\"" tree >>sorted &&
 	expect_tree sorted <<-\EOF
 	process trace2-tree detach
 	  counters: test/test2 1

@@ -48,11 +48,11 @@ EOF
 expect_both_redacted () {
 	rm -f event &&
 	traced GIT_TRACE2_EVENT="$(pwd)/event" git version -- "$@" &&
-	expect_redacted &&
 	test_grep s3cret event &&
 	git trace2 export --format=json event >exported &&
 	test_grep ! s3cret exported &&
-	test_grep "<REDACTED>" exported
+	test_grep "<REDACTED>" exported &&
+	expect_redacted
 }
 
 test_expect_success 'a token with nothing around it' '

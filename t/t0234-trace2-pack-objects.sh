@@ -39,14 +39,14 @@ test_expect_success 'list of objects' '
 	test_regions pack-objects read-list
 '
 
-test_expect_success 'list of packs' '
+test_expect_success 'repack: list of packs' '
 	(cd .git/objects/pack && ls *.pack) >packs &&
 	traced git pack-objects --stdin-packs --stdout <packs >pack &&
 	test_datum pack-objects mode stdin-packs &&
 	test_regions pack-objects stdin-packs traverse
 '
 
-test_expect_success 'cruft' '
+test_expect_success 'repack: cruft' '
 	old=$(echo old | git hash-object -w --stdin) &&
 	test-tool chmtime -10000 .git/objects/$(test_oid_to_path $old) &&
 	echo new | git hash-object -w --stdin &&
@@ -83,6 +83,17 @@ test_expect_success 'why: options that rule out bitmaps' '
 	test_datum bitmap not-used filter &&
 	echo HEAD | traced git pack-objects --revs on-disk &&
 	test_datum bitmap not-used on-disk
+'
+
+test_expect_success 'why: --path-walk, but only if this Git cannot do both' '
+	pack_head --path-walk --use-bitmap-index &&
+	if test "$(trace_datum pack-objects mode)" = bitmap
+	then
+		pack_head --path-walk --no-use-bitmap-index &&
+		test_datum bitmap not-used disabled
+	else
+		test_datum bitmap not-used path-walk
+	fi
 '
 
 test_expect_success 'why: the bitmap is missing, or does not cover the client' '

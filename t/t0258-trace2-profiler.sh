@@ -185,7 +185,7 @@ test_expect_success PROFILER 'record --profile, diff and pprof' '
 	git trace2 diff --format=svg --by=cpu hash.tree recorded >svg &&
 	test_grep cmd_hash_object svg &&
 	git trace2 export --format=pprof recorded >profile &&
-	grep -a -q cmd_hash_object profile
+	test_grep -a -q cmd_hash_object profile
 '
 
 test_done

@@ -17,9 +17,20 @@
 
 #define FEWEST_REFS_OF_NOTE 1024
 
+#ifdef __ATOMIC_RELAXED
 #define GET(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 #define SET(variable, value) \
 	__atomic_store_n(&(variable), (value), __ATOMIC_RELEASE)
+#define ADD(variable, amount) \
+	__atomic_fetch_add(&(variable), (amount), __ATOMIC_RELAXED)
+#define TAKE(flag) (!__atomic_exchange_n(&(flag), true, __ATOMIC_ACQUIRE))
+#else
+/* Without these built-ins there is no tree target, and nobody wants facts. */
+#define GET(variable)	      (variable)
+#define SET(variable, value)  ((variable) = (value))
+#define ADD(variable, amount) ((variable) += (amount))
+#define TAKE(flag)	      (!(flag))
+#endif
 
 bool trace2_facts_wanted;
 
@@ -35,7 +46,7 @@ static struct {
 void trace2_fact_add(enum trace2_fact fact, size_t amount)
 {
 	if (trace2_facts_wanted)
-		__atomic_fetch_add(&numbers[fact], amount, __ATOMIC_RELAXED);
+		ADD(numbers[fact], amount);
 }
 
 uint64_t trace2_fact_start(enum trace2_fact fact)
@@ -106,8 +117,7 @@ void trace2_fact_ref(const char *refname, size_t position)
 
 	slash = slash ? strchr(slash + 1, '/') : NULL;
 	len = slash ? slash + 1 - refname : sizeof(run);
-	if (!trace2_facts_wanted || len >= sizeof(run) ||
-	    __atomic_exchange_n(&taken, true, __ATOMIC_ACQUIRE))
+	if (!trace2_facts_wanted || len >= sizeof(run) || !TAKE(taken))
 		return;
 
 	if (position == TRACE2_FACT_REF_STRIDE || position <= run_start ||

@@ -1,10 +1,12 @@
 #ifndef TR2_RATE_H
 #define TR2_RATE_H
 
+#include "trace2/tr2_tree_target.h"
+
 /* The setting trace2.treeProfile, for the target and for those who check it. */
 
 #if defined(__linux__) && defined(__x86_64__) && !defined(__ILP32__) && \
-	!defined(NO_POSIX_GOODIES)
+	TR2_HAVE_TREE_TARGET
 #define TR2_CAN_SAMPLE 1
 #else
 #define TR2_CAN_SAMPLE 0

@@ -10,6 +10,7 @@
 #include "trace2/tr2_sid.h"
 #include "trace2/tr2_tgt.h"
 #include "trace2/tr2_tls.h"
+#include "trace2/tr2_tree_target.h"
 #include "trace2/tree/lock.h"
 #include "trace2/tree/self.h"
 #include "trace2/tree/spawn.h"
@@ -38,7 +39,7 @@ static void fn_term(void)
 	 */
 }
 
-#ifdef NO_POSIX_GOODIES
+#if !TR2_HAVE_TREE_TARGET
 
 static int fn_init(void)
 {
@@ -473,4 +474,4 @@ struct tr2_tgt tr2_tgt_tree = {
 	.pfn_release_stderr = tr2_self_release_stderr,
 };
 
-#endif /* NO_POSIX_GOODIES */
+#endif /* TR2_HAVE_TREE_TARGET */

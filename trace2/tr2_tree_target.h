@@ -1,6 +1,13 @@
 #ifndef TR2_TR2_TREE_TARGET_H
 #define TR2_TR2_TREE_TARGET_H
 
+/* The target needs POSIX, and the compiler's __atomic built-ins. */
+#if !defined(NO_POSIX_GOODIES) && defined(__ATOMIC_RELAXED)
+#define TR2_HAVE_TREE_TARGET 1
+#else
+#define TR2_HAVE_TREE_TARGET 0
+#endif
+
 /*
  * The value of trace2.treeTarget, as the writer and "git trace2" both read it.
  */

@@ -12,6 +12,12 @@ source=$1 prefix=$2 suffix=$3
 shift 3
 read -r version base <"$BUILD/release"
 
+case ${RUST:=no} in
+yes) command -v cargo >/dev/null || contrib/source/packages.sh rust ;;
+no) ;;
+*) die "RUST is '$RUST'; it must be 'yes' or 'no'" ;;
+esac
+
 contrib/libs/build.sh
 
 {
@@ -22,6 +28,9 @@ contrib/libs/build.sh
 	echo "GIT_BUILT_FROM_COMMIT = $base"
 	echo "CFLAGS_APPEND = $git_flags"
 	cat contrib/build/git.mak "$libs/git.mak"
+	# Git 2.53 has to be asked for Rust; later ones have to be told not to.
+	test "$RUST" = no || printf '%s\n' 'NO_RUST =' 'WITH_RUST = YesPlease' \
+		"export RUSTFLAGS += -Cforce-frame-pointers=$FRAME_POINTERS"
 	echo "-include $top/config.mak"
 	test -z "${CC-}" || echo "CC = $CC"
 	printf '%s\n' "$@" "${GIT_MAKE_FLAGS-}"

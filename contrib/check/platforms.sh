@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: platforms.sh [windows | musl | 32-bit | minimal]...
+# usage: platforms.sh [windows | musl | 32-bit | minimal | no-atomics]...
 #
 # Compile each source that the series adds or changes as Git's own CI would
 # on other platforms, with warnings as errors. Nothing is linked or run.
@@ -24,7 +24,7 @@ compile () {
 		NO_CURL=1 NO_GETTEXT=1 NO_ICONV=1 NO_OPENSSL=1 NO_RUST=1 "$@" $objects
 }
 
-test $# -gt 0 || set -- windows musl 32-bit minimal
+test $# -gt 0 || set -- windows musl 32-bit minimal no-atomics
 for platform
 do
 	say "Compiling for $platform"
@@ -34,6 +34,7 @@ do
 	32-bit) compile CC='gcc -m32' ;;
 	# Without threads, Git's own code leaves parameters unused.
 	minimal) compile NO_PTHREADS=1 NO_UNIX_SOCKETS=1 CFLAGS_APPEND=-Wno-unused-parameter ;;
+	no-atomics) compile CFLAGS_APPEND=-U__ATOMIC_RELAXED ;;
 	*) die "there is no platform '$platform'" ;;
 	esac
 done

@@ -13,7 +13,12 @@ isolate_git
 source=${TEST_TREE:-$BUILD/git}
 # shellcheck disable=SC2046
 test $# -gt 0 || set -- unit $(sed '/^#/d' contrib/check/upstream-tests) \
-	$(find t contrib -name 't[0-9]*.sh' -o -name 't-*.sh' | sed 's|^t/\(t[0-9]*\)-.*|\1|' | sort)
+	$(for script in t/t[0-9]*.sh contrib/*/t-*.sh
+	do
+		# Only a tree with all topics has all that the scripts need.
+		test -z "${LAST_TOPIC-}" || test -f "$source/$script" || continue
+		echo "$script"
+	done | sed 's|^t/\(t[0-9]*\)-.*|\1|' | sort)
 
 scripts=
 for name

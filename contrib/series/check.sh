@@ -1,14 +1,18 @@
 #!/bin/sh
-# usage: check.sh [<number of the first mail to build>]
+# usage: check.sh [<number of the first mail to build> [<of the last>]]
 #
 # Check the series as a reviewer meets it: applied with "git am" to the bare
-# release, one commit at a time.
+# release, one commit at a time. A topic that is said to need no other is tried
+# alone, too, if its mails are in the range.
 
 set -eu
 . contrib/lib.sh
 . contrib/stack/lib.sh
 
-first=${1:-0}
+first=${1:-0} last=${2:-9999}
+case $first$last in
+*[!0-9]*) die "FIRST and LAST are the numbers of mails in $BUILD/series" ;;
+esac
 read_release
 work=$BUILD/series-check
 log=$BUILD/series-check.log
@@ -30,36 +34,85 @@ step () {
 	"$@" >"$log" 2>&1 || die "$what fails:" "$(tail -n 30 "$log")" "The tree is in $work."
 }
 
-# The tests that the last commit adds or changes.
-tests_of_commit () {
-	work_git diff-tree -r --name-only HEAD^ HEAD -- t |
-	sed -n -e 's|^t/\(t[0-9][0-9][0-9][0-9]\)[-/].*|\1|p' -e 's|^t/unit-tests/u-.*|unit|p' |
-	sort -u
+# Optimized code would add nothing here: "make lint" has its warnings.
+build () {
+	step "building $1" contrib/build/compile.sh "$work" '' '' \
+		'DEVELOPER = 1' 'CFLAGS = -O0 -Wall'
 }
 
-test ! -e "$work/.git" || work_git am --quit 2>/dev/null || :
-contrib/stack/checkout.sh "$work" stock
+# build_and_test <what> <commit> [<test>...]: also those that changed since.
+build_and_test () {
+	label=$1 since=$2
+	shift 2
+	say "$label"
+	build "$label"
+	tests=$(work_git diff-tree -r --name-only "$since" HEAD -- t |
+		sed -n -e 's|^t/\(t[0-9][0-9][0-9][0-9]\)[-/].*|\1|p' \
+			-e 's|^t/unit-tests/u-.*|unit|p' | sort -u)
+	# shellcheck disable=SC2086
+	test -z "$tests$*" ||
+	step "testing $label" env TEST_TREE="$work" contrib/check/test.sh $tests "$@"
+}
+
+is_in_range () {
+	number=${1##*/}
+	test "${number%%-*}" -ge "$first" && test "${number%%-*}" -le "$last"
+}
+
+start_from_release () {
+	test ! -e "$work/.git" || work_git am --quit 2>/dev/null || :
+	contrib/stack/checkout.sh "$work" stock
+}
+
+# SMTP carries lines of 998 bytes, and takes a CR for part of a line's end.
+check_mail () {
+	awk 'length > 998 || /\r/ { print FILENAME ":" FNR; exit 1 }' "$1" >"$log" ||
+	die "$(cat "$log"): mail would break this line"
+	iconv -f UTF-8 -t UTF-8 "$1" >/dev/null 2>&1 || die "$1 is not UTF-8"
+}
+
+# What every Git process carries has to come in pieces that can be reviewed.
+check_size () {
+	added=$(git -C / apply --numstat <"$1" | awk '
+		$3 !~ /\.[ch]$/ || $3 ~ /^(t\/|oss-fuzz\/|trace2--)/ { next }
+		$3 !~ /^trace2\/.*\// || $3 ~ /^trace2\/tree\// { sum += $1 }
+		END { print sum + 0 }')
+	test "$added" -le 600 || die "$1 adds $added lines to git itself; the limit is 600"
+}
 
 for mail in "$BUILD"/series/*.patch
 do
-	name=${mail##*/}
-	step "git am $name" work_git am --whitespace=error "$mail"
-	test "${name%%-*}" -ge "$first" || continue
-	say "$name"
-	# Optimized code would add nothing here: "make lint" has its warnings.
-	step "building $name" contrib/build/compile.sh "$work" '' '' \
-		'DEVELOPER = 1' 'CFLAGS = -O0 -Wall'
-	tests=$(tests_of_commit)
-	# shellcheck disable=SC2086
-	test -z "$tests" ||
-	step "testing $name" env TEST_TREE="$work" contrib/check/test.sh $tests
+	check_mail "$mail"
+	check_size "$mail"
+done
+
+for topic in $(list_lone_topics)
+do
+	set -- "$BUILD/series/alone/$topic"/*.patch
+	test -f "$1" && is_in_range "$1" || continue
+	start_from_release
+	step "git am of the topic $topic alone" work_git am --whitespace=error "$@"
+	build_and_test "the topic $topic alone" "$base" t0210 t0211 t0212
+done
+
+start_from_release
+for mail in "$BUILD"/series/*.patch
+do
+	step "git am ${mail##*/}" work_git am --whitespace=error "$mail"
+	! is_in_range "$mail" || build_and_test "${mail##*/}" HEAD^
 done
 
 test "$(work_git rev-parse 'HEAD^{tree}')" = "$(stack_git rev-parse 'HEAD^{tree}')" ||
 die "the series does not give the tree in $tree"
 
+if test "$last" != 9999
+then
+	say "The series is good from $first to $last."
+	exit
+fi
+
 say "Git's own checks"
-step 'the build' contrib/build/compile.sh "$work" '' '' 'DEVELOPER = 1' 'CFLAGS = -O0 -Wall'
+build 'the whole series'
 test -z "$(work_git status --porcelain)" ||
 die "the build leaves files that are not ignored:" "$(work_git status --short)"
 for target in check-docs check-builtins check-headers

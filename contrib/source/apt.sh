@@ -10,6 +10,11 @@ apt_archives () {
 	grep -E '/debian(-security)?/? ' | sort -u
 }
 
+# The address of the main one.
+apt_archive () {
+	apt_archives | awk '!/-security/ { print $1; exit }'
+}
+
 # apt_open <folder> <source line>...: direct the two below at these sources.
 apt_open () {
 	apt_state=$1

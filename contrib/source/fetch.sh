@@ -54,7 +54,7 @@ from_suite () {
 
 # Releases move from suite to suite, and an index may list a file that is gone.
 from_debian () {
-	archive=$(apt_archives | awk '!/-security/ { print $1; exit }')
+	archive=$(apt_archive)
 	test -n "$archive" || return 1
 	for suite in ${DEBIAN_SUITES:-sid forky trixie-backports testing \
 		stable-backports stable experimental oldstable-backports oldstable}

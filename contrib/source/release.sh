@@ -80,7 +80,11 @@ stack_init
 test -z "${GIT_CHECKOUT-}" || use_checkout "$GIT_CHECKOUT"
 test -z "${GIT_TARBALL-}" || use_tarball "$GIT_TARBALL"
 
-if test -n "${GIT_VERSION-}"
+if test "${GIT_VERSION-}" = next
+then
+	tarball=$(contrib/source/next.sh)
+	use_tarball "$tarball"
+elif test -n "${GIT_VERSION-}"
 then
 	test -n "$(pinned_sum "$GIT_VERSION")" ||
 	die "Git $GIT_VERSION is not pinned; say where it is, with" \

@@ -8,6 +8,7 @@ set -eu
 . contrib/stack/lib.sh
 
 read_release
+need_all_topics
 patch=$(list_patches | grep "/0*${1:?say which patch: make amend PATCH=<number>}-") ||
 die "patches/series has no patch with the number $1"
 tree_git commit -q -a -m "fixup! $(patch_message "$patch" | sed 1q)"

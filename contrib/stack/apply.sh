@@ -1,7 +1,11 @@
 #!/bin/sh
+# usage: apply.sh [<topic>]
+#
 # Bring build/git up to date with patches/ and our files: the release, then
 # one commit per patch. Only files that change are touched, and work that was
-# not saved is never discarded.
+# not saved is never discarded. LAST_TOPIC leaves out the topics after that one.
+#
+# Given a topic, only print the commit that it gives on the bare release.
 
 set -eu
 . contrib/lib.sh
@@ -16,6 +20,17 @@ start_stack
 known=$tree/.git/stack-commits
 touch "$known"
 
+alone=${1-}
+last=${alone:-${LAST_TOPIC-}}
+list_topics >"$scratch/topics"
+test -z "$last" || cut -d' ' -f1 "$scratch/topics" | grep -qxF -e "$last" ||
+die "there is no topic '$last'; they are:" \
+    "    $(cut -d' ' -f1 "$scratch/topics" | uniq | xargs)"
+awk -v alone="$alone" -v last="$last" '
+	$1 != last && seen { exit }
+	$1 == last { seen = 1 }
+	seen || !alone { print $2 }' "$scratch/topics" >"$scratch/wanted"
+
 # Print "<patch> <key>" for each patch.
 list_keys () {
 	key=$({
@@ -24,7 +39,7 @@ list_keys () {
 	} | sha256sum)
 	while read -r patch
 	do
-		files=$(patch_field File "$patch")
+		files=$(patch_field File "$patch" && patch_field Needs "$patch")
 		# shellcheck disable=SC2086
 		key=$({
 			echo "$key"
@@ -35,7 +50,7 @@ list_keys () {
 			cat "$patch" "$(override_of "$patch")" $files 2>&1 || :
 		} | sha256sum)
 		echo "$patch ${key%% *}"
-	done <"$scratch/patches"
+	done <"$scratch/wanted"
 }
 
 head=$base
@@ -53,6 +68,9 @@ do
 		test "$in_index" = "$head" || index_git read-tree "$head"
 		if ! apply_diff "$patch"
 		then
+			test -z "$alone" ||
+			die "$patch does not apply without the topics before '$alone':" \
+			    "$(sed 's/^/    /' "$scratch/apply.log")"
 			leave_conflict "$patch" "$head"
 			misfits=$((misfits + 1))
 		fi
@@ -68,8 +86,15 @@ test $misfits = 0 ||
 die "patches that do not apply: $misfits. $tree is as it was." \
     "Resolve the conflicts in those files, and run 'make resolved'."
 
+if test -n "$alone"
+then
+	echo "$head"
+	exit
+fi
+
 applied=$(stack_git rev-parse -q --verify refs/stack/applied) || :
 checkout_marker=$tree/.git/stack-checkout
+topic_marker=$tree/.git/stack-last-topic
 
 if test -e "$checkout_marker"
 then
@@ -90,6 +115,7 @@ then
 	then
 		say "note: $tree has changes that are not in patches/ yet; see 'make save'"
 	fi
+	printf %s "$last" >"$topic_marker"
 	exit 0
 fi
 
@@ -108,6 +134,7 @@ then
 	    "Commit them there and run 'make save', or stash them."
 fi
 echo "$head" >"$checkout_marker"
+printf %s "$last" >"$topic_marker"
 if test -n "$applied"
 then
 	tree_git reset -q --keep "$head"

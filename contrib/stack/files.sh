@@ -2,8 +2,9 @@
 # Sourced after lib.sh. Stages our own files as they are at one patch: in their
 # final state, less what $scratch/to-come says that later patches bring.
 
+# stage <path> [<mode>]
 stage () {
-	stage_mode=100644
+	stage_mode=${2:-100644}
 	test ! -x "$top/$1" || stage_mode=100755
 	stage_blob=$(stack_git hash-object -w --no-filters --stdin) &&
 	printf '%s %s\t%s\n' "$stage_mode" "$stage_blob" "$1" >>"$scratch/staged"
@@ -84,7 +85,7 @@ register_files () {
 		index_git cat-file blob ":$list" >"$scratch/list" &&
 		awk -v action="$action" -v list="$list" -v files="$*" \
 			-f contrib/stack/register.awk "$scratch/list" >"$scratch/part" &&
-		stage "$list" <"$scratch/part" || exit
+		stage "$list" "$(index_git ls-files -s "$list" | cut -c1-6)" <"$scratch/part" || exit
 	done
 }
 
@@ -99,7 +100,7 @@ add_files () {
 	new_files=$(patch_field File "$1" | xargs)
 	extended=$(grep "^$1 " "$scratch/to-come" | cut -d' ' -f2 | sort -u)
 	pass_patch "$1"
-	for path in $new_files $extended
+	for path in $new_files $(patch_field Needs "$1") $extended
 	do
 		stage_file "$path"
 	done

@@ -74,8 +74,11 @@ release_diff () {
 
 apply_diff () {
 	: >"$scratch/stale"
-	release_diff "$1" &&
-	{ ! test -s "$scratch/diff" || apply_to_index "$scratch/diff"; }
+	release_diff "$1" || return
+	test -s "$scratch/diff" || return 0
+	GIT_DIR=$tree/.git GIT_INDEX_FILE=$scratch/index \
+		awk -f contrib/stack/anchor.awk "$scratch/diff" >"$scratch/anchored" &&
+	apply_to_index "$scratch/anchored"
 }
 
 # write_override <patch> <old tree> <new tree>: keep each common hunk that

@@ -64,6 +64,23 @@ list_patches () {
 	sed -e 's/[[:space:]]*\(#.*\)\{0,1\}$//' -e '/^$/d' -e 's|^|patches/|' patches/series
 }
 
+# Print "<topic> <patch>" for each patch. A cover letter, NNNN-<topic>.cover,
+# has the patches from its own number up to that of the next one.
+list_topics () {
+	list_patches | covers=$(echo patches/*.cover) awk '
+		BEGIN { nr = split(ENVIRON["covers"], cover) }
+		{
+			for (i = nr; i > 1 && substr(cover[i], 1, 12) > substr($0, 1, 12); i--)
+				;
+			print substr(cover[i], 14, length(cover[i]) - 19), $0
+		}'
+}
+
+# The topics whose cover letter says that they need no other.
+list_lone_topics () {
+	grep -lx 'Alone: yes' patches/*.cover | sed 's/^[^-]*-\(.*\)\.cover$/\1/'
+}
+
 # Where the release's own hunks for a patch are, if it has any.
 override_of () {
 	echo "patches/$version/${1##*/}"
@@ -97,6 +114,13 @@ start_stack () {
 	set -- $(cat "$scratch/patches")
 	patch_field File "$@" >"$scratch/ours"
 	awk -f contrib/stack/later.awk "$@" </dev/null >"$scratch/to-come" || exit
+}
+
+# To write back only some topics would delete the others.
+need_all_topics () {
+	test ! -s "$tree/.git/stack-last-topic" ||
+	die "$tree ends with the topic '$(cat "$tree/.git/stack-last-topic")'." \
+	    "Run 'make tree' without LAST_TOPIC first."
 }
 
 has_unsaved_commits () {

@@ -2,7 +2,7 @@
 #    or: awk -v files="<path>..." -v action=(add|remove) -v list=<path> \
 #            -f register.awk <list>
 #
-# Enter new sources and tests, in sorted order, into one of the lists of
+# Enter new sources, tests and fuzzers, in sorted order, into one of the lists of
 # Git's two build systems; with no list, name those that the files belong in.
 # As diffs these lines would conflict whenever two patches are reordered or
 # upstream adds a neighbour.
@@ -54,6 +54,11 @@ function plan(path, stem, name, quoted) {
 		    "^TRACE2_READ_OBJS =$")
 		add("meson.build", "^ *'trace2/([^t]|t[^r])[a-z]*/[^/]*$", quoted,
 		    "^trace2_read_sources = [[]$")
+	} else if (path ~ /^oss-fuzz\/fuzz-.*\.c$/) {
+		add("Makefile", "^FUZZ_OBJS [+]= oss-fuzz/fuzz-", "FUZZ_OBJS += " stem ".o")
+		add("oss-fuzz/meson.build", "^ *'fuzz-", "'" name ".c',")
+		add("oss-fuzz/.gitignore", "^fuzz-", name)
+		add("ci/run-build-and-minimal-fuzzers.sh", "^[a-z0-9]+(-[a-z0-9]+)+$", substr(name, 6))
 	} else if (path ~ /^t\/helper\/test-.*\.c$/) {
 		plan_helper(path, name)
 	} else if (path ~ /^t\/unit-tests\/u-.*\.c$/) {

@@ -9,6 +9,7 @@ set -eu
 . contrib/stack/lib.sh
 
 read_release
+need_all_topics
 . contrib/stack/files.sh
 . contrib/stack/hunks.sh
 start_stack
@@ -105,7 +106,7 @@ diff_of_our_files () {
 gist_of () {
 	patch_message "$1" | git stripspace
 	patch_field File "$1" | sort
-	diff_of ours "$1" | grep '^[-+]' || :
+	diff_of ours "$1" | grep '^[-+]' | sort
 }
 
 # save_commit <commit> <path of its patch, if it has one>
@@ -114,6 +115,7 @@ save_commit () {
 	new_files=$(tree_git diff-tree -r --name-only --diff-filter=A "$1^" "$1")
 	{
 		test -z "$new_files" || printf 'File: %s\n' $new_files
+		test -z "$2" || patch_field Needs "$2" | sed 's/^/Needs: /'
 		test -z "$2" || patch_field Extends "$2" | sed 's/^/Extends: /'
 	} >"$scratch/fields"
 	wanted=$(tree_of_git_files "$1" $new_files)

@@ -5,7 +5,8 @@ test_description='fetching a release, applying the patches and writing them back
 . "$TEST_DIRECTORY"/test-lib.sh
 
 # A toy release and two patches stand in for Git and ours.
-sane_unset BUILD DOWNLOADS GIT_VERSION GIT_TARBALL GIT_SHA256 GIT_CHECKOUT FROM SIGNOFF
+sane_unset BUILD DOWNLOADS GIT_VERSION GIT_TARBALL GIT_SHA256 GIT_CHECKOUT FROM SIGNOFF \
+	LAST_TOPIC
 
 make_release () {
 	mkdir -p "git-$1/t" &&
@@ -292,6 +293,47 @@ test_expect_success 'the series gives the same tree, and is signed only on reque
 	project series SIGNOFF=1 FROM="$GIT_AUTHOR_NAME <$GIT_AUTHOR_EMAIL>" &&
 	test_grep "^From: $GIT_AUTHOR_NAME" "$project"/build/series/0101-one.patch &&
 	test_grep "^Signed-off-by: $GIT_AUTHOR_NAME" "$project"/build/series/0101-one.patch
+'
+
+test_expect_success 'LAST_TOPIC leaves out the later topics, and nothing is saved then' '
+	test_write_lines More "" Blurb --- "Alone: yes" >"$project/patches/0103-more.cover" &&
+	! project tree LAST_TOPIC=other 2>err &&
+	test_grep "toy more" err &&
+	project tree LAST_TOPIC=toy &&
+	test_path_is_file "$tree/trace2/b.c" &&
+	test_path_is_missing "$tree/trace2/z.c" &&
+	! project save ALL=1 2>err &&
+	test_grep "ends with the topic" err &&
+	project tree &&
+	test_path_is_file "$tree/trace2/z.c" &&
+	project save
+'
+
+test_expect_success 'a topic that needs no other is also mailed for the bare release' '
+	three=$project/patches/0103-three-more.patch &&
+	sed "/^File: /{p;s,.*,Needs: a.adoc,;}" "$three" >patch &&
+	cp patch "$three" &&
+	project series &&
+	test_grep ! -e Alone -e a.adoc "$project/build/series/0103-cover-letter.txt" &&
+	git -C git-1.0 reset -q --hard HEAD~3 &&
+	git -C git-1.0 am "$project"/build/series/alone/more/*.patch &&
+	test_path_is_file git-1.0/trace2/z.c &&
+	test_path_is_missing git-1.0/trace2/b.c &&
+	test "$(cat git-1.0/a.adoc)" = early
+'
+
+test_expect_success 'a hunk that fits twice goes into the function that it names' '
+	cp -R git-1.0 twice &&
+	test_write_lines "f()" " a" " b" "g()" " a" " b" >twice/twice.c &&
+	git -C twice reset -q --hard HEAD^ &&
+	git -C twice add . &&
+	git -C twice commit -q -m twice &&
+	cp "$three" intact &&
+	test_when_finished "cp intact \"\$three\"" &&
+	test_write_lines "diff --git a/twice.c b/twice.c" "--- a/twice.c" "+++ b/twice.c" \
+		"@@ -2,2 +2,3 @@ g()" "  a" "+ new" "  b" >>"$three" &&
+	project tree GIT_CHECKOUT="$(pwd)/twice" &&
+	test "$(xargs <"$tree/twice.c")" = "f() a b g() a new b"
 '
 
 test_expect_success 'packages that are missing are listed where we may not install' '

@@ -1,7 +1,8 @@
 #include "unit-test.h"
+#include "trace2/tr2_tree_target.h"
 #include "trace2/tree/lock.h"
 
-#ifndef NO_POSIX_GOODIES
+#if TR2_HAVE_TREE_TARGET
 
 static int log_fd;
 

@@ -1,9 +1,10 @@
 #include "unit-test.h"
 #include "dir.h"
+#include "trace2/tr2_tree_target.h"
 #include "trace2/tree/status.h"
 #include "trace2/tree/text.h"
 
-#if !defined(NO_POSIX_GOODIES) && defined(__linux__)
+#if TR2_HAVE_TREE_TARGET && defined(__linux__)
 static volatile sig_atomic_t change, writes;
 
 static bool write_change(struct tr2_text *out,
@@ -28,7 +29,7 @@ static bool file_says(const char *expect)
 
 void test_trace2_status__few_changes_are_written_but_the_last_always(void)
 {
-#if !defined(NO_POSIX_GOODIES) && defined(__linux__)
+#if TR2_HAVE_TREE_TARGET && defined(__linux__)
 	cl_must_pass(tr2_status_open(".", "status", write_change));
 	while (change < 100000) {
 		change++;

@@ -23,7 +23,7 @@ void tr2_probe_say(const char *topic, const char *finding, const char *cure)
 	strbuf_release(&text);
 }
 
-#ifdef NO_POSIX_GOODIES
+#if !TR2_HAVE_TREE_TARGET
 
 bool tr2_probe_target(const char *value UNUSED)
 {
@@ -258,4 +258,4 @@ bool tr2_probe_live(const char *path)
 	return true;
 }
 
-#endif /* NO_POSIX_GOODIES */
+#endif /* TR2_HAVE_TREE_TARGET */

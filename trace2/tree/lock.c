@@ -1,10 +1,11 @@
 #include "git-compat-util.h"
 #include "trace.h"
 #include "trace2/tr2_dst.h"
+#include "trace2/tr2_tree_target.h"
 #include "trace2/tree/lock.h"
 #include "trace2/tree/tick.h"
 
-#ifndef NO_POSIX_GOODIES
+#if TR2_HAVE_TREE_TARGET
 
 #define SPINS_BEFORE_SLEEP 200
 #define RECORDED	   (-1)
@@ -216,4 +217,4 @@ void tr2_lock_last_words(int signo, void (*fn)(void))
 	sigaction(signo, &old, NULL);
 }
 
-#endif /* NO_POSIX_GOODIES */
+#endif /* TR2_HAVE_TREE_TARGET */

@@ -1,35 +1,31 @@
 #include "git-compat-util.h"
-#include "abspath.h"
-#include "parse.h"
 #include "thread-utils.h"
 #include "trace.h"
 #include "version.h"
 #include "trace2/tr2_context.h"
 #include "trace2/tr2_dst.h"
 #include "trace2/tr2_fact.h"
-#include "trace2/tr2_rate.h"
 #include "trace2/tr2_sid.h"
 #include "trace2/tr2_tls.h"
+#include "trace2/tr2_tree_target.h"
 #include "trace2/tree/facts.h"
 #include "trace2/tree/lock.h"
 #include "trace2/tree/profiler.h"
 #include "trace2/tree/sampling.h"
 #include "trace2/tree/self.h"
+#include "trace2/tree/settings.h"
 #include "trace2/tree/sink.h"
 #include "trace2/tree/usage.h"
 #include "trace2/tree/waits.h"
 
-#ifndef NO_POSIX_GOODIES
-
-#define DEFAULT_TIMEOUT_MS 100
-#define MAX_TIMEOUT_MS	   60000
+#if TR2_HAVE_TREE_TARGET
 
 /* How much longer than a write a signal waits for another thread's update. */
 #define LOCK_PATIENCE_MS 2000
 
 static struct tr2_self self;
 static struct tr2_sink sink;
-static const char *live_directory;
+static struct tr2_settings settings;
 static bool finished, discarded;
 static struct tr2_text undelivered;
 static int detached_pid;
@@ -39,7 +35,6 @@ static char name[96];
 static size_t sid_len;
 
 static pthread_key_t thread_key;
-static int sample_rate;
 static const struct tr2tls_thread_ctx *main_context;
 
 /* What is measured of the main thread, and then of each one in the tree. */
@@ -54,56 +49,6 @@ static unsigned int threads_started, threads_ended;
 static uint64_t elapsed(void)
 {
 	return getnanotime() / 1000 - self.record.unix_origin;
-}
-
-static void warn_bad_setting(enum tr2_sysenv_variable setting,
-			     const char *expected)
-{
-	warning("trace2: ignoring '%s' for '%s': it is not %s",
-		tr2_sysenv_get(setting), tr2_sysenv_display_name(setting),
-		expected);
-}
-
-static void read_settings(void)
-{
-	const char *value = getenv("GIT_TRACE2_REDACT");
-	int number;
-
-	tr2_text_set_redaction(!value || git_parse_maybe_bool(value));
-
-	sink.timeout_ms = DEFAULT_TIMEOUT_MS;
-	value = tr2_sysenv_get(TR2_SYSENV_TREE_TIMEOUT);
-	if (value) {
-		if (strtol_i(value, 10, &number) || number < 0 ||
-		    number > MAX_TIMEOUT_MS)
-			warn_bad_setting(TR2_SYSENV_TREE_TIMEOUT,
-					 "a number of milliseconds up to 60000");
-		else
-			sink.timeout_ms = number;
-	}
-
-	value = tr2_sysenv_get(TR2_SYSENV_TREE_UNFOLD);
-	if (value) {
-		number = git_parse_maybe_bool(value);
-		if (number < 0)
-			warn_bad_setting(TR2_SYSENV_TREE_UNFOLD, "a boolean");
-		self.tree.unfold = number > 0;
-	}
-
-	sample_rate =
-		tr2_rate_parse(tr2_sysenv_get(TR2_SYSENV_TREE_PROFILE));
-	if (sample_rate < 0)
-		warn_bad_setting(TR2_SYSENV_TREE_PROFILE,
-				 "a boolean or a rate up to 1000");
-
-	value = tr2_sysenv_get(TR2_SYSENV_TREE_LIVE);
-	if (!tr2_sysenv_is_off(value)) {
-		if (is_absolute_path(value))
-			live_directory = value;
-		else
-			warn_bad_setting(TR2_SYSENV_TREE_LIVE,
-					 "an absolute path");
-	}
 }
 
 struct tr2_self *tr2_self_begin(void)
@@ -211,8 +156,8 @@ static void watch_main_thread(void)
 	int saved_errno = errno;
 
 	tr2_waits_start(&watches->waits, true, self.record.start, elapsed());
-	if (sample_rate > 0 &&
-	    tr2_profiler_start(&watches->profiler, sample_rate, take_sample) &&
+	if (settings.sample_rate > 0 &&
+	    tr2_profiler_start(&watches->profiler, settings.sample_rate, take_sample) &&
 	    tr2_dst_want_warning())
 		warning_errno("trace2: could not start the profiler");
 	errno = saved_errno;
@@ -333,16 +278,16 @@ static bool write_status(struct tr2_text *out,
 
 static void open_status(void)
 {
-	if (live_directory &&
-	    tr2_status_open(live_directory, name, write_status) &&
+	if (settings.live_directory &&
+	    tr2_status_open(settings.live_directory, name, write_status) &&
 	    tr2_dst_want_warning())
 		warning_errno("trace2: could not create a status file in '%s'",
-			      live_directory);
+			      settings.live_directory);
 }
 
 void tr2_self_idle(int is_idle)
 {
-	if (live_directory && tr2tls_is_main_thread())
+	if (settings.live_directory && tr2tls_is_main_thread())
 		tr2_status_idle(is_idle);
 }
 
@@ -543,10 +488,13 @@ bool tr2_self_start(void)
 	if (!tr2_sampling_decide(tr2_sysenv_get(TR2_SYSENV_TREE_SAMPLE)))
 		return false;
 
-	read_settings();
+	settings = tr2_settings_read();
+	tr2_text_set_redaction(settings.redact);
+	self.tree.unfold = settings.unfold;
+	sink.timeout_ms = settings.timeout_ms;
 	tr2_sink_open(&sink, TR2_SYSENV_TREE);
 	if ((sink.kind == TR2_SINK_NONE || sink.kind == TR2_SINK_BROKEN) &&
-	    !live_directory)
+	    !settings.live_directory)
 		return false;
 
 	sink.sid = tr2_sid_get();
@@ -581,4 +529,4 @@ void tr2_self_ready(void)
 	tr2_self_end(TR2_STATUS_NONE);
 }
 
-#endif /* NO_POSIX_GOODIES */
+#endif /* TR2_HAVE_TREE_TARGET */

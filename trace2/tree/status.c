@@ -1,13 +1,14 @@
 #include "git-compat-util.h"
 #include "trace.h"
 #include "trace2/tr2_tree_format.h"
+#include "trace2/tr2_tree_target.h"
 #include "trace2/tree/live.h"
 #include "trace2/tree/lock.h"
 #include "trace2/tree/status.h"
 #include "trace2/tree/text.h"
 #include "trace2/tree/tick.h"
 
-#ifndef NO_POSIX_GOODIES
+#if TR2_HAVE_TREE_TARGET
 
 #define MS UINT64_C(1000000)
 
@@ -268,4 +269,4 @@ void tr2_status_close(const char *undelivered, size_t len, int signo)
 	errno = saved_errno;
 }
 
-#endif /* NO_POSIX_GOODIES */
+#endif /* TR2_HAVE_TREE_TARGET */

@@ -1,4 +1,5 @@
 #include "git-compat-util.h"
+#include "trace2/tr2_cmd_name.h"
 #include "trace2/tree/tree.h"
 
 uint64_t tr2_tree_key(uint64_t seed, const char *name)
@@ -289,26 +290,19 @@ void tr2_tree_thread_exit(struct tr2_tree *tree, struct tr2_tree_thread *thread,
 	thread->in_use = false;
 }
 
-/* What a child runs: the program, or the subcommand if that is Git. */
-static const char *command_of(const char *first, const char **argv)
-{
-	if (!first && *argv && !strcmp(*argv, "git"))
-		first = *argv++;
-	for (; first && *argv && **argv == '-'; argv++)
-		if (argv[1] && (!strcmp(*argv, "-c") || !strcmp(*argv, "-C") ||
-				!strcmp(*argv, "--shallow-file")))
-			argv++;
-	return *argv;
-}
-
 static uint16_t child_node(struct tr2_tree *tree, uint16_t parent, int id,
 			   const char *class, const char *first,
 			   const char **argv)
 {
+	/* What it runs: the program, or the subcommand if that is Git. */
+	bool names_git = !first && *argv && !strcmp(*argv, "git");
+	const char *command = first || names_git ?
+				      tr2_cmd_name_from_args(argv + names_git) :
+				      *argv;
 	struct tr2_tree_node new = {
 		.kind = TR2_TREE_CHILD,
 		.key = tr2_tree_key(tr2_tree_key(TR2_TREE_CHILD, class),
-				    command_of(first, argv)),
+				    command),
 		.parent = parent,
 		.id = id,
 		.cpu = -1,
