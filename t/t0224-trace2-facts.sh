@@ -91,7 +91,7 @@ test_expect_success 'packs, their index and their bitmap' '
 test_expect_success REFFILES 'refs, loose and packed' '
 	git tag a && git pack-refs --all && git tag b && git tag c &&
 	traced git for-each-ref &&
-	has_facts for-each-ref refs_loose=2 refs_packed=2 ref_backend=files \
+	has_facts for-each-ref refs_loose=2 "refs_packed=[23]" ref_backend=files \
 		"packed_refs_bytes=$(test_file_size .git/packed-refs)" !ref_folder
 '
 

@@ -28,6 +28,10 @@ test_expect_success 'the table' '
 	Data, and the median share of its process'\''s time at which each first appears:
 	       100     10.0%  fetch: a/c
 
+	CPU time of all commands: 0.300 ms
+	    100.0%  fetch
+	     33.3%  fetch: a/b
+
 	Slowest commands:
 	    900 ms  failed  gc in /srv/a.git [failed]
 	    100 ms  s100  fetch
@@ -42,7 +46,7 @@ test_expect_success 'the table' '
 test_expect_success JQ 'as JSON' '
 	test_json "(.rows[0], .data[0] | tojson), (.slowest | length, .[0].sid)" \
 		report --json trace <<-\EOF
-	{"command":"fetch","kind":"process","name":"fetch","count":100,"total_us":5050000,"self_us":4545000,"cpu_us":300,"p50_us":50000,"p95_us":95000,"p99_us":99000,"max_us":100000,"failed":0,"killed":0,"busy_us":5050000,"outcomes":{"ok":100}}
+	{"command":"fetch","kind":"process","name":"fetch","count":100,"total_us":5050000,"self_us":4545000,"cpu_us":300,"p50_us":50000,"p95_us":95000,"p99_us":99000,"max_us":100000,"failed":0,"killed":0,"busy_us":5050000,"cpu_share":1,"outcomes":{"ok":100}}
 	{"command":"fetch","name":"a/c","count":100,"median_share":0.1}
 	10
 	failed

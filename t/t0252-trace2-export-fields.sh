@@ -53,7 +53,8 @@ test_expect_success 'the fields of pack-objects' '
 		"pack_objects.prepare_pack_ms 250" \
 		"pack_objects.delta_search_ms 200" \
 		"pack_objects.write_pack_file_ms 2600" \
-		"pack_objects.bytes 4096"
+		"pack_objects.bytes 4096" \
+		"findings.slow-client_us 1700000"
 '
 
 test_expect_success 'milliseconds are truncated and then summed' '

@@ -110,14 +110,20 @@ static void fn_start_fl(const char *file UNUSED, int line UNUSED,
 	set_argv(TR2_RECORD_ARGV, NULL, argv);
 }
 
+/* Looking at a log with "git trace2" should not add to it. */
+static void discard_if_reader(const char *program)
+{
+	skip_prefix(program, "git-", &program);
+	if (!starts_with(program, "trace2--"))
+		return;
+	tr2_self_discard();
+	tr2_spawn_disown(tr2_sid_get());
+}
+
 static void fn_command_name_fl(const char *file UNUSED, int line UNUSED,
 			       const char *name, const char *hierarchy UNUSED)
 {
-	/* Looking at a log should not add to it. */
-	if (!strcmp(name, "trace2") || starts_with(name, "trace2--")) {
-		tr2_self_discard();
-		tr2_spawn_disown(tr2_sid_get());
-	}
+	discard_if_reader(name);
 	set_string(TR2_RECORD_COMMAND, name);
 }
 
@@ -399,8 +405,10 @@ static void fn_counter(const struct tr2_counter_metadata *meta,
 
 static void fn_exec_fl(const char *file UNUSED, int line UNUSED,
 		       uint64_t now UNUSED, int id UNUSED,
-		       const char *exe UNUSED, const char **argv)
+		       const char *exe, const char **argv)
 {
+	if (exe)
+		discard_if_reader(exe);
 	tr2_self_exec(argv);
 }
 

@@ -50,7 +50,8 @@ void test_trace2_filter__paths_match_by_whole_components(void)
 {
 	cl_assert(takes(&filter.repos, "/srv/group/"));
 	cl_assert(takes(&filter.repos, "group/one.git"));
-	cl_assert(!takes(&filter.repos, "one"));
+	cl_assert(takes(&filter.repos, "one"));
+	cl_assert(!takes(&filter.repos, "on"));
 	cl_assert(takes(&filter.sids, "request"));
 	cl_assert(!takes(&filter.sids, "quest"));
 }

@@ -302,11 +302,14 @@ static int64_t refs_gone_through(const struct tr2_node *node)
 	static const char *const data[] = { "ls-refs/refs", "upload-pack/refs",
 					    "receive-pack/refs",
 					    "rev-list/tips" };
+	int64_t read = fact(node, "refs_loose") + fact(node, "refs_packed");
 	int64_t nr = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(data); i++)
 		nr = tr2_max(nr, tr2_cause_number(node, data[i]));
-	return nr ? nr : fact(node, "refs_loose") + fact(node, "refs_packed");
+
+	/* Hidden refs may be read and dropped, and tips may come twice. */
+	return nr && read ? tr2_min(nr, read) : nr + read;
 }
 
 static int64_t many_refs_cost(const struct tr2_node *node)
