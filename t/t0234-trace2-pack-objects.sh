@@ -137,7 +137,7 @@ test_expect_success PTHREADS 'deltas: the threads account for all objects' '
 	test_line_count = 2 busy &&
 	total=$(trace_datum pack-objects candidates) &&
 	test_grep "\"event\":\"counter\".*\"name\":\"searched\",\"count\":$total}" trace &&
-	pack_head --path-walk --threads=2 &&
+	pack_head --no-use-bitmap-index --path-walk --threads=2 &&
 	test_regions pack-objects path-delta-search
 '
 

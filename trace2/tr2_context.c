@@ -111,13 +111,14 @@ void tr2_span_id(char out[TR2_SPAN_ID_HEXSZ + 1], const char *sid,
 	char hex[GIT_MAX_HEXSZ + 1];
 	struct git_hash_ctx ctx;
 
+	/* git_hash_update() may need git_hash_init(), which 2.53 lacks. */
 	sha256->init_fn(&ctx);
-	git_hash_update(&ctx, process, strlen(process));
+	sha256->update_fn(&ctx, process, strlen(process));
 	if (node) {
-		git_hash_update(&ctx, "/", 1);
-		git_hash_update(&ctx, node, strlen(node));
+		sha256->update_fn(&ctx, "/", 1);
+		sha256->update_fn(&ctx, node, strlen(node));
 	}
-	git_hash_final(digest, &ctx);
+	sha256->final_fn(digest, &ctx);
 	hash_to_hex_algop_r(hex, digest, sha256);
 	strlcpy(out, hex + 2 * SPAN_ID_OFFSET, TR2_SPAN_ID_HEXSZ + 1);
 }

@@ -51,8 +51,8 @@ void tr2_spans_trace_id(char out[TR2_TRACE_ID_HEXSZ + 1],
 	} else {
 		/* As trace2receiver does, so that its spans and ours meet. */
 		sha256->init_fn(&ctx);
-		git_hash_update(&ctx, root->sid, strcspn(root->sid, "/"));
-		git_hash_final(digest, &ctx);
+		sha256->update_fn(&ctx, root->sid, strcspn(root->sid, "/"));
+		sha256->final_fn(digest, &ctx);
 		hex = hash_to_hex_algop(digest, sha256);
 	}
 	strlcpy(out, hex, TR2_TRACE_ID_HEXSZ + 1);
