@@ -116,7 +116,7 @@ void trace2_fact_ref(const char *refname, size_t position)
 	size_t len, nr;
 
 	slash = slash ? strchr(slash + 1, '/') : NULL;
-	len = slash ? slash + 1 - refname : sizeof(run);
+	len = slash ? (size_t)(slash + 1 - refname) : sizeof(run);
 	if (!trace2_facts_wanted || len >= sizeof(run) || !TAKE(taken))
 		return;
 
