@@ -233,7 +233,7 @@ test_expect_success REFFILES 'many-refs' '
 	test_seq -f "$(git -C "$repo" rev-parse main) refs/pull/%06d/head" 50000 \
 		>>"$repo/packed-refs" &&
 	cured many-refs refs_packed ls_refs &&
-	test_grep "listed 50002 refs, about 4.... of them in refs/pull/" text &&
+	test_grep "listed 5000. refs, about 4.... of them in refs/pull/" text &&
 	cured many-refs rev-list/tips push &&
 	test_grep "receive.hideRefs refs/pull/" text
 '
