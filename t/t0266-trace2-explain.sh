@@ -163,6 +163,16 @@ test_expect_success 'no graph helps a command that reads the messages' '
 	does_not_find no-commit-graph
 '
 
+test_expect_success 'only the steps that a graph would save count against it' '
+	git -C "$repo" rev-list -300 main | sed "s,.*,create refs/heads/& &," |
+	git -C "$repo" update-ref --stdin &&
+	in_repo for-each-ref --contains main~2990 &&
+	test "$(work ancestry_steps)" -gt 500000 &&
+	test "$(work ancestry_overshoot)" -lt 1000 &&
+	in_repo for-each-ref --contains main &&
+	test "$(work ancestry_overshoot)" -gt 40000
+'
+
 test_expect_success 'maintenance is not told to do maintenance' '
 	in_repo commit-graph write --reachable --changed-paths &&
 	does_not_find no-commit-graph

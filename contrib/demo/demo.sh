@@ -54,14 +54,15 @@ git trace2 flamegraph -o flamegraph.svg clone.json push.json repack.json
 
 # A repository with many branches, which nobody maintains.
 cp -R sample.git slow.git
-git -C slow.git rev-list -1000 main | awk '{ print "create refs/heads/topic-" NR, $1 }' |
+git -C slow.git rev-list main |
+awk '{ for (i = 1; i <= 3; i++) print "create refs/heads/topic-" NR "-" i, $1 }' |
 git -C slow.git update-ref --stdin
-git -C slow.git tag old main~2500
+git -C slow.git tag fix main~5
 git -C slow.git pack-refs --all
 
 ask () {
-	echo "\$ git trace2 record -o $1 -- git -C slow.git for-each-ref --contains old >/dev/null"
-	git trace2 record -o "$1" -- git -C slow.git for-each-ref --contains old >/dev/null
+	echo "\$ git trace2 record -o $1 -- git -C slow.git for-each-ref --contains fix >/dev/null"
+	git trace2 record -o "$1" -- git -C slow.git for-each-ref --contains fix >/dev/null
 }
 
 echo

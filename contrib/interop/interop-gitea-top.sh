@@ -46,7 +46,13 @@ test_expect_success 'a healthy run gives no finding about a repository' '
 
 test_expect_success 'somebody else pushes a large repository, and clones it' '
 	git clone -q --bare "$BUILD/demo/sample.git" large.git &&
-	git -C large.git push -q "http://bob:$bob@$gitea/bob/large.git" main &&
+
+	# Gitea has costly hooks, so he also pushes more often than alice did.
+	for branch in main b1 b2 b3 b4 b5 b6
+	do
+		git -C large.git push -q "http://bob:$bob@$gitea/bob/large.git" \
+			main:refs/heads/$branch || return 1
+	done &&
 	for i in 1 2 3
 	do
 		git clone -q --bare "http://$gitea/bob/large.git" copy$i.git || return 1

@@ -89,6 +89,7 @@ static int64_t graph_cost(const struct tr2_node *node)
 {
 	int64_t parsed = fact(node, "commits_parsed");
 	int64_t needless = parsed - fact(node, "commit_texts");
+	int64_t overshoot = fact(node, "ancestry_overshoot");
 	int64_t parsing = 0, searching = 0;
 
 	if (parsed < MANY_COMMITS || !could_use_graph(node))
@@ -96,8 +97,9 @@ static int64_t graph_cost(const struct tr2_node *node)
 	if (needless > 0)
 		parsing = (double)time_of(node, "commits_parsed_us", false) * needless /
 			  parsed;
-	if (fact(node, "ancestry_steps") > fact(node, "commits_from_graph"))
-		searching = time_of(node, "ancestry_us", true);
+	if (overshoot)
+		searching = (double)time_of(node, "ancestry_us", true) * overshoot /
+			    tr2_max(fact(node, "ancestry_steps"), overshoot);
 
 	/* A search includes the parsing of the commits that it comes to. */
 	return tr2_max(parsing, searching);
@@ -116,9 +118,9 @@ static void graph_evidence(struct strbuf *out, const struct tr2_node *node)
 {
 	strbuf_addf(out, _("parsed %" PRId64 " commits from objects"),
 		    fact(node, "commits_parsed"));
-	if (fact(node, "ancestry_steps") > 2 * fact(node, "commits_parsed"))
-		strbuf_addf(out, _(" and took %" PRId64 " steps among them"),
-			    fact(node, "ancestry_steps"));
+	if (fact(node, "ancestry_overshoot") > 2 * fact(node, "commits_parsed"))
+		strbuf_addf(out, _(" and took %" PRId64 " needless steps"),
+			    fact(node, "ancestry_overshoot"));
 	strbuf_addf(out, "; %s", graph_state(node));
 }
 

@@ -18,6 +18,7 @@ static const char names[TRACE2_FACT_NR][20] = {
 	[TRACE2_FACT_COMMITS_FROM_GRAPH] = "commits_from_graph",
 	[TRACE2_FACT_COMMIT_TEXTS] = "commit_texts",
 	[TRACE2_FACT_ANCESTRY_STEPS] = "ancestry_steps",
+	[TRACE2_FACT_ANCESTRY_OVERSHOOT] = "ancestry_overshoot",
 	[TRACE2_FACT_TREES_COMPARED] = "trees_compared",
 	[TRACE2_FACT_PATH_MISSES] = "path_misses",
 	[TRACE2_FACT_REFS_LOOSE] = "refs_loose",
