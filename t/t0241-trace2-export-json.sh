@@ -159,6 +159,16 @@ test_expect_success 'secrets in event logs are redacted' '
 	test_stdout_line_count = 10 grep -o SECRET out
 '
 
+test_expect_success 'command lines that repeat keep their own arguments' '
+	test_seq -f "tag%d" 1000 | sed p >expect &&
+	jq -Rc "{event: \"start\", sid: (input_line_number | tostring),
+		argv: [\"git\", ., \"https://SECRET@h\"]}" expect >repeats &&
+	git trace2 export repeats >out &&
+	test_grep ! SECRET out &&
+	jq -r ".argv[1]" out >actual &&
+	test_cmp expect actual
+'
+
 test_expect_success 'records hang under the spawn that they name' '
 	{
 		tree_record $(sid_of 1 2) two 20 10 "\"from\":[1]" &&

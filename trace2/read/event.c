@@ -76,6 +76,7 @@ void tr2_event_init(struct tr2_event *event, struct tr2_json *json)
 void tr2_event_release(struct tr2_event *event)
 {
 	strbuf_release(&event->text);
+	tr2_redact_memo_release(&event->memo);
 }
 
 static bool is_number_or_missing(const struct tr2_json_token *token)

@@ -2,6 +2,7 @@
 #define TR2_READ_EVENT_H
 
 #include "strbuf.h"
+#include "trace2/read/redact.h"
 
 /*
  * Folds the events of a process into the tree that the tree target would
@@ -25,6 +26,7 @@ struct tr2_event {
 	char minute[16];
 	int64_t minute_us;
 	bool redact;
+	struct tr2_redact_memo memo;
 };
 
 /* Events are to be parsed with `json`, which this sets up for them. */

@@ -47,8 +47,10 @@ const char **tr2_fold_keep_argv(struct tr2_event *event, struct tr2_part *part,
 				const char *first, size_t limit)
 {
 	struct strbuf *text = &event->text;
-	size_t nr = tr2_redact_argv(text, event->value[TR2_KEY_ARGV], limit,
-				    event->redact);
+	const struct tr2_json_token *array = event->value[TR2_KEY_ARGV];
+	size_t nr = event->redact ? tr2_redact_memo_argv(&event->memo, text,
+							 array, limit) :
+				    tr2_redact_argv(text, array, limit, false);
 	const char **argv = tr2_part_alloc(part, (nr + 2) * sizeof(*argv) +
 							 text->len);
 	const char *arg = memcpy(argv + nr + 2, text->buf, text->len);

@@ -1,5 +1,6 @@
 #include "git-compat-util.h"
 #include "trace2/read/json.h"
+#include "trace2/read/model.h"
 #include "trace2/read/redact.h"
 #include "trace2/tr2_tree_format.h"
 
@@ -61,4 +62,49 @@ size_t tr2_redact_argv(struct strbuf *out, const struct tr2_json_token *array,
 		strbuf_add(out, "", 1);
 	}
 	return nr;
+}
+
+#define MAX_MEMO_SOURCE 1024
+
+struct tr2_redact_result {
+	size_t limit, source_len, len, nr;
+	char text[FLEX_ARRAY]; /* the source, and then the arguments */
+};
+
+size_t tr2_redact_memo_argv(struct tr2_redact_memo *memo, struct strbuf *out,
+			    const struct tr2_json_token *array, size_t limit)
+{
+	struct tr2_redact_result **slot, *result;
+	size_t nr;
+
+	if (array->type != TR2_JSON_ARRAY || array->len > MAX_MEMO_SOURCE)
+		return tr2_redact_argv(out, array, limit, true);
+	slot = &memo->slots[tr2_hash(array->text, array->len, limit) %
+			    TR2_REDACT_MEMO_SLOTS];
+	result = *slot;
+	if (result && result->limit == limit &&
+	    result->source_len == array->len &&
+	    !memcmp(result->text, array->text, array->len)) {
+		strbuf_reset(out);
+		strbuf_add(out, result->text + array->len, result->len);
+		return result->nr;
+	}
+
+	nr = tr2_redact_argv(out, array, limit, true);
+	result = xrealloc(result,
+			  st_add3(sizeof(*result), array->len, out->len));
+	*slot = result;
+	result->limit = limit;
+	result->source_len = array->len;
+	result->len = out->len;
+	result->nr = nr;
+	memcpy(result->text, array->text, array->len);
+	memcpy(result->text + array->len, out->buf, out->len);
+	return nr;
+}
+
+void tr2_redact_memo_release(struct tr2_redact_memo *memo)
+{
+	for (size_t i = 0; i < TR2_REDACT_MEMO_SLOTS; i++)
+		FREE_AND_NULL(memo->slots[i]);
 }

@@ -22,4 +22,19 @@ void tr2_redact_text(struct strbuf *out, const struct tr2_json_token *token,
 size_t tr2_redact_argv(struct strbuf *out, const struct tr2_json_token *array,
 		       size_t limit, bool redact);
 
+/*
+ * To look through a command line costs more than to parse its event, and a
+ * server runs the same few again and again. So keep some results.
+ */
+#define TR2_REDACT_MEMO_SLOTS 256
+
+struct tr2_redact_memo {
+	struct tr2_redact_result *slots[TR2_REDACT_MEMO_SLOTS];
+};
+
+/* As tr2_redact_argv() with `redact` set. `memo` starts out as zeros. */
+size_t tr2_redact_memo_argv(struct tr2_redact_memo *memo, struct strbuf *out,
+			    const struct tr2_json_token *array, size_t limit);
+void tr2_redact_memo_release(struct tr2_redact_memo *memo);
+
 #endif /* TR2_READ_REDACT_H */
