@@ -77,12 +77,12 @@ install_pdata () {
 	rm -rf apt cache go usr ./*.deb
 }
 
+# shellcheck disable=SC2046
 install_clickhouse () {
 	apt_open "$1/apt" "$(apt_archives | sed 's/.*/deb & main/')" &&
 	cd "$1" &&
 	apt_private apt-get -s -o Dir::State::status=/var/lib/dpkg/status \
 		--no-install-recommends install clickhouse-server clickhouse-client >plan &&
-	# shellcheck disable=SC2046
 	apt_private apt-get download $(awk '$1 == "Inst" { print $2 }' plan) &&
 	for package in *.deb
 	do
