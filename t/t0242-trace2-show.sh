@@ -114,6 +114,10 @@ shown () {
 test_expect_success !MINGW '--follow goes on across rotation and truncation' '
 	mkdir logs folder &&
 	tree_record old gc 0 1 >logs/log &&
+	for i in $(test_seq 130)
+	do
+		cp logs/log folder/$i.json || return 1
+	done &&
 	{ git trace2 show --follow logs/log folder >followed & } &&
 	test_when_finished "kill $!" &&
 	shown first logs/log &&

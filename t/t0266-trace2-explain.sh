@@ -157,6 +157,13 @@ test_expect_success 'a commit-graph that is switched off, or out of date' '
 	test_grep "out of date" text
 '
 
+test_expect_success 'a work tree that was named does not lead to the repository' '
+	copy_repo plain.git &&
+	traced git --git-dir="$repo" --work-tree=. rev-list --count main &&
+	finds_first no-commit-graph &&
+	test_grep "git -C .*REPO" json
+'
+
 test_expect_success 'no graph helps a command that reads the messages' '
 	copy_repo plain.git &&
 	in_repo log main &&
@@ -210,6 +217,10 @@ test_expect_success 'many-packs' '
 	history 1500 5 | new_repo &&
 	git -C "$repo" commit-graph write --reachable &&
 	git -C "$repo" cat-file --batch-all-objects --batch-check="%(objectname)" >names &&
+	git clone --bare --shared "$repo" fork.git &&
+	traced git -C fork.git rev-list --objects main >out &&
+	finds_first many-packs &&
+	test_grep "It borrows objects" json &&
 	cured many-packs pack_misses look_up walk
 '
 

@@ -135,4 +135,14 @@ upload-pack --repo=a.git
 none --repo=srv/a.gi
 EOF
 
+test_expect_success 'the connections of a daemon stay apart once it has ended' '
+	for pid in 2 3
+	do
+		tree_record "$(sid_of 1 $pid)" daemon $pid 5 \
+			"\"argv\":[\"git-daemon\",\"--serve\"],\"repo\":\"/$pid/.git\"" || return 1
+	done >daemon &&
+	tree_record "$(sid_of 1)" daemon 0 900 "\"argv\":[\"git-daemon\"]" >>daemon &&
+	echo "null /2 /3" | test_json "[.rows[].group.repo] | row" top --json daemon
+'
+
 test_done

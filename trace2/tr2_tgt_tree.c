@@ -1,12 +1,14 @@
 #include "git-compat-util.h"
 #include "abspath.h"
 #include "config.h"
+#include "environment.h"
 #include "json-writer.h"
 #include "path.h"
 #include "repository.h"
 #include "run-command.h"
 #include "trace.h"
 #include "trace2/tr2_dst.h"
+#include "trace2/tr2_fact.h"
 #include "trace2/tr2_sid.h"
 #include "trace2/tr2_tgt.h"
 #include "trace2/tr2_tls.h"
@@ -153,8 +155,11 @@ static bool is_main_repository(const struct repository *repo)
 static void fn_repo_fl(const char *file UNUSED, int line UNUSED,
 		       const struct repository *repo)
 {
-	if (is_main_repository(repo) && repo->worktree)
-		set_string(TR2_RECORD_REPOSITORY, repo->worktree);
+	if (!is_main_repository(repo) || !repo->worktree)
+		return;
+	set_string(TR2_RECORD_REPOSITORY, repo->worktree);
+	if (getenv(GIT_WORK_TREE_ENVIRONMENT))
+		trace2_fact_word(TRACE2_FACT_WORK_TREE, "named");
 }
 
 static void fn_gitdir(const struct repository *repo)

@@ -14,3 +14,9 @@ RUNTIME_PREFIX = YesPlease
 INSTALL_SYMLINKS = YesPlease
 prefix = /usr/local
 sysconfdir = /etc
+
+# Most of the tree target runs once in a process, where its cost is that of
+# paging it in. What runs for each region stays optimized for speed.
+FOR_SIZE = $(if $(filter -O2,$(CFLAGS)),-Os)
+trace2/tree/%.o: EXTRA_CPPFLAGS = $(FOR_SIZE)
+trace2/tree/tree.o trace2/tree/text.o: FOR_SIZE =

@@ -1,6 +1,7 @@
 #include "git-compat-util.h"
 #include "quote.h"
 #include "trace2/analyze/cause.h"
+#include "trace2/read/facts.h"
 #include "trace2/tr2_secret.h"
 
 static bool is_among(const char *name, const char *const *names)
@@ -99,7 +100,8 @@ void tr2_cause_add_git(struct strbuf *out, const struct tr2_node *process)
 
 	strbuf_complete_line(out);
 	strbuf_addstr(out, "git -C ");
-	if (repo && is_fit_to_paste(repo))
+	if (repo && is_fit_to_paste(repo) &&
+	    !tr2_facts_text(process->process, "work_tree"))
 		sq_quote_buf_pretty(out, repo);
 	else
 		strbuf_addstr(out, "\"${REPO:?}\"");

@@ -168,8 +168,16 @@ static bool is_pushing(const struct tr2_node *node)
 /* A bitmap needs all reachable objects to be in the repository's own packs. */
 static bool can_have_bitmap(const struct tr2_node *node)
 {
-	return !store_fact(node, "alternates") && !fact_is(node, "partial", "yes") &&
-	       !fact_is(node, "shallow", "yes");
+	const char *repo = node->process->repo;
+
+	if (store_fact(node, "alternates") || fact_is(node, "shallow", "yes"))
+		return false;
+	if (tr2_facts_text(node->process, "partial"))
+		return fact_is(node, "partial", "no");
+
+	/* A multi-pack index hides that, but a server's are not partial. */
+	return !repo || fact_is(node, "bitmap", "yes") ||
+	       (ends_with(repo, ".git") && !ends_with(repo, "/.git"));
 }
 
 static const char *why_no_bitmap(const struct tr2_node *node)
@@ -218,29 +226,48 @@ static void bitmap_evidence(struct strbuf *out, const struct tr2_node *node)
 				   _("; the bitmap is damaged"));
 }
 
+/* Without -b, a repack would take away the bitmap that there may be. */
+static void add_repack(struct strbuf *out, const struct tr2_node *node,
+		       const char *how)
+{
+	tr2_cause_add_git(out, node);
+	strbuf_addf(out, "repack -d %s --write-midx %s", how,
+		    can_have_bitmap(node) ? "-b" : "-l");
+	if (store_fact(node, "alternates"))
+		strbuf_addstr(out,
+			      _("\n# It borrows objects. Do the same in the repository that its\n"
+				"# objects/info/alternates names, but remove nothing from that."));
+}
+
 /* Unlike "repack -ad", this drops no object that someone may yet need. */
 static void repack_cure(struct strbuf *out, const struct tr2_node *node)
 {
-	tr2_cause_add_git(out, node);
-	strbuf_addstr(out, "repack -d --geometric=2 --write-midx");
-	strbuf_addstr(out, can_have_bitmap(node) ? " -b" : " -l");
+	add_repack(out, node, "--geometric=2");
 }
 
 static void bitmap_cure(struct strbuf *out, const struct tr2_node *node)
 {
 	if (can_have_bitmap(node))
 		repack_cure(out, node);
-	else
+	else if (store_fact(node, "alternates"))
 		strbuf_addstr(out,
 			      _("# Write a bitmap in the repository that this one "
 				"borrows objects from."));
+	else
+		strbuf_addstr(out, _("# Unless it is a partial clone, run git repack -adb in it."));
+}
+
+static int64_t unindexed_packs(const struct tr2_node *node)
+{
+	return store_fact(node, "packs_outside_midx") +
+	       store_fact(node, "borrowed_packs");
 }
 
 static int64_t packs_cost(const struct tr2_node *node)
 {
 	int64_t limit = tr2_max(2, log_of(store_fact(node, "packs_kib") / 1024.0, 1.8));
 
-	return store_fact(node, "packs_outside_midx") > limit ?
+	return unindexed_packs(node) > limit ?
 		       time_of(node, "pack_misses_us", false) :
 		       0;
 }
@@ -250,7 +277,7 @@ static void packs_evidence(struct strbuf *out, const struct tr2_node *node)
 	strbuf_addf(out,
 		    _("searched a pack in vain %" PRId64 " times; %" PRId64
 		      " packs are in no multi-pack index"),
-		    fact(node, "pack_misses"), store_fact(node, "packs_outside_midx"));
+		    fact(node, "pack_misses"), unindexed_packs(node));
 }
 
 static int64_t loose_objects_cost(const struct tr2_node *node)
@@ -373,6 +400,7 @@ static void many_refs_cure(struct strbuf *out, const struct tr2_node *node)
 	    !tr2_cause_is_plain(folder) || !strcmp(folder, "refs/heads/") ||
 	    !strcmp(folder, "refs/tags/") ||
 	    !strcmp(folder, "refs/namespaces/") ||
+	    !strcmp(folder, "refs/remotes/") ||
 	    fact(node, "ref_folder_refs") < refs_gone_through(node) / 2) {
 		strbuf_addstr(out,
 			      _("# Delete old refs, or have clients ask for fewer "
@@ -388,6 +416,7 @@ static void many_refs_cure(struct strbuf *out, const struct tr2_node *node)
 
 	/* From a quarantine, all refs are listed again as an alternate's. */
 	if (*hiding_setting(node) == 'r') {
+		strbuf_addstr(out, _("\n# This also limits the refs that real alternates offer:"));
 		tr2_cause_add_git(out, node);
 		strbuf_addstr(out, "config core.alternateRefsPrefixes refs/heads/");
 	}
@@ -435,12 +464,10 @@ static void cache_cure(struct strbuf *out, const struct tr2_node *node UNUSED)
 /* Objects that lie in one pack are not tried against each other again. */
 static void delta_cure(struct strbuf *out, const struct tr2_node *node)
 {
-	if (is_shallow_pack(node)) {
+	if (is_shallow_pack(node))
 		cache_cure(out, node);
-		return;
-	}
-	tr2_cause_add_git(out, node);
-	strbuf_addstr(out, "repack -d -l --cruft");
+	else
+		add_repack(out, node, "--cruft");
 }
 
 static int64_t count_lazy_fetches(const struct tr2_node *process, int64_t *us)
@@ -481,8 +508,14 @@ static void lazy_evidence(struct strbuf *out, const struct tr2_node *node)
 
 static void lazy_cure(struct strbuf *out, const struct tr2_node *node)
 {
+	const char *version = node->process->version;
+
 	tr2_cause_add_git(out, node);
 	strbuf_addstr(out, "backfill");
+
+	/* Before that, it covers the history of HEAD and takes no revisions. */
+	if (version && strcmp(version, "2.54") >= 0)
+		strbuf_addstr(out, " --all");
 }
 
 static void repeated_evidence(struct strbuf *out, const struct tr2_node *node)

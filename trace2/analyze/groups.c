@@ -48,6 +48,19 @@ static bool add_host(struct strbuf *out, const char *sid)
 	return host;
 }
 
+/* A server is given the folder of the repository, and a user the work tree. */
+static bool add_repo(struct strbuf *out, const char *repo)
+{
+	size_t len;
+
+	if (!repo)
+		return false;
+	if (!strip_suffix(repo, "/.git", &len) || !len)
+		len = strlen(repo);
+	strbuf_add(out, repo, len);
+	return true;
+}
+
 static void add_time(struct strbuf *out, int64_t us, bool with_minute)
 {
 	time_t seconds = us / 1000000;
@@ -72,9 +85,10 @@ bool tr2_groups_add_value(struct strbuf *out, const struct tr2_command *command,
 		return true;
 	}
 
-	if (!strcmp(key, "repo")) {
-		fact.text = tr2_facts_repo(root);
-	} else if (!strcmp(key, "command")) {
+	if (!strcmp(key, "repo"))
+		return add_repo(out, tr2_facts_repo(root));
+
+	if (!strcmp(key, "command")) {
 		fact.text = root->node.name;
 	} else if (!strcmp(key, "outcome")) {
 		fact.text = tr2_outcome_name(command->outcome);

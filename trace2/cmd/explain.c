@@ -36,6 +36,7 @@ int cmd_trace2_explain(int argc, const char **argv, const char *prefix UNUSED,
 	if (!limit)
 		limit = json ? SIZE_MAX : FINDINGS_ON_A_SCREEN;
 
+	input.connections_apart = true;
 	input.fn = add_command;
 	input.data = &findings;
 	ret = tr2_input_read(&input, argc, argv);

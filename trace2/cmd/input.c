@@ -180,6 +180,7 @@ int tr2_input_read(struct tr2_input *input, int nr, const char **paths)
 		.command_fn = take_command,
 		.problem_fn = take_problem,
 		.progress_fn = take_progress,
+		.connections_apart = input->connections_apart,
 		.data = input,
 	};
 	struct tr2_reader *reader = tr2_reader_new(&options);

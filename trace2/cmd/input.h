@@ -11,6 +11,7 @@ struct progress;
 struct tr2_input {
 	struct tr2_filter filter;
 	int show_progress;
+	bool connections_apart; /* see tr2_reader_options */
 	int follow; /* read what is added, until a signal or the end of a pipe */
 	const char *fallback; /* the default input, which may be empty */
 

@@ -72,6 +72,7 @@ int cmd_trace2_top(int argc, const char **argv, const char *prefix UNUSED,
 		limit = json ? SIZE_MAX : ROWS_ON_A_SCREEN;
 
 	tr2_groups_init(&groups);
+	input.connections_apart = true;
 	input.fn = add_command;
 	input.data = &groups;
 	ret = tr2_input_read(&input, argc, argv);

@@ -3,6 +3,9 @@
 #include "trace2/read/follow.h"
 #include "trace2/read/reader.h"
 
+/* For how long a file that was removed may still be written to. */
+#define LAST_WORDS_S 2
+
 /* Return how much was new. */
 static ssize_t read_more(struct tr2_follow *follow,
 			 struct tr2_follow_file *file)
@@ -34,6 +37,20 @@ static void close_file(struct tr2_follow *follow, struct tr2_follow_file *file)
 	tr2_source_close(file->source);
 	close(file->fd);
 	*file = follow->files[--follow->nr];
+}
+
+/* An open file would keep its blocks on the disk. */
+static void close_removed(struct tr2_follow *follow)
+{
+	for (size_t i = follow->nr; i--;) {
+		struct tr2_follow_file *file = &follow->files[i];
+		struct stat st;
+
+		if (file->fd && !fstat(file->fd, &st) && !st.st_nlink &&
+		    time(NULL) > file->changed + LAST_WORDS_S &&
+		    !read_more(follow, file))
+			close_file(follow, file);
+	}
 }
 
 static void close_quietest(struct tr2_follow *follow)
@@ -98,7 +115,7 @@ static void forget_listing(struct tr2_follow *follow)
 static void open_new_files(struct tr2_follow *follow, DIR *dir)
 {
 	struct strset *listed = xmalloc(sizeof(*listed));
-	struct strbuf path = STRBUF_INIT;
+	struct strbuf path = STRBUF_INIT, key = STRBUF_INIT;
 	const struct dirent *entry;
 
 	strset_init(listed);
@@ -107,15 +124,21 @@ static void open_new_files(struct tr2_follow *follow, DIR *dir)
 
 		if (*name == '.' || ends_with(name, ".gz"))
 			continue;
+
+		/* Rotation renames a log, but never the file of one process. */
+		strbuf_reset(&key);
+		if (strstr(name, "Z-"))
+			strbuf_addstr(&key, name);
+		else
+			strbuf_addf(&key, "%" PRIuMAX, (uintmax_t)entry->d_ino);
+		strset_add(listed, key.buf);
+		if (follow->listed && strset_contains(follow->listed, key.buf))
+			continue;
 		strbuf_reset(&path);
 		strbuf_addf(&path, "%s/%s", follow->path, name);
-
-		/* Any name but that of one process may be rotated. */
-		if (!follow->listed || !strset_contains(follow->listed, name) ||
-		    (!strstr(name, "Z-") && !isdigit(path.buf[path.len - 1])))
-			open_file(follow, path.buf);
-		strset_add(listed, name);
+		open_file(follow, path.buf);
 	}
+	strbuf_release(&key);
 	closedir(dir);
 	strbuf_release(&path);
 	forget_listing(follow);
@@ -141,6 +164,7 @@ int tr2_follow_step(struct tr2_follow *follow)
 	} else if (!follow->started) {
 		add_file(follow, "-", 0, &(struct stat){ 0 });
 	}
+	close_removed(follow);
 	follow->started = true;
 	return ret;
 }

@@ -6,8 +6,8 @@
 /*
  * Feeds a reader with what is added to a file, or to the files of a folder.
  *
- * A file that was rotated away stays open, since a Git that started before the
- * rotation may yet write to it.
+ * A file that was rotated away stays open until it is removed, since a Git that
+ * started before the rotation may yet write to it.
  */
 
 /* Beyond this many open files, the one that has been quiet longest is let go. */

@@ -50,6 +50,9 @@ struct tr2_reader_options {
 
 	void *data;
 
+	/* Each connection of git-daemon is a command, even if that has ended. */
+	bool connections_apart;
+
 	/* For commands that are held back; 0 for the default. */
 	size_t max_memory;
 

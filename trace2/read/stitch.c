@@ -284,6 +284,25 @@ static bool waits_for_the_living(struct tr2_stitcher *stitcher,
 }
 
 static void deliver(struct tr2_stitcher *stitcher,
+		    struct tr2_stitcher_slot *slot);
+
+static void deliver_connections(struct tr2_stitcher *stitcher,
+				struct tr2_stitcher_slot *slot)
+{
+	struct list_head *pos, *next;
+
+	list_for_each_safe(pos, next, &slot->children) {
+		struct tr2_stitcher_slot *child =
+			list_entry(pos, struct tr2_stitcher_slot, siblings);
+
+		if (child->parts && is_connection(child))
+			deliver(stitcher, child);
+		else if (child->parts)
+			deliver_connections(stitcher, child);
+	}
+}
+
+static void deliver(struct tr2_stitcher *stitcher,
 		    struct tr2_stitcher_slot *slot)
 {
 	struct tr2_part *part = slot->parts;
@@ -307,13 +326,15 @@ static void deliver(struct tr2_stitcher *stitcher,
 			tr2_facts_text(&part->process, TR2_FACT_CORRELATION_ID);
 	command.parent_runs = stitcher->flushing && !part->fold &&
 			      waits_for_the_living(stitcher, slot);
+	dequeue(stitcher, slot);
+	if (stitcher->options.connections_apart)
+		deliver_connections(stitcher, slot);
 	assemble(slot, NULL);
 	tr2_link_finish(&command);
 	stitcher->stats.commands++;
 	stitcher->options.command_fn(&command, stitcher->options.data);
 
 	stitcher->recent = NULL;
-	dequeue(stitcher, slot);
 	for (struct tr2_stitcher_slot *up = slot->parent; up; up = up->parent) {
 		up->bytes -= slot->bytes;
 		up->running -= slot->running;

@@ -10,7 +10,7 @@
 #define NOTICEABLE_US 10000
 
 /* The caller's lock guards these, and a signal handler's stack is spared. */
-static char content[1024], path[512];
+static char content[4096], path[512];
 
 /* Put the folder of our control group into `path`, and return its length. */
 static size_t find_group(void)
@@ -20,9 +20,11 @@ static size_t find_group(void)
 
 	tr2_usage_read_file("/proc/self/cgroup", content, sizeof(content));
 	tr2_text_add_raw(&text, "/sys/fs/cgroup");
-	line = strstr(content, ":cpu,");
-	if (!line)
-		line = strstr(content, ":cpu:");
+	/* In version 1, "cpu" is one of a list of controllers. */
+	for (line = strstr(content, "cpu"); line; line = strstr(line + 1, "cpu"))
+		if (line > content && strchr(":,", line[-1]) &&
+		    strchr(":,", line[3]))
+			break;
 	if (line)
 		tr2_text_add_raw(&text, "/cpu");
 	else

@@ -15,7 +15,13 @@
 /* So many changes are written at once; each interval earns one more. */
 #define BURST	     24
 #define INTERVAL_NS  (100 * MS)
-#define HEARTBEAT_NS (250 * MS)
+
+/*
+ * A server kills commands that it has heard enough from, and their CPU time is
+ * then that of the last heartbeat. So those start quick, and slow down.
+ */
+#define FIRST_BEAT_NS	(8 * MS)
+#define LONGEST_BEAT_NS (250 * MS)
 
 /* A shorter wait for a request found it there already. */
 #define REAL_WAIT_NS 50000
@@ -153,6 +159,22 @@ static void on_tick(unsigned int periods UNUSED, void *context UNUSED)
 	update(true, true);
 }
 
+static void on_heartbeat(unsigned int periods, void *context)
+{
+	static uint64_t beat_ns = FIRST_BEAT_NS;
+
+	if (beat_ns < LONGEST_BEAT_NS) {
+		int saved_errno = errno;
+
+		beat_ns += beat_ns / 4;
+		if (beat_ns > LONGEST_BEAT_NS)
+			beat_ns = LONGEST_BEAT_NS;
+		tr2_tick_set(&heartbeat, beat_ns, beat_ns);
+		errno = saved_errno;
+	}
+	on_tick(periods, context);
+}
+
 void tr2_status_changed(enum tr2_status_change change)
 {
 	if (change == TR2_STATUS_NONE || !GET(active))
@@ -218,8 +240,8 @@ int tr2_status_open(const char *directory, const char *name, tr2_status_fn *fn)
 	SET(credit, BURST);
 	SET(flush_due, false);
 	if (!heartbeat.exists &&
-	    !tr2_tick_create(&heartbeat, TR2_TICK_CPU, main_tid, on_tick))
-		tr2_tick_set(&heartbeat, HEARTBEAT_NS, HEARTBEAT_NS);
+	    !tr2_tick_create(&heartbeat, TR2_TICK_CPU, main_tid, on_heartbeat))
+		tr2_tick_set(&heartbeat, FIRST_BEAT_NS, FIRST_BEAT_NS);
 	SET(no_flush_timer, !heartbeat.exists);
 	SET(active, true);
 	return 0;

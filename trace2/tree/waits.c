@@ -15,6 +15,9 @@
 /* A process that comes to us with more CPU time had a life before its exec. */
 #define START_UP_US 3000
 
+/* Between fork and exec, a process seldom waits longer for a core. */
+#define BEFORE_EXEC_US 20000
+
 /* Nobody who has written less can have filled a pipe. */
 #define PIPE_BYTES 65536
 
@@ -162,10 +165,15 @@ static void explain(struct tr2_waits_thread *thread, struct row *row,
 
 	/*
 	 * A timer also runs while its thread waits for a core. But the kernel's
-	 * first figure goes back to before the exec, so that yields to them.
+	 * first figure goes back to before the exec, so some of it yields to them.
 	 */
-	if (!thread->has_run_queue)
+	if (!thread->has_run_queue) {
+		if (run_queue > BEFORE_EXEC_US)
+			charge(thread, row, TR2_WAIT_RUN_QUEUE,
+			       growth(&thread->run_queue,
+				      run_queue - BEFORE_EXEC_US));
 		charge_declared(thread, row);
+	}
 	charge(thread, row, TR2_WAIT_RUN_QUEUE,
 	       growth(&thread->run_queue, run_queue));
 	if (thread->is_main)
