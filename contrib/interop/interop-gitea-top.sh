@@ -53,7 +53,7 @@ test_expect_success 'somebody else pushes a large repository, and clones it' '
 		git -C large.git push -q "http://bob:$bob@$gitea/bob/large.git" \
 			main:refs/heads/$branch || return 1
 	done &&
-	for i in 1 2 3
+	for i in 1 2 3 4 5 6
 	do
 		git clone -q --bare "http://$gitea/bob/large.git" copy$i.git || return 1
 	done &&
@@ -78,6 +78,8 @@ test_expect_success 'its CPU time is within a tenth of what the kernel counted' 
 '
 
 clickhouse () {
+	# It has an allocator of its own.
+	unset LD_PRELOAD &&
 	LD_LIBRARY_PATH=$(find "$installed/clickhouse" -name "*.so*" | sed "s|/[^/]*$||" |
 		sort -u | tr "\n" :) &&
 	export LD_LIBRARY_PATH &&
