@@ -141,4 +141,26 @@ test_size 'report: CPU time on ten times the events, in %' --prereq READER '
 	echo $((100 * tenfold / once))
 '
 
+# many_parts <parts>: ten processes, whose parts are full of distinct regions.
+many_parts () {
+	perl -e '
+		for my $sid (1..10) {
+			for my $part (reverse 0..$ARGV[0] - 1) {
+				print qq({"tree":1,"sid":"$sid","part":$part,"t":[1,0,9],),
+					qq("exit":0,"cats":["a"],"nodes":[),
+					join(",", map qq(["r",0,0,1,1,0,"$part-$_"]), 1..2048),
+					"]}\n";
+			}
+		}
+	' "$1"
+}
+
+test_size 'verify: CPU time on four times the parts, in %' --prereq READER '
+	many_parts 16 >few.tree &&
+	many_parts 64 >many.tree &&
+	few=$(least_cpu git trace2 verify few.tree) &&
+	many=$(least_cpu git trace2 verify many.tree) &&
+	echo $((100 * many / few))
+'
+
 test_done
