@@ -13,7 +13,8 @@ read_release
 contrib/libs/build.sh
 source=$BUILD/platforms
 contrib/stack/checkout.sh "$source" patched
-objects=$(stack_git diff-tree -r --name-only "$base" HEAD | sed -n 's/\.c$/.o/p')
+# Without curl, Git's Makefile has no rule for its http.c.
+objects=$(stack_git diff-tree -r --name-only "$base" HEAD | sed -n '/^http\.c$/!s/\.c$/.o/p')
 unset MAKEFLAGS MAKELEVEL GIT_VERSION
 
 # compile <setting>...
