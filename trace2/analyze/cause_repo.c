@@ -193,8 +193,8 @@ static int64_t bitmap_cost(const struct tr2_node *node)
 {
 	static const char *const walk[] = {
 		"pack-objects/prepare-walk", "pack-objects/mark-edges",
-		"pack-objects/traverse",     "rev-list/prepare-walk",
-		"rev-list/mark-edges",	     "rev-list/traverse",
+		"pack-objects/traverse", "rev-list/prepare-walk",
+		"rev-list/mark-edges", "rev-list/traverse",
 		NULL
 	};
 	static const char *const coarsely[] = {
@@ -527,7 +527,7 @@ static void repeated_evidence(struct strbuf *out, const struct tr2_node *node)
 		    tr2_facts_text(node->process, "fingerprint"));
 }
 
-#define IN_REPO(cause, prefix)                                          \
+#define IN_REPO(cause, prefix)                                           \
 	.name = (cause), .per_repo = true, .cured_by_maintenance = true, \
 	.min_percent = 10, .cost = prefix##_cost, .evidence = prefix##_evidence
 

@@ -47,16 +47,16 @@ void tr2_spread_add(struct tr2_spread *spread, size_t *buckets, int64_t value,
 		    int64_t weight)
 {
 	size_t room = *buckets < MANY_BUCKETS ? MAX_BUCKETS :
-							FEW_BUCKETS;
+						FEW_BUCKETS;
 	struct tr2_spread_bucket *at;
 	size_t nr;
 
 	if (weight <= 0)
 		return;
 	spread->max = tr2_max(spread->max,
-					      value);
+			      value);
 	spread->count = tr2_sum(spread->count,
-						weight);
+				weight);
 
 	while (spread->nr == spread->alloc) {
 		if (spread->alloc >= room && spread->lost_bits < FIRST_BITS) {

@@ -15,7 +15,7 @@ int tr2_table_read(struct tr2_input *input, int nr, const char **paths,
 bool tr2_table_wants_json(const char *format, int json);
 
 /* "-n", for a size_t that stays 0 unless it is given. */
-#define OPT_TR2_LIMIT(limit, help)                                  \
+#define OPT_TR2_LIMIT(limit, help)                                 \
 	OPT_CALLBACK_F('n', "max-count", (limit), N_("n"), (help), \
 		       PARSE_OPT_NONEG, tr2_table_parse_limit)
 int tr2_table_parse_limit(const struct option *opt, const char *arg, int unset);

@@ -122,9 +122,16 @@ void tr2_facts_each(const struct tr2_process *process, tr2_facts_fn *fn,
 bool tr2_fact_is_work(const struct tr2_fact *fact)
 {
 	static const char *const prefixes[] = {
-		"objects_", "pack_misses", "bytes_",	  "commits_",
-		"commit_texts", "ancestry_", "trees_",	  "path_misses",
-		"refs_",    "throttled_",
+		"objects_",
+		"pack_misses",
+		"bytes_",
+		"commits_",
+		"commit_texts",
+		"ancestry_",
+		"trees_",
+		"path_misses",
+		"refs_",
+		"throttled_",
 	};
 
 	for (size_t i = 0; !fact->text && i < ARRAY_SIZE(prefixes); i++)

@@ -13,8 +13,8 @@
 #define MS UINT64_C(1000000)
 
 /* So many changes are written at once; each interval earns one more. */
-#define BURST	     24
-#define INTERVAL_NS  (100 * MS)
+#define BURST	    24
+#define INTERVAL_NS (100 * MS)
 
 /*
  * A server kills commands that it has heard enough from, and their CPU time is
