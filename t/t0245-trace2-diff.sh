@@ -60,8 +60,8 @@ test_expect_success 'both inputs are needed' '
 	test_must_be_empty out
 '
 
-# packed <mode> <CPU time> <wait for the disk> <facts>
-packed () {
+# pack_record <mode> <CPU time> <wait for the disk> <facts>
+pack_record () {
 	tree_record a pack-objects 0 900000 "\"ru\":[$2,0,0,0,0,0,0,0,0],
 		\"data\":[[0,0,0,\"mode\",\"$1\"]],\"facts\":{$4},
 		\"waits\":[[0,0,0,0,0,0,0,$3]]" |
@@ -69,8 +69,8 @@ packed () {
 }
 
 test_expect_success 'CPU time, states and facts that have changed' '
-	packed bitmap 100000 0 "\"packs\":10,\"bitmap\":\"yes\",\"shallow\":\"no\"" >fast &&
-	packed walk 500000 300000 "\"packs\":11,\"bitmap\":\"no\",\"commits_parsed\":70" >slow &&
+	pack_record bitmap 100000 0 "\"packs\":10,\"bitmap\":\"yes\",\"shallow\":\"no\"" >fast &&
+	pack_record walk 500000 300000 "\"packs\":11,\"bitmap\":\"no\",\"commits_parsed\":70" >slow &&
 	git trace2 diff fast slow >out &&
 	sed -n "s/^  pack-objects: //p" out >actual &&
 	cat >expect <<-\EOF &&

@@ -353,7 +353,7 @@ test_expect_success 'slow-client, who reads or who sends' '
 	finds_first slow-client &&
 	test_grep "upload-pack waited .* to read" json &&
 
-	{ head -c 100 all.pack && sleep 2 && tail -c +101 all.pack; } |
+	{ test_copy_bytes 100 <all.pack && sleep 2 && tail -c +101 all.pack; } |
 	traced git index-pack --stdin &&
 	finds_first slow-client &&
 	test_grep "to send" json

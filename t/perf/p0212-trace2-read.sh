@@ -120,6 +120,15 @@ do
 	'
 done
 
+for command in top explain
+do
+	test_size "$command: rate on records, in % of that of verify" --prereq READER '
+		verify_ms=$(least_cpu git trace2 verify tenfold.tree) &&
+		own_ms=$(least_cpu git trace2 $command tenfold.tree) &&
+		echo $((100 * verify_ms / own_ms))
+	'
+done
+
 test_size 'report: peak KiB' --prereq READER '
 	peak_kb git trace2 report all.event
 '

@@ -63,8 +63,10 @@ static int64_t log_of(double value, double base)
 {
 	int64_t exponent = 0;
 
-	for (double power = base; power <= value; power *= base)
+	while (value >= base) {
+		value /= base;
 		exponent++;
+	}
 	return exponent;
 }
 

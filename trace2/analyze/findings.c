@@ -69,7 +69,7 @@ static void find_largest(struct tr2_largest *largest,
 	struct tr2_functions functions = tr2_functions_below(root);
 	const struct tr2_states *states;
 
-	for (const struct tr2_node *node = root; node;
+	for (const struct tr2_node *node = root->children; node;
 	     node = tr2_node_next(node, root))
 		if (node->self_us > most->self_us)
 			most = node;

@@ -108,6 +108,7 @@ void tr2_groups_measure(const struct tr2_command *command,
 	int64_t peak = TR2_UNKNOWN;
 	struct tr2_fact bytes;
 
+	measures[TR2_GROUP_WALL] = root->wall_us;
 	for (const struct tr2_node *node = root; node;
 	     node = tr2_node_next(node, root))
 		if (node->kind == TR2_NODE_PROCESS &&
@@ -116,7 +117,6 @@ void tr2_groups_measure(const struct tr2_command *command,
 				       node->process->usage[TR2_TREE_MAX_RSS_KB]);
 
 	measures[TR2_GROUP_CPU] = command->cpu_us;
-	measures[TR2_GROUP_WALL] = root->wall_us;
 	measures[TR2_GROUP_BUSY] = command->busy_us;
 	measures[TR2_GROUP_MEMORY] = peak;
 	measures[TR2_GROUP_BYTES] =

@@ -363,14 +363,14 @@ void tr2_metrics_add(struct tr2_metrics *m, const struct tr2_command *command)
 {
 	const struct tr2_node *root = &command->root->node;
 
+	if (command->root->end != TR2_END_RUNNING &&
+	    tr2_clues_find(&m->clues, command))
+		count_findings(m, false);
 	for (const struct tr2_node *node = root; node;
 	     node = tr2_node_next(node, root))
 		if (node->kind == TR2_NODE_PROCESS &&
 		    node->process->end != TR2_END_RUNNING)
 			add_process(m, node->process);
-	if (command->root->end != TR2_END_RUNNING &&
-	    tr2_clues_find(&m->clues, command))
-		count_findings(m, false);
 }
 
 void tr2_metrics_release(struct tr2_metrics *m)

@@ -202,7 +202,8 @@ void tr2_contrast_text(struct strbuf *out, const struct tr2_summary *before,
 
 	if (all.nr)
 		strbuf_addstr(out, _("\nWhat else has changed, for each process:\n"));
-	for (const struct contrast *c = all.items; c && c < all.items + all.nr; c++) {
+	for (size_t i = 0; i < all.nr; i++) {
+		const struct contrast *c = &all.items[i];
 		const char *name = c->name;
 
 		if (skip_prefix(name, c->command, &name) && *name++ != '/')
@@ -227,7 +228,9 @@ void tr2_contrast_json(struct json_writer *jw, const struct tr2_summary *before,
 	struct contrasts all = find(before, after);
 
 	jw_object_inline_begin_array(jw, "changes");
-	for (const struct contrast *c = all.items; c && c < all.items + all.nr; c++) {
+	for (size_t i = 0; i < all.nr; i++) {
+		const struct contrast *c = &all.items[i];
+
 		jw_array_inline_begin_object(jw);
 		jw_object_string(jw, "command", c->command);
 		jw_object_string(jw, "kind", c->kind);
