@@ -322,7 +322,7 @@ test_expect_success !MINGW 'when they run at once, what is not marked in a perf 
 	do
 		three_targets GIT_TRACE2_PERF_BRIEF=$((seed % 2)) ./at-once $seed &&
 		test_line_count = 4 run.perf.json &&
-		! grep -vxFf tree.sure perf.sure &&
+		test_grep ! -vxFf tree.sure perf.sure &&
 		cat perf.sure >>all.sure || return 1
 	done &&
 	test_file_not_empty all.sure
