@@ -328,4 +328,14 @@ test_expect_success !MINGW 'when they run at once, what is not marked in a perf 
 	test_file_not_empty all.sure
 '
 
+test_expect_success 'the pid decides if the clocks are a little apart' '
+	{
+		tree_record "$(sid_of 1 2)" log 10000 1000 "\"pid\":2" &&
+		tree_record "$(sid_of 1)" gc 0 90000 "\"nodes\":[
+			[\"c\",0,0,90000,null,\"?\",[\"other\"],0,9,0],
+			[\"c\",0,50000,2000,null,\"?\",[\"right\"],1,2,0]]"
+	} >apart &&
+	echo right | test_json ".children[] | select(.children) | .name" export apart
+'
+
 test_done

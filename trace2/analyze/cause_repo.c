@@ -11,6 +11,9 @@
 #define MANY_LOOSE_OBJECTS 1024
 #define MANY_FETCHES	   3
 
+/* Of steps as long as this, the writer times every one. */
+#define LONG_STEP_US 20
+
 static int64_t fact(const struct tr2_node *node, const char *name)
 {
 	return tr2_facts_number(node->process, name);
@@ -138,10 +141,12 @@ static void graph_cure(struct strbuf *out, const struct tr2_node *node)
 
 static int64_t bloom_cost(const struct tr2_node *node)
 {
-	return fact(node, "path_misses") >= MANY_COMMITS &&
-			       could_use_graph(node) ?
-		       time_of(node, "path_misses_us", true) :
-		       0;
+	int64_t misses = fact(node, "path_misses");
+
+	if (misses < MANY_COMMITS || !could_use_graph(node))
+		return 0;
+	return time_of(node, "path_misses_us",
+		       fact(node, "path_misses_us") / misses >= LONG_STEP_US);
 }
 
 static void bloom_evidence(struct strbuf *out, const struct tr2_node *node)

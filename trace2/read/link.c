@@ -11,6 +11,9 @@
 /* How far the clocks of two processes may seem to disagree. */
 #define SLACK_US 200
 
+/* A process can lose its core between reading a log's two clocks. */
+#define HELD_UP_US 500000
+
 static const char *without_git(const char *name)
 {
 	skip_prefix(name, "git-", &name);
@@ -73,6 +76,16 @@ static bool could_start(const struct tr2_part_child *child,
 		 child->spawn.ready));
 }
 
+/* With the same pid, this is close enough not to be a reuse of it. */
+static bool started_near(const struct tr2_part_child *child,
+			 const struct tr2_part *part)
+{
+	int64_t start = part->process.node.start_us;
+
+	return !child->claimed && start >= child->node.start_us - HELD_UP_US &&
+	       start <= child->node.end_us + HELD_UP_US;
+}
+
 /* Return false unless this is the ancestor that it was written back with. */
 static bool restore_place(struct tr2_part *part, struct tr2_part *ancestor)
 {
@@ -99,6 +112,7 @@ void tr2_link_exactly(struct tr2_part *part, struct tr2_part *ancestor)
 	int64_t pid = *end ? tr2_event_sid_pid(spawned, end) :
 			     part->process.pid;
 	bool by_id = !*end && part->process.from_id >= 0;
+	struct tr2_part_child *found = NULL;
 
 	if ((part->place.levels && restore_place(part, ancestor)) ||
 	    tr2_event_hand_up(part, ancestor))
@@ -106,11 +120,18 @@ void tr2_link_exactly(struct tr2_part *part, struct tr2_part *ancestor)
 	for (struct tr2_part_child *child = ancestor->children; child;
 	     child = child->next) {
 		if (by_id ? child->spawn.id != part->process.from_id :
-			    !pid || child->spawn.pid != pid ||
-				    !could_start(child, part, ancestor))
+			    !pid || child->spawn.pid != pid)
 			continue;
-		child->claimed = true;
-		attach(part, &child->node, TR2_LINK_EXACT);
+		if (by_id || could_start(child, part, ancestor)) {
+			found = child;
+			break;
+		}
+		if (started_near(child, part))
+			found = child;
+	}
+	if (found) {
+		found->claimed = true;
+		attach(part, &found->node, TR2_LINK_EXACT);
 		return;
 	}
 
