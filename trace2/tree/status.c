@@ -152,27 +152,19 @@ static void update(bool urgent, bool settled)
 
 static void on_tick(unsigned int periods UNUSED, void *context UNUSED)
 {
-	if (!GET(active))
-		return;
-	SET(dirty, true);
-	__atomic_store_n(&flush_due, false, __ATOMIC_RELEASE);
-	update(true, true);
-}
-
-static void on_heartbeat(unsigned int periods, void *context)
-{
 	static uint64_t beat_ns = FIRST_BEAT_NS;
 
+	if (!GET(active))
+		return;
 	if (beat_ns < LONGEST_BEAT_NS) {
-		int saved_errno = errno;
-
 		beat_ns += beat_ns / 4;
 		if (beat_ns > LONGEST_BEAT_NS)
 			beat_ns = LONGEST_BEAT_NS;
 		tr2_tick_set(&heartbeat, beat_ns, beat_ns);
-		errno = saved_errno;
 	}
-	on_tick(periods, context);
+	SET(dirty, true);
+	__atomic_store_n(&flush_due, false, __ATOMIC_RELEASE);
+	update(true, true);
 }
 
 void tr2_status_changed(enum tr2_status_change change)
@@ -240,7 +232,7 @@ int tr2_status_open(const char *directory, const char *name, tr2_status_fn *fn)
 	SET(credit, BURST);
 	SET(flush_due, false);
 	if (!heartbeat.exists &&
-	    !tr2_tick_create(&heartbeat, TR2_TICK_CPU, main_tid, on_heartbeat))
+	    !tr2_tick_create(&heartbeat, TR2_TICK_CPU, main_tid, on_tick))
 		tr2_tick_set(&heartbeat, FIRST_BEAT_NS, FIRST_BEAT_NS);
 	SET(no_flush_timer, !heartbeat.exists);
 	SET(active, true);
