@@ -113,7 +113,7 @@ serve () {
 
 want_main () {
 	printf "%s\n" command=fetch "object-format=$(test_oid algo)" 0001 \
-		no-progress "want $(git -C "$repo" rev-parse main)" done 0000
+		no-progress "want $(git -C "$repo" rev-parse main)" "done" 0000
 }
 
 want_refs () {
