@@ -338,4 +338,15 @@ test_expect_success 'the pid decides if the clocks are a little apart' '
 	echo right | test_json ".children[] | select(.children) | .name" export apart
 '
 
+test_expect_success 'no estimate has a thread outlive its process' '
+	sed "s/^/{\"sid\":\"a\",\"event\":/" >late <<-\EOF &&
+	"start","thread":"main","t_abs":0.000100,"argv":["git"]}
+	"data","thread":"main","t_abs":0.000800,"nesting":1,"category":"a","key":"b","value":"c"}
+	"thread_start","thread":"th01:worker"}
+	"thread_exit","thread":"th01:worker","t_rel":0.000500}
+	"atexit","thread":"main","time":"2026-12-25T04:00:00.001000Z","t_abs":0.001000,"code":0}
+	EOF
+	echo 500 500 | test_json ".children[] | [.start_us, .wall_us] | row" export late
+'
+
 test_done

@@ -222,6 +222,7 @@ static void sort_children(struct tr2_node *parent)
 static void place(struct tr2_node *node)
 {
 	const struct tr2_node *parent = node->parent;
+	const struct tr2_node *process = &node->process->node;
 	int64_t length = node->end_us - node->start_us, start = node->start_us;
 
 	if (node->kind == TR2_NODE_REGION)
@@ -230,6 +231,8 @@ static void place(struct tr2_node *node)
 	if (node->spawn && node->children)
 		start = tr2_min(tr2_max(start, node->children->end_us - length),
 				node->children->start_us);
+	start = tr2_min(start,
+			tr2_max(process->end_us - length, process->start_us));
 	node->start_us = start;
 	node->end_us = start + length;
 }
