@@ -11,9 +11,11 @@ speedscope () {
 }
 
 # Print the time of each name, from the events that open and close frames.
+# speedscope may drop a frame of no length, so all of those are left out.
 loaded_totals () {
 	jq -S '.shared.frames as $frames | reduce .profiles[].events[] as $e ({};
-		.[$frames[$e.frame].name | sub(" [{].*"; "")] += (if $e.type == "O" then -$e.at else $e.at end))' loaded
+		.[$frames[$e.frame].name | sub(" [{].*"; "")] += (if $e.type == "O" then -$e.at else $e.at end)) |
+		map_values(select(. > 0))' loaded
 }
 
 test_expect_success 'setup' '
@@ -24,7 +26,8 @@ test_expect_success 'setup' '
 
 test_expect_success 'chrome: each name has the wall time that it has in the tree' '
 	speedscope chrome json &&
-	jq -S "reduce recurse(.children[]?) as \$n ({}; .[\$n.name] += \$n.wall_us)" tree >expect &&
+	jq -S "reduce recurse(.children[]?) as \$n ({}; .[\$n.name] += \$n.wall_us) |
+		map_values(select(. > 0))" tree >expect &&
 	test_grep pack-objects/write-pack-file expect &&
 	loaded_totals >actual &&
 	test_cmp expect actual
