@@ -129,6 +129,7 @@ bundle () { in_repo bundle create - main; }
 walk () { in_repo rev-list --objects main; }
 walk_bitmap () { in_repo rev-list --objects --count --use-bitmap-index main; }
 look_up () { in_repo cat-file --batch-check="%(objectname)" <names; }
+list_objects () { in_repo rev-list --objects --no-walk --stdin <names; }
 read_all () { in_repo cat-file --batch-check <names; }
 list_refs () { in_repo for-each-ref --format="%(refname)"; }
 ls_refs () { serve want_refs; }
@@ -218,10 +219,10 @@ test_expect_success 'many-packs' '
 	git -C "$repo" commit-graph write --reachable &&
 	git -C "$repo" cat-file --batch-all-objects --batch-check="%(objectname)" >names &&
 	git clone --bare --shared "$repo" fork.git &&
-	traced git -C fork.git rev-list --objects main >out &&
+	traced git -C fork.git cat-file --batch-check="%(objectname)" <names >out &&
 	finds_first many-packs &&
 	test_grep "It borrows objects" json &&
-	cured many-packs pack_misses look_up walk
+	cured many-packs pack_misses look_up list_objects
 '
 
 test_expect_success 'loose-objects' '
@@ -461,8 +462,8 @@ test_expect_success COLD 'cold-cache' '
 	traced git hash-object --stdin-paths <names >out &&
 	git trace2 export tree >export.json &&
 
-	# On a busy machine, the wait for a core can dwarf any other.
-	if jq -e ".states.run_queue < .wall_us / 4" export.json
+	# A fast disk, or a busy machine, makes it too small a part to mention.
+	if jq -e ".states.disk > .wall_us * 0.3" export.json
 	then
 		finds_first cold-cache
 	else

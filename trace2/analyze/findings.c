@@ -106,11 +106,12 @@ static void find_largest(struct tr2_largest *largest,
 	free(functions.items);
 }
 
+/* A Git that records waits would have noted facts, had it met any. */
 static bool has_facts(const struct tr2_node *root)
 {
 	for (const struct tr2_node *node = root; node;
 	     node = tr2_node_next(node, root))
-		if (node->kind == TR2_NODE_PROCESS && node->process->facts)
+		if (node->process->facts || node->process->has_waits)
 			return true;
 	return false;
 }
