@@ -20,3 +20,9 @@ sysconfdir = /etc
 FOR_SIZE = $(if $(filter -O2,$(CFLAGS)),-Os)
 trace2/tree/%.o: EXTRA_CPPFLAGS = $(FOR_SIZE)
 trace2/tree/tree.o trace2/tree/text.o: FOR_SIZE =
+
+# Its large buffers are mostly never touched. Between its small variables, they
+# would give each of those a page to fault in, so put them behind all else.
+APART = -mcmodel=medium -mlarge-data-threshold=2048
+BUFFERS_APART = $(shell $(CC) $(CFLAGS) $(APART) -E - </dev/null >/dev/null 2>&1 && echo $(APART))
+trace2/tree/%.o: EXTRA_CPPFLAGS += $(BUFFERS_APART)

@@ -112,8 +112,8 @@ static int arm(struct tr2_profiler_thread *thread, int tid)
 	return 0;
 }
 
-int tr2_profiler_start(struct tr2_profiler_thread *main_thread, int rate,
-		       tr2_tick_fn *fn)
+int tr2_profiler_start(struct tr2_profiler_thread *main_thread, int tid,
+		       int rate, tr2_tick_fn *fn)
 {
 	struct timespec tick;
 
@@ -130,7 +130,7 @@ int tr2_profiler_start(struct tr2_profiler_thread *main_thread, int rate,
 	main_thread->stack_top = tr2_unwind_top(true);
 	cpu_before_ns = tr2_usage_cpu(tr2_usage_process_clock());
 	on_tick = fn;
-	if (!arm(main_thread, tr2_usage_thread_id()))
+	if (!arm(main_thread, tid))
 		return 0;
 	on_tick = NULL;
 	return -1;
@@ -349,7 +349,7 @@ void tr2_profiler_clear(void)
 #else
 
 int tr2_profiler_start(struct tr2_profiler_thread *main_thread UNUSED,
-		       int rate UNUSED, tr2_tick_fn *fn UNUSED)
+		       int tid UNUSED, int rate UNUSED, tr2_tick_fn *fn UNUSED)
 {
 	errno = ENOSYS;
 	return -1;

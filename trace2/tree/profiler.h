@@ -19,8 +19,8 @@ struct tr2_profiler_thread {
  * tr2_profiler_sample(). Return -1, with errno ENOSYS if this system has no
  * profiler, or with the reason why the timer was refused.
  */
-int tr2_profiler_start(struct tr2_profiler_thread *main_thread, int rate,
-		       tr2_tick_fn *fn);
+int tr2_profiler_start(struct tr2_profiler_thread *main_thread, int tid,
+		       int rate, tr2_tick_fn *fn);
 
 /* For each other thread. They do nothing unless the profiler has started. */
 void tr2_profiler_thread_start(struct tr2_profiler_thread *thread, int tid);

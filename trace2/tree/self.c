@@ -157,7 +157,8 @@ static void watch_main_thread(void)
 
 	tr2_waits_start(&watches->waits, true, self.record.start, elapsed());
 	if (settings.sample_rate > 0 &&
-	    tr2_profiler_start(&watches->profiler, settings.sample_rate, take_sample) &&
+	    tr2_profiler_start(&watches->profiler, watches->waits.tid,
+			       settings.sample_rate, take_sample) &&
 	    tr2_dst_want_warning())
 		warning_errno("trace2: could not start the profiler");
 	errno = saved_errno;

@@ -10,14 +10,14 @@
  */
 
 struct tr2_self {
-	struct tr2_record record;
-	struct tr2_values values;
-	struct tr2_tree tree;
-
 	/*
 	 * Trace2 has added the main thread's timers and counters to its totals.
 	 */
 	bool main_thread_totalled;
+
+	struct tr2_record record;
+	struct tr2_values values;
+	struct tr2_tree tree;
 };
 
 /* Return false if the process is not to be traced. */

@@ -97,9 +97,13 @@ static int write_to_file(struct delivery *delivery, const char *record,
 {
 	ssize_t written;
 
-	if (!tr2_sink_size_allowed((uintmax_t)delivery->st.st_size + len))
+	/* With no limit to the size, there is no SIGXFSZ to keep quiet. */
+	if (tr2_sink_size_allowed(UINTMAX_MAX))
+		written = write(delivery->fd, record, len);
+	else if (tr2_sink_size_allowed((uintmax_t)delivery->st.st_size + len))
+		written = tr2_dst_write_quietly(delivery->fd, record, len);
+	else
 		return fail(EFBIG);
-	written = tr2_dst_write_quietly(delivery->fd, record, len);
 	if (written < 0)
 		return -1;
 	if ((size_t)written != len)
