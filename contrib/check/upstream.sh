@@ -2,9 +2,9 @@
 # usage: upstream.sh (off | on)...
 #
 # Run Git's whole test suite on the patched tree, with the tree target off or
-# on, and then with the profiler at its highest rate. A script that fails is run
-# on stock Git too, and counts only if a test fails that does not fail there.
-# The records are checked and drawn.
+# on, and then with a live folder and the profiler at its highest rate. A script
+# that fails is run on stock Git too, and counts only if a test fails that does
+# not fail there. The records are checked and drawn.
 
 set -eu
 . contrib/lib.sh
@@ -80,10 +80,11 @@ do
 	say "Running Git's tests with the tree target $mode; see $out/$mode.log"
 	if test "$mode" = on
 	then
-		rm -f "$out/records"
-		GIT_TRACE2_TREE=$out/records GIT_TRACE2_TREE_PROFILE=1000 \
-			run_scripts "$BUILD/git" "$out/on.log"
-		unset GIT_TRACE2_TREE GIT_TRACE2_TREE_PROFILE
+		rm -rf "$out/records" "$out/live"
+		mkdir "$out/live"
+		GIT_TRACE2_TREE=$out/records GIT_TRACE2_TREE_LIVE=$out/live \
+		GIT_TRACE2_TREE_PROFILE=1000 run_scripts "$BUILD/git" "$out/on.log"
+		unset GIT_TRACE2_TREE GIT_TRACE2_TREE_LIVE GIT_TRACE2_TREE_PROFILE
 	else
 		run_scripts "$BUILD/git" "$out/off.log"
 	fi
