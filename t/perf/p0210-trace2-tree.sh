@@ -3,7 +3,8 @@
 test_description='what the trace2 tree target costs, beside the event target
 
 Rows about the tree target show nothing added for a Git that has none. Set
-GIT_PERF_TRACE2_LIVE to a folder on a tmpfs for the status files.
+GIT_PERF_TRACE2_LIVE to a folder on a tmpfs for the status files. Counting
+system calls needs the right to use tracepoints, which by default only root has.
 '
 
 . ./perf-lib.sh
@@ -15,6 +16,7 @@ test_lazy_prereq COMPARE '
 	GIT_TRACE2_TREE="$PWD/probe" git version && test -s probe && bash -c :
 '
 test_lazy_prereq STRACE 'strace -o /dev/null true'
+test_lazy_prereq TRACEPOINTS 'perf stat -e raw_syscalls:sys_enter true'
 
 test_expect_success 'setup' '
 	git clone -q --bare --no-local . server.git &&
@@ -76,14 +78,38 @@ test_expect_success 'write the helpers' '
 		sed -n "s/^summary: //p" counts
 	}
 
-	# system_calls <command> <setting>
-	system_calls () {
+	# run_under <command> <setting> <program>...
+	run_under () {
+		lines="$1
+	$2" &&
+		shift 2 &&
 		IFS="
 	" &&
-		set -- $1 $2 &&
+		set -- $lines "$@" &&
 		unset IFS &&
-		run_short "$@" strace -f -o "$PWD/calls" &&
-		wc -l <calls
+		run_short "$@"
+	}
+
+	# Not by strace: it makes Git wait, and the target then asks why.
+	system_calls () {
+		run_under "$1" "$2" perf stat -x, -e raw_syscalls:sys_enter -o "$PWD/figure" &&
+		sed -n "s/,.*raw_syscalls.*//p" figure
+	}
+
+	peak_memory () {
+		run_under "$1" "$2" "$GTIME" -f %M -o "$PWD/figure" &&
+		cat figure
+	}
+
+	# added <measure> <command> <setting>: the median of 21 pairs of runs.
+	added () {
+		for pair in $(test_seq 21)
+		do
+			with=$("$@") &&
+			without=$("$1" "$2" "$off") &&
+			echo $((with - without)) || return 1
+		done >differences &&
+		sort -n differences | sed -n 11p
 	}
 
 	# The size of the records, which must be valid, or 0 if there are none.
@@ -103,6 +129,13 @@ test_expect_success 'write the helpers' '
 
 	compare () {
 		"$PERL_PATH" "$TEST_DIRECTORY"/perf/p0210/compare.perl "$@"
+	}
+
+	# per_mille <rounds> <shell command>
+	per_mille () {
+		compare cpu "$1" "$off" "$everything" -- "$2" >cpu &&
+		read -r added whole <cpu &&
+		echo $(((1000 * (whole + added) + whole / 2) / whole))
 	}
 	EOF
 '
@@ -187,18 +220,42 @@ EOF
 
 for command in rev-parse log
 do
-	test_size "$command, added system calls, everything" --prereq STRACE '
-		. ./helpers &&
-		echo $(($(system_calls $command "$everything") - $(system_calls $command "$off")))
-	'
+	for target in everything event
+	do
+		test_size "$command, added system calls, $target" --prereq COMPARE,TRACEPOINTS "
+			. ./helpers && added system_calls $command \"\$$target\"
+		"
+	done
 done
+
+test_size 'log, added kB, everything' --prereq COMPARE '
+	. ./helpers && added peak_memory log "$everything"
+'
+
+test_size 'clone, CPU with everything, per mille of off' --prereq COMPARE '
+	. ./helpers &&
+	per_mille 31 "{ rm -rf work.git && git clone -q --bare --no-local server.git work.git; }"
+'
 
 test_size 'repack, CPU with everything, per mille of off' --prereq COMPARE '
 	. ./helpers &&
 	prepare repack &&
-	compare cpu 101 "$off" "$everything" -- "git -C work.git repack -adq --threads=1" >cpu &&
-	read -r added whole <cpu &&
-	echo $(((1000 * (whole + added) + whole / 2) / whole))
+	per_mille 101 "git -C work.git repack -adq --threads=1"
+'
+
+test_size 'clone, bytes of samples' --prereq COMPARE '
+	. ./helpers &&
+	prepare clone &&
+	env "$tree" GIT_TRACE2_TREE_PROFILE=true \
+		git clone -q --bare --no-local server.git work.git &&
+	jq -c ".profile // empty" trace >samples &&
+	test_file_not_empty samples &&
+	test_file_size samples
+'
+
+test_size 'text of git, bytes' '
+	. ./helpers &&
+	size "$real_git" | awk "NR == 2 { print \$1 }"
 '
 
 test_size 'pack-objects, all, 2 threads, bytes' '
