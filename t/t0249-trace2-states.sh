@@ -104,8 +104,9 @@ test_lazy_prereq COLD '
 test_expect_success COLD 'a pack that is not in memory' '
 	test-tool genrandom seed 20000000 >large &&
 	blob=$(git -c core.bigFileThreshold=1 -c core.compression=0 hash-object -w large) &&
-	dd if=/dev/null of="$(echo .git/objects/pack/*.pack)" \
-		oflag=nocache conv=notrunc,fdatasync count=0 &&
+	pack=$(echo .git/objects/pack/*.pack) &&
+	chmod +w "$pack" &&
+	dd if=/dev/null of="$pack" oflag=nocache conv=notrunc,fdatasync count=0 &&
 	traced git cat-file blob $blob >copy &&
 	git trace2 export tree >json &&
 	jq -e ".states | .disk > 0 and .disk >= .other" json

@@ -20,11 +20,14 @@ export GIT_TEST_TRACE2_SLOW_US
 # Every cure has to get this past the shell.
 repo="$(pwd)/it's a \$(repo).git"
 
-# The tests that run beside this one keep the machine busy.
+# The tests that run beside this one keep the machine busy. The first 20 ms of
+# waiting for a core may pass for output, which matters only at our low limit.
 explain () {
 	git trace2 explain --json tree >all.json &&
-	jq --arg wanted "$1" '.findings |= map(select(.cause == $wanted or
-		(.cause | test("^(cpu-|cold-)") | not)))' all.json >json &&
+	jq --arg wanted "$1" '.findings |= map(select(.cause == $wanted or (
+		(.cause | test("^(cpu-|cold-)")) or
+		(.cause == "slow-client" and .cost_us <= 20000) | not)))' \
+		all.json >json &&
 	jq -r '.findings[] | "\(.cause) \(.cost_us) \(.evidence)"' json
 }
 
