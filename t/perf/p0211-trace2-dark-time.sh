@@ -31,8 +31,8 @@ do
 done
 
 # Single commands, each measured in its own process. "history.git" has
-# "main", its ancestor "old", and "side", which forks from that. "many.git"
-# has 50,000 branches besides.
+# "main", its ancestors "root" and "old", and "side", which forks from the
+# latter. "many.git" has 50,000 branches besides.
 test_expect_success 'setup for single commands' '
 	depth=$(git rev-list --first-parent --count HEAD) &&
 	tip=$(git rev-parse HEAD) &&
@@ -40,6 +40,7 @@ test_expect_success 'setup for single commands' '
 	git clone -q --bare --shared . history.git &&
 	git -C history.git config maintenance.auto false &&
 	git -C history.git update-ref refs/heads/main $tip &&
+	git -C history.git update-ref refs/heads/root "main~$((depth - 1))" &&
 	git -C history.git update-ref refs/heads/old $old &&
 	git -C history.git update-ref refs/heads/side $old &&
 	test_commit_bulk -C history.git --ref=refs/heads/side --id=side 200 &&
@@ -98,7 +99,7 @@ test_dark_time history.git : /dev/null merge-tree main side
 test_dark_time history.git : /dev/null diff old main
 test_dark_time history.git : /dev/null ls-tree -r -l main
 test_dark_time history.git : /dev/null shortlog main
-test_dark_time history.git : /dev/null describe --all side~1
+test_dark_time history.git : /dev/null describe --all --match=root main
 test_dark_time history.git : /dev/null name-rev old
 test_dark_time history.git : /dev/null last-modified old..main
 test_dark_time history.git : /dev/null format-patch --stdout -500 main
