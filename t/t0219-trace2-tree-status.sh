@@ -63,6 +63,18 @@ undeliverable () {
 		test-tool trace2-tree run "$@"
 }
 
+test_expect_success 'its timer tears no line of an event log that is read slowly' '
+	mkdir torn &&
+	long=$(printf %030000d 0) &&
+	GIT_TRACE2_TREE="$(pwd)/torn.tree" GIT_TRACE2_TREE_LIVE="$(pwd)/torn" \
+	GIT_TRACE2_EVENT=9 test-tool trace2-tree run repeat 30 enter a/b leave a/b end \
+		repeat 5 data a/long "$long" end 9>&1 |
+	{ sleep 1 && cat >events; } &&
+	grep "\"key\":\"long\",\"value\":\"0*\"}\$" events >whole &&
+	test_grep ! "0{" events &&
+	test_line_count = 5 whole
+'
+
 test_expect_success 'a record that cannot be delivered takes its place' '
 	rm -r live &&
 	mkdir live &&

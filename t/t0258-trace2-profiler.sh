@@ -109,6 +109,22 @@ test_expect_success PROFILER 'a stack that is too deep is marked' '
 	test_grep "^trace2-tree;(broken stack);" folded
 '
 
+test_expect_success PROFILER 'a full table leaves room for later regions' '
+	deep="spin 20" stairs= &&
+	for i in $(test_seq 170)
+	do
+		deep="repeat 1 $deep end" &&
+		stairs="spin 5 repeat 1 $stairs end" || return 1
+	done &&
+	profiled test-tool trace2-tree run \
+		repeat 20 enter a/%d $deep leave a/%d end \
+		repeat 4 enter a/%d $stairs leave a/%d end \
+		enter a/last spin 200 leave a/last &&
+	test-tool trace2-tree validate tree &&
+	stacks tree &&
+	test_grep "^trace2-tree;a/last;(no room) " folded
+'
+
 test_lazy_prereq NO_TIMERS 'prlimit --sigpending=0 true'
 
 test_expect_success PROFILER,NO_TIMERS 'without a timer Git runs, and status says why' '
@@ -121,16 +137,52 @@ test_expect_success PROFILER,NO_TIMERS 'without a timer Git runs, and status say
 	test_grep "no samples: the kernel refuses a timer" out
 '
 
+with_sigurg_blocked () {
+	profiled "$PERL_PATH" -MPOSIX -e '
+		sigprocmask(SIG_BLOCK, POSIX::SigSet->new(POSIX::SIGURG));
+		exec @ARGV;
+	' "$@"
+}
+
+test_expect_success PROFILER,PERL_TEST_HELPERS 'likewise if SIGURG is blocked' '
+	with_sigurg_blocked git hash-object large >actual &&
+	test_cmp expect actual &&
+	test_grep ! "\"profile\":" tree &&
+	with_sigurg_blocked git trace2 status >out &&
+	test_grep "no samples: SIGURG is blocked" out
+'
+
+# Exit with the command's code, or with 128 plus its signal.
+in_a_storm () {
+	profiled "$PERL_PATH" -MPOSIX -e '
+		my $pid = fork or exec @ARGV;
+		kill URG => $pid and select undef, undef, undef, 0.001
+			until waitpid $pid, WNOHANG;
+		exit($? & 127 ? 128 + ($? & 127) : $? >> 8);
+	' "$@"
+}
+
 test_expect_success PROFILER,REFFILES,PERL_TEST_HELPERS 'a storm of SIGURG shortens no wait for a lock' '
 	test_commit one &&
 	>.git/refs/heads/held.lock &&
-	profiled "$PERL_PATH" -MPOSIX -e "
-		my \$pid = fork or exec @ARGV;
-		kill URG => \$pid and select undef, undef, undef, 0.001
-			until waitpid \$pid, WNOHANG;
-		exit(\$? != 128 << 8);
-	" git -c core.filesRefLockTimeout=500 update-ref refs/heads/held HEAD &&
+	test_expect_code 128 in_a_storm \
+		git -c core.filesRefLockTimeout=500 update-ref refs/heads/held HEAD &&
 	echo true | test_json ".wall_us >= 500000" export tree
+'
+
+test_expect_success PROFILER,PERL_TEST_HELPERS 'nor does it put off the time-out of upload-pack' '
+	git init served &&
+	test_commit -C served one &&
+	write_script silent <<-\EOF &&
+	sleep 4
+	EOF
+	test-tool pkt-line pack >request <<-EOF &&
+	want $(git -C served rev-parse HEAD) side-band-64k
+	0000
+	done
+	EOF
+	dies_of 14 in_a_storm git -c uploadpack.packObjectsHook=../../silent \
+		upload-pack --timeout=1 served <request >response
 '
 
 test_expect_success 'many short commands add up' '

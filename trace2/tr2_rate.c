@@ -1,5 +1,6 @@
 #include "git-compat-util.h"
 #include "parse.h"
+#include "trace2/tr2_dst.h"
 #include "trace2/tr2_rate.h"
 
 #if TR2_CAN_SAMPLE
@@ -24,8 +25,14 @@ int tr2_rate_parse(const char *value)
 int tr2_rate_probe(void)
 {
 #if TR2_CAN_SAMPLE
+	sigset_t blocked;
 	int timer;
 
+	tr2_dst_sigmask(SIG_BLOCK, NULL, &blocked);
+	if (sigismember(&blocked, SIGURG)) {
+		errno = EBUSY;
+		return -1;
+	}
 	if (syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, NULL, &timer))
 		return -1;
 	syscall(SYS_timer_delete, timer);

@@ -19,7 +19,8 @@ int tr2_rate_parse(const char *value);
 
 /*
  * Return -1 if no rate can be had here: with errno ENOSYS if this system has no
- * profiler, or else with the reason why a timer is refused.
+ * profiler, EBUSY if its signal is blocked, or else with the reason why a timer
+ * is refused.
  */
 int tr2_rate_probe(void);
 

@@ -132,6 +132,8 @@ static void check_profiler(void)
 		return;
 	if (errno == ENOSYS)
 		text = xstrdup(_("no samples: the profiler needs Linux on x86-64"));
+	else if (errno == EBUSY)
+		text = xstrdup(_("no samples: SIGURG is blocked by the program that starts Git"));
 	else
 		text = xstrfmt(_("no samples: the kernel refuses a timer: %s"),
 			       strerror(errno));

@@ -11,8 +11,12 @@
 #define SLOT_BITS 12
 #define NR_SLOTS  (1 << SLOT_BITS)
 
-/* The rest is for roots, and for the calls that stand for those left out. */
+/*
+ * Beyond the first limit, a call stands for those that are left out below its
+ * caller. Beyond the second, there is room only for one such call in each node.
+ */
 #define MAX_REAL_CALLS (TR2_TREE_MAX_CALLS - 512)
+#define MAX_DEEP_CALLS (TR2_TREE_MAX_CALLS - 256)
 
 #define NR_FUNCTIONS 1024
 
@@ -75,12 +79,14 @@ static int find_call(int caller, uint64_t function, unsigned int limit)
 void tr2_profiler_sample(const struct tr2_profiler_thread *thread,
 			 uint16_t node, unsigned int periods, void *context)
 {
-	int slot = find_call(ROOT, node, TR2_TREE_MAX_CALLS);
+	int root = find_call(ROOT, node, TR2_TREE_MAX_CALLS), slot = root;
 	struct tr2_stack stack;
 
+	if (root < 0)
+		return;
 	tr2_unwind(&stack, context, thread->stack_top);
-	if (slot >= 0 && (!stack.whole || !stack.nr))
-		slot = find_call(slot, BROKEN_STACK, TR2_TREE_MAX_CALLS);
+	if (!stack.whole || !stack.nr)
+		slot = find_call(slot, BROKEN_STACK, MAX_DEEP_CALLS);
 	while (slot >= 0 && stack.nr--) {
 		uintptr_t function = stack.functions[stack.nr];
 		int caller = slot;
@@ -89,10 +95,12 @@ void tr2_profiler_sample(const struct tr2_profiler_thread *thread,
 			function = UNKNOWN_CODE;
 		slot = find_call(caller, function, MAX_REAL_CALLS);
 		if (slot < 0) {
-			slot = find_call(caller, NO_ROOM, TR2_TREE_MAX_CALLS);
+			slot = find_call(caller, NO_ROOM, MAX_DEEP_CALLS);
 			break;
 		}
 	}
+	if (slot < 0)
+		slot = find_call(root, NO_ROOM, TR2_TREE_MAX_CALLS);
 	if (slot >= 0)
 		__atomic_add_fetch(&counts[slot], periods, __ATOMIC_RELAXED);
 }

@@ -1,4 +1,5 @@
 #include "git-compat-util.h"
+#include "trace2/tr2_dst.h"
 #include "trace2/tree/tick.h"
 
 #ifdef __linux__
@@ -38,16 +39,28 @@ static void handle_tick(int signo UNUSED, siginfo_t *info, void *context)
 	errno = saved_errno;
 }
 
-/* The first timer of each callback is made before there is a second thread. */
-static int index_of(tr2_tick_fn *fn)
+static int install_handler(void)
 {
 	struct sigaction action = {
 		.sa_sigaction = handle_tick,
 		.sa_flags = SA_SIGINFO | SA_RESTART,
 	};
+	sigset_t blocked;
 
+	/* It is not ours to unblock, as our children inherit the mask. */
+	tr2_dst_sigmask(SIG_BLOCK, NULL, &blocked);
+	if (sigismember(&blocked, SIGURG)) {
+		errno = EBUSY;
+		return -1;
+	}
 	sigemptyset(&action.sa_mask);
-	if (!callbacks[0] && sigaction(SIGURG, &action, NULL))
+	return sigaction(SIGURG, &action, NULL);
+}
+
+/* The first timer of each callback is made before there is a second thread. */
+static int index_of(tr2_tick_fn *fn)
+{
+	if (!callbacks[0] && install_handler())
 		return -1;
 	for (int i = 0; i < MAX_CALLBACKS; i++) {
 		if (!callbacks[i])

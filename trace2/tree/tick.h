@@ -6,7 +6,8 @@
  * and which is ignored by default. Unlike setitimer(), they leave SIGALRM to
  * Git and do not outlive an exec.
  *
- * They exist only on Linux, and may be refused there: callers must do without.
+ * They exist only on Linux, and not if the kernel refuses them or the process
+ * was started with the signal blocked: callers must do without.
  * All of this may be called from a signal handler.
  */
 
