@@ -1,6 +1,5 @@
 #include "git-compat-util.h"
 #include "parse.h"
-#include "trace2/tr2_dst.h"
 #include "trace2/tr2_rate.h"
 
 #if TR2_CAN_SAMPLE
@@ -28,7 +27,7 @@ int tr2_rate_probe(void)
 	sigset_t blocked;
 	int timer;
 
-	tr2_dst_sigmask(SIG_BLOCK, NULL, &blocked);
+	sigprocmask(SIG_BLOCK, NULL, &blocked);
 	if (sigismember(&blocked, SIGURG)) {
 		errno = EBUSY;
 		return -1;
