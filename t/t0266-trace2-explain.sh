@@ -24,9 +24,9 @@ repo="$(pwd)/it's a \$(repo).git"
 # waiting for a core may pass for output, which matters only at our low limit.
 explain () {
 	git trace2 explain --json tree >all.json &&
-	jq --arg wanted "$1" '.findings |= map(select(.cause == $wanted or (
-		(.cause | test("^(cpu-|cold-)")) or
-		(.cause == "slow-client" and .cost_us <= 20000) | not)))' \
+	jq --arg wanted "$1" '.findings |= map(select(
+		(.cause != $wanted and (.cause | test("^(cpu-|cold-)"))) or
+		(.cause == "slow-client" and .cost_us <= 20000) | not))' \
 		all.json >json &&
 	jq -r '.findings[] | "\(.cause) \(.cost_us) \(.evidence)"' json
 }
