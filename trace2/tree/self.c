@@ -164,12 +164,17 @@ static void watch_main_thread(void)
 	errno = saved_errno;
 }
 
-static struct tr2_tree_thread *start_thread(uint64_t now)
+struct tr2_tree_thread *tr2_self_thread(uint64_t now)
 {
+	void *known = own_key_value();
 	const char *full_name, *colon;
 	struct tr2_tree_thread *thread;
 	struct tr2_waits_thread waits;
 	struct tr2_tree_time start = { .wall = now };
+	int saved_errno = errno;
+
+	if (known)
+		return thread_at(known);
 
 	full_name = tr2tls_get_self()->thread_name;
 	colon = strchr(full_name, ':');
@@ -193,19 +198,6 @@ static struct tr2_tree_thread *start_thread(uint64_t now)
 	if (thread)
 		tr2_profiler_thread_start(&watch_of(thread)->profiler,
 					  waits.tid);
-	return thread;
-}
-
-struct tr2_tree_thread *tr2_self_thread(uint64_t now)
-{
-	void *known = own_key_value();
-	struct tr2_tree_thread *thread;
-	int saved_errno;
-
-	if (known)
-		return thread_at(known);
-	saved_errno = errno;
-	thread = start_thread(now);
 	errno = saved_errno;
 	return thread;
 }
