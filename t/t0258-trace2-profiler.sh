@@ -30,6 +30,12 @@ total () {
 	grep -e "${1-.}" folded | awk '{ sum += $NF } END { print sum + 0 }'
 }
 
+# ThreadSanitizer holds a signal back until the stack that it interrupted is
+# gone. The profiler still runs there, for the races.
+unless_tsan () {
+	test -n "$TSAN_OPTIONS" || "$@"
+}
+
 # fake <sid> <CPU time> <calls>
 fake () {
 	printf '{"tree":1,"sid":"%s","pid":1,"cmd":"x","t":[1,0,9000],"exit":0,' "$1" &&
@@ -54,8 +60,8 @@ test_expect_success PROFILER 'stacks are whole, through zlib, and need no binary
 	profiled bin/git hash-object -w large &&
 	rm bin/git &&
 	stacks tree &&
-	test_grep "^hash-object;main;cmd_main;.*cmd_hash_object;.*;deflate" folded &&
-	test $(total "^hash-object;main;") -gt $((10 * $(total "broken stack"))) &&
+	unless_tsan test_grep "^hash-object;main;cmd_main;.*cmd_hash_object;.*;deflate" folded &&
+	unless_tsan test $(total "^hash-object;main;") -gt $((10 * $(total "broken stack"))) &&
 	total | test_json .cpu_us export tree &&
 	git trace2 show tree >out &&
 	test_grep "samples: [0-9]*, [0-9]*% " out &&
@@ -68,7 +74,7 @@ test_expect_success PROFILER,STRIP 'a stripped binary gives addresses and its bu
 	strip -o bin/git "$GIT_BUILD_DIR/git" &&
 	profiled bin/git hash-object --no-filters large large large &&
 	stacks tree &&
-	test_grep "^hash-object;git+0x[0-9a-f]*;git+0x" folded &&
+	unless_tsan test_grep "^hash-object;git+0x[0-9a-f]*;git+0x" folded &&
 	id=$(readelf -n bin/git | sed -n "s/.*Build ID: //p") &&
 	test_grep "\"git\",\"$id\"" tree
 '
@@ -78,13 +84,13 @@ test_expect_success PROFILER,PTHREADS 'each thread has its own, under its region
 		threads 2 worker enter a/inner spin 300 leave a/inner end leave a/outer &&
 	test-tool trace2-tree validate tree &&
 	stacks tree &&
-	test_grep "^trace2-tree;a/outer;worker;a/inner;[a-z_]*thread[a-z_]*;" folded
+	unless_tsan test_grep "^trace2-tree;a/outer;worker;a/inner;[a-z_]*thread[a-z_]*;" folded
 '
 
 test_expect_success PROFILER 'they survive a fatal signal' '
 	test_expect_code 143 profiled test-tool trace2-tree run spin 200 raise 15 &&
 	stacks tree &&
-	test_grep ";cmd__trace2_tree;" folded
+	unless_tsan test_grep ";cmd__trace2_tree;" folded
 '
 
 test_expect_success PROFILER 'and go on in the background, and after a failed exec' '
@@ -93,8 +99,8 @@ test_expect_success PROFILER 'and go on in the background, and after a failed ex
 	eventually grep "\"exit\":0" tree &&
 	test-tool trace2-tree validate tree &&
 	stacks tree &&
-	test_grep "a/one;main;" folded &&
-	test_grep "a/two;main;" folded
+	unless_tsan test_grep "a/one;main;" folded &&
+	unless_tsan test_grep "a/two;main;" folded
 '
 
 test_expect_success PROFILER 'a stack that is too deep is marked' '
@@ -122,7 +128,7 @@ test_expect_success PROFILER 'a full table leaves room for later regions' '
 		enter a/last spin 200 leave a/last &&
 	test-tool trace2-tree validate tree &&
 	stacks tree &&
-	test_grep "^trace2-tree;a/last;(no room) " folded
+	unless_tsan test_grep "^trace2-tree;a/last;(no room) " folded
 '
 
 test_lazy_prereq NO_TIMERS 'prlimit --sigpending=0 true'
@@ -235,9 +241,9 @@ test_expect_success PROFILER 'the collector keeps samples and states' '
 test_expect_success PROFILER 'record --profile, diff and pprof' '
 	git trace2 record --profile -o recorded -- git hash-object large large large &&
 	git trace2 diff --format=svg --by=cpu hash.tree recorded >svg &&
-	test_grep cmd_hash_object svg &&
+	unless_tsan test_grep cmd_hash_object svg &&
 	git trace2 export --format=pprof recorded >profile &&
-	test_grep -a -q cmd_hash_object profile
+	unless_tsan test_grep -a -q cmd_hash_object profile
 '
 
 test_lazy_prereq STRACE 'strace -o calls true'

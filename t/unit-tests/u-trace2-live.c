@@ -1,10 +1,11 @@
 #include "unit-test.h"
 #include "dir.h"
+#include "trace2/tr2_tree_target.h"
 #include "trace2/tree/live.h"
 
 void test_trace2_live__shorter_status_replaces_all_of_a_longer_one(void)
 {
-#ifndef NO_POSIX_GOODIES
+#if TR2_HAVE_TREE_TARGET
 	struct tr2_live live = { 0 };
 	struct strbuf text = STRBUF_INIT;
 	char line[900 + TR2_LIVE_PADDING];
@@ -31,7 +32,7 @@ void test_trace2_live__shorter_status_replaces_all_of_a_longer_one(void)
 
 void test_trace2_live__file_of_another_process_is_left_alone(void)
 {
-#ifndef NO_POSIX_GOODIES
+#if TR2_HAVE_TREE_TARGET
 	struct tr2_live parent = { 0 }, other = { 0 };
 
 	cl_must_pass(tr2_live_create(&parent, ".", "status"));

@@ -1,11 +1,12 @@
 #include "git-compat-util.h"
 #include "dir.h"
 #include "trace2/tr2_tree_format.h"
+#include "trace2/tr2_tree_target.h"
 #include "trace2/tree/live.h"
 #include "trace2/tree/sink.h"
 #include "trace2/tree/text.h"
 
-#ifndef NO_POSIX_GOODIES
+#if TR2_HAVE_TREE_TARGET
 
 #ifdef __linux__
 #include <sys/vfs.h>
@@ -20,6 +21,16 @@
 #else
 #define SET_LOCK F_SETLK
 #endif
+
+bool tr2_live_exists(const struct tr2_live *live)
+{
+	return __atomic_load_n(&live->exists, __ATOMIC_RELAXED);
+}
+
+static void set_exists(struct tr2_live *live, bool exists)
+{
+	__atomic_store_n(&live->exists, exists, __ATOMIC_RELAXED);
+}
 
 static bool is_remote(int fd MAYBE_UNUSED)
 {
@@ -76,7 +87,7 @@ int tr2_live_create(struct tr2_live *live, const char *directory,
 	live->fd = tr2_sink_hide_fd(fd);
 	live->size = 0;
 	live->is_open = live->fd >= 0;
-	live->exists = true;
+	set_exists(live, true);
 	if (live->is_open && !fcntl(live->fd, SET_LOCK, &lock)) {
 		live->remote = is_remote(live->fd);
 		return 0;
@@ -91,7 +102,7 @@ int tr2_live_create(struct tr2_live *live, const char *directory,
 
 void tr2_live_write(struct tr2_live *live, char *text, size_t len)
 {
-	if (!live->exists)
+	if (!tr2_live_exists(live))
 		return;
 
 	/*
@@ -116,9 +127,9 @@ stale:
 
 void tr2_live_remove(struct tr2_live *live)
 {
-	if (live->exists)
+	if (tr2_live_exists(live))
 		unlink(live->path);
-	live->exists = false;
+	set_exists(live, false);
 }
 
 void tr2_live_check_room(const struct tr2_live *live)
@@ -127,7 +138,7 @@ void tr2_live_check_room(const struct tr2_live *live)
 	size_t nr = 0;
 	DIR *dir;
 
-	if (!live->exists ||
+	if (!tr2_live_exists(live) ||
 	    !join(path, live->directory, "/", TR2_TREE_DISCARD) ||
 	    !access(path, F_OK))
 		return;
@@ -158,7 +169,7 @@ void tr2_live_leave(struct tr2_live *live, const char *record, size_t len)
 	bool whole;
 	int fd;
 
-	if (!live->exists)
+	if (!tr2_live_exists(live))
 		return;
 	if (join(path, live->directory, "/", TR2_TREE_DISCARD) &&
 	    !access(path, F_OK)) {
@@ -174,14 +185,15 @@ void tr2_live_leave(struct tr2_live *live, const char *record, size_t len)
 	whole = write(fd, record, len) == (ssize_t)len;
 	if (close(fd) || !whole || rename(path, live->path))
 		unlink(path);
-	live->exists = false;
+	set_exists(live, false);
 }
 
 void tr2_live_close(struct tr2_live *live)
 {
 	if (live->is_open)
 		close(live->fd);
-	live->is_open = live->exists = false;
+	live->is_open = false;
+	set_exists(live, false);
 }
 
-#endif /* NO_POSIX_GOODIES */
+#endif /* TR2_HAVE_TREE_TARGET */

@@ -22,6 +22,9 @@ struct tr2_live {
 	char path[PATH_MAX];
 };
 
+/* The thread that ends the process does not wait for one that writes. */
+bool tr2_live_exists(const struct tr2_live *live);
+
 /* tr2_live_write() needs this much room after the text. */
 #define TR2_LIVE_PADDING 512
 

@@ -262,7 +262,7 @@ void tr2_status_close(const char *undelivered, size_t len, int signo)
 	int saved_errno = errno;
 
 	SET(active, false);
-	if (!live.exists)
+	if (!tr2_live_exists(&live))
 		return;
 	last_record = undelivered;
 	last_len = len;
