@@ -15,6 +15,7 @@ test_lazy_prereq CALLGRIND 'valgrind --tool=callgrind --callgrind-out-file=/dev/
 test_lazy_prereq COMPARE '
 	GIT_TRACE2_TREE="$PWD/probe" git version && test -s probe && bash -c :
 '
+test_lazy_prereq PERF_RECORD 'perf record -q -g -e cpu-clock -o probe.data true'
 test_lazy_prereq STRACE 'strace -o /dev/null true'
 test_lazy_prereq TRACEPOINTS 'perf stat -e raw_syscalls:sys_enter true'
 
@@ -241,6 +242,22 @@ test_size 'repack, CPU with everything, per mille of off' --prereq COMPARE '
 	. ./helpers &&
 	prepare repack &&
 	per_mille 101 "git -C work.git repack -adq --threads=1"
+'
+
+# Unlike the two above, this does not drift with the speed of the machine. It
+# needs frame pointers, and misses what tracing does to the caches.
+test_size 'clone, samples inside Trace2, per 10,000' --prereq COMPARE,PERF_RECORD '
+	. ./helpers &&
+	prepare clone &&
+	env "$tree" GIT_TRACE2_TREE_LIVE="$GIT_PERF_TRACE2_LIVE" \
+		GIT_TRACE2_TREE_PROFILE=true \
+		perf record -q -g -e cpu-clock -F 4000 -o perf.data -- \
+		git clone -q --bare --no-local server.git work.git &&
+	perf script -i perf.data -F ip,sym >stacks &&
+	awk -v RS= "
+		/ (tr2|trace2_)|cpu_timer|do_signal|sigreturn|restore_rt/ { inside++ }
+		END { print int(10000 * inside / NR + 0.5) }
+	" stacks
 '
 
 test_size 'clone, bytes of samples' --prereq COMPARE '
