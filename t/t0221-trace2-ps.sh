@@ -99,6 +99,8 @@ test_expect_success '--prune leaves a file that is not named after the process' 
 '
 
 test_expect_success '--prune removes the dead and nothing else' '
+	begun=live/.$(ls live) &&
+	>"$begun" &&
 	echo notes >live/README &&
 	traced git version &&
 	mv tree live/final &&
@@ -106,6 +108,7 @@ test_expect_success '--prune removes the dead and nothing else' '
 	test_grep " dead,pruned " out &&
 	test_grep " running " out &&
 	test_line_count = 3 left &&
+	test_path_is_missing "$begun" &&
 	test_write_lines README final >expect &&
 	ls live >actual &&
 	test_cmp expect actual

@@ -173,8 +173,19 @@ test_expect_success 'records wait in the live folder while the collector is down
 	test_dir_is_empty live
 '
 
+test_expect_success 'a record that SIGKILL has cut short goes with the status' '
+	afresh &&
+	fake_record "$(fake_sid 1)" gc 5 "\"live\":1" >"live/$(fake_sid 1)" &&
+	printf "{\"tree\":1," >"live/.$(fake_sid 1)" &&
+	git trace2 collect --once --live=live -o kept &&
+	git trace2 export kept >json &&
+	test_jq json .outcome killed &&
+	test_dir_is_empty live
+'
+
 test_expect_success 'a command stays whole however slow, and across a restart' '
 	afresh &&
+	echo "of a collector that was killed while it stopped" >live/.parked.tmp &&
 	collector --wait=100ms &&
 	test_when_finished ">go" &&
 	start run "git version" hook slow "$until_go" &&

@@ -30,7 +30,7 @@ static bool prune(struct listing *listing, const struct tr2_process *process)
 	if (!listing->prune || process->end != TR2_END_DEAD ||
 	    !has_own_file(process))
 		return false;
-	if (!unlink(process->status_path) || errno == ENOENT)
+	if (!tr2_proc_remove_status(process->status_path) || errno == ENOENT)
 		return true;
 	error_errno(_("could not remove '%s'"), process->status_path);
 	listing->failed = true;

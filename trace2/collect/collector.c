@@ -88,10 +88,10 @@ static int write_command(struct collector *c, struct tr2_rotated_file *file,
 }
 
 /* Not a tempfile: its signal handlers would stand in front of ours. */
-static int replace_file(const char *path, const struct strbuf *text,
-			mode_t mode)
+static int replace_file(const char *path, const char *temporary_stem,
+			const struct strbuf *text, mode_t mode)
 {
-	char *temporary = xstrfmt("%s.tmp", path);
+	char *temporary = xstrfmt("%s.tmp", temporary_stem);
 	int fd, ret = -1, saved_errno;
 
 	unlink(temporary);
@@ -150,7 +150,7 @@ static int park(struct collector *c, const struct tr2_command *command)
 						   options->live_path;
 	const char *name = tr2_sid_last_part(command->root->sid);
 	struct tr2_export export;
-	char *path;
+	char *path, *stem;
 	int ret;
 
 	if (!folder || !tr2_spool_is_process(name))
@@ -158,10 +158,14 @@ static int park(struct collector *c, const struct tr2_command *command)
 
 	/* The file that it came from, if any, is about to be removed. */
 	path = xstrfmt("%s/%s.%" PRId64, folder, name, tr2_clock_ms());
+	/* Always the same, so that those which SIGKILL leaves do not add up. */
+	stem = xstrfmt("%s/.parked", folder);
 	tr2_export_begin(&export, &tr2_format_tree, &options->export);
 	tr2_export_command(&export, command);
-	ret = tr2_export_end(&export) || replace_file(path, &export.out, 0600);
+	ret = tr2_export_end(&export) ||
+	      replace_file(path, stem, &export.out, 0600);
 	strbuf_release(&export.out);
+	free(stem);
 	free(path);
 	return ret;
 }
@@ -345,7 +349,7 @@ static int write_metrics(struct collector *c)
 	write_own_metrics(c, &text);
 	if (c->options->live_path)
 		tr2_witness_write_metrics(&c->witness, &text);
-	ret = replace_file(path, &text, 0666);
+	ret = replace_file(path, path, &text, 0666);
 	if (ret && !c->metrics_failing)
 		error_errno(_("unable to write '%s'"), path);
 	c->metrics_failing = ret;

@@ -5,6 +5,7 @@
 #include "trace2/send/clock.h"
 #include "trace2/collect/spool.h"
 #include "trace2/collect/witness.h"
+#include "trace2/read/proc.h"
 #include "trace2/read/reader.h"
 
 #define NAMES_PER_STEP	20000
@@ -102,9 +103,11 @@ static void release(struct tr2_spool *spool, const char *process)
 	for (size_t i = 0; i < held->names.nr; i++) {
 		char *path = xstrfmt("%s/%s", spool->path,
 				     held->names.items[i].string);
+		int failed = spool->witness ? tr2_proc_remove_status(path) :
+					      unlink(path);
 
 		/* Remember a file that stays, or it would be counted again. */
-		if (unlink(path) && errno != ENOENT) {
+		if (failed && errno != ENOENT) {
 			count_error(spool, path);
 			set_verdict(spool, held, TR2_SPOOL_LEAVE);
 		}

@@ -178,3 +178,14 @@ bool tr2_proc_runs_since(int64_t pid, int64_t time_us)
 	strbuf_release(&uptime);
 	return runs;
 }
+
+int tr2_proc_remove_status(const char *path)
+{
+	const char *slash = find_last_dir_sep(path);
+	const char *name = slash ? slash + 1 : path;
+	char *begun = xstrfmt("%.*s.%s", (int)(name - path), path, name);
+
+	unlink(begun);
+	free(begun);
+	return unlink(path);
+}

@@ -30,4 +30,10 @@ void tr2_proc_advance(struct tr2_process *process, const struct tr2_proc *seen);
 /* Whether `pid` is that of a process which was there at `time_us` already. */
 bool tr2_proc_runs_since(int64_t pid, int64_t time_us);
 
+/*
+ * Like unlink(), for a status file that is not locked. If its process was
+ * killed while it wrote a record to take the place of the file, that goes too.
+ */
+int tr2_proc_remove_status(const char *path);
+
 #endif /* TR2_READ_PROC_H */
