@@ -109,11 +109,20 @@ struct tr2_build {
 	const char *module, *id;
 };
 
+/* What Git was working on during some of the samples of a call. */
+struct tr2_subject {
+	struct tr2_subject *next;
+	const char *kind; /* "path", "folder", "ref" or "object" */
+	const char *text;
+	int64_t samples; /* an estimate, so it may exceed those of the call */
+};
+
 /* A function in the samples of a record, as called from one stack. */
 struct tr2_call {
 	struct tr2_call *callees, *next;
 	const char *name;
 	int64_t samples; /* in the function itself */
+	struct tr2_subject *subjects;
 };
 
 /* CPU time that a profiler found in one stack, whichever profiler it was. */
@@ -292,6 +301,7 @@ struct tr2_process {
 	const char **alias; /* its name, then its expansion */
 	const char **exec_argv;
 	struct tr2_param *params;
+	struct tr2_param *settings; /* about speed, if it was slow; no scope */
 	struct tr2_fact *facts; /* as recorded; facts.h has them all */
 
 	/* NULL unless the process was given a valid one. */
