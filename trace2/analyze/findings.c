@@ -170,6 +170,7 @@ void tr2_findings_add(struct tr2_findings *findings,
 {
 	if (!findings->commands++ || command->busy_us > findings->largest.busy_us)
 		find_largest(&findings->largest, command);
+	findings->busy_us = tr2_sum(findings->busy_us, command->busy_us);
 	if (!clues->slow)
 		return;
 
@@ -185,6 +186,8 @@ static int compare_findings(const void *one, const void *two)
 	const struct tr2_finding *a = *(const struct tr2_finding *const *)one;
 	const struct tr2_finding *b = *(const struct tr2_finding *const *)two;
 
+	if (a->fatal != b->fatal)
+		return a->fatal ? -1 : 1;
 	if (a->cost_us != b->cost_us)
 		return a->cost_us < b->cost_us ? 1 : -1;
 	return strcmp(a->cause, b->cause);

@@ -24,6 +24,12 @@ struct tr2_finding {
 	int64_t cost_us, commands;
 	bool merged;
 
+	/* Commands died of it. Their time is its cost, which may be tiny. */
+	bool fatal;
+
+	/* Some of its commands were not slow, so its cost is a part of `busy_us`. */
+	bool has_cheap;
+
 	/* From the command that lost the most. */
 	int64_t worst_us;
 	char *sid;
@@ -57,12 +63,12 @@ struct tr2_largest {
 };
 
 struct tr2_findings {
-	struct tr2_finding **items; /* costliest first, once finished */
+	struct tr2_finding **items; /* once finished: fatal, then costliest first */
 	size_t nr, alloc;
 
 	/* All commands; the slow ones; and those of them that had no facts. */
 	uint64_t commands, slow, without_facts;
-	int64_t slow_us;
+	int64_t busy_us, slow_us; /* of all commands, and of the slow ones */
 	struct tr2_largest largest;
 
 	/* Private. */
