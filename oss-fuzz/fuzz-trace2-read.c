@@ -29,7 +29,7 @@ static const struct tr2_format *const formats[] = {
 struct consumers {
 	struct tr2_export exports[ARRAY_SIZE(formats)];
 	struct tr2_summary summary;
-	struct tr2_findings findings;
+	struct tr2_explanation explanation;
 	struct tr2_clues_history history;
 	struct tr2_groups groups;
 	struct tr2_server_log *server_log;
@@ -68,17 +68,36 @@ static void check_text(struct strbuf *text)
 	strbuf_release(text);
 }
 
+static void check_account(const struct tr2_account *account,
+			  const struct tr2_command *command)
+{
+	int64_t us = 0;
+
+	for (size_t i = 0; i < account->nr; i++) {
+		if (account->entries[i].us < 0)
+			BUG("an activity has taken less than no time");
+		if (account->entries[i].activity->kind != TR2_ACTIVITY_PERSON)
+			us = tr2_sum(us, account->entries[i].us);
+	}
+	if (imaxabs(us - command->busy_us) > 1 + command->busy_us / 1000)
+		BUG("the account does not add up to the busy time");
+}
+
 static void take_command(const struct tr2_command *command, void *data)
 {
 	struct consumers *consumers = data;
+	struct tr2_explanation *explanation = &consumers->explanation;
 	struct tr2_clues clues;
 
-	tr2_clues_find(&clues, command, &consumers->history);
+	tr2_clues_evaluate(&clues, command, &consumers->history);
 	tr2_walk(&command->root->node, check_node, NULL, NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
 		tr2_export_command(&consumers->exports[i], command, &clues);
 	tr2_summary_add(&consumers->summary, command);
-	tr2_findings_add(&consumers->findings, command, &clues);
+	check_account(&clues.account, command);
+	tr2_findings_add(&explanation->findings, command, &clues);
+	tr2_ledger_add(clues.slow ? &explanation->slow : &explanation->quick,
+		       &explanation->slow, command);
 	tr2_groups_add(&consumers->groups, command);
 }
 
@@ -155,9 +174,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		.brief = size % 7 == 0,
 		.columns = size % 3 ? 0 : 60,
 	};
-	const char *keys[] = { "repo", "request", "agent", "host", "hour", "rpc", "user", "cache" };
+	const char *keys[] = { "repo", "request", "agent", "host", "hour", "rpc", "user",
+			       size % 4 ? "cache" : "activity" };
 	struct consumers consumers = {
-		.findings = TR2_FINDINGS_INIT,
+		.explanation.findings = TR2_FINDINGS_INIT,
 		.groups = { .keys = keys, .nr_keys = ARRAY_SIZE(keys) },
 	};
 	struct tr2_reader_options options = {
@@ -207,10 +227,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			 size % 2);
 	tr2_diff_write(&report, &consumers.summary, &consumers.summary,
 		       size % 2);
-	tr2_findings_finish(&consumers.findings);
-	tr2_explain_write(&report, &consumers.findings, SIZE_MAX, size % 2);
+	tr2_findings_finish(&consumers.explanation.findings);
+	tr2_ledger_finish(&consumers.explanation.slow);
+	tr2_ledger_finish(&consumers.explanation.quick);
+	tr2_explain_write(&report, &consumers.explanation, size % 3, size % 2);
 	tr2_clues_history_release(&consumers.history);
-	tr2_findings_release(&consumers.findings);
+	tr2_findings_release(&consumers.explanation.findings);
+	tr2_ledger_release(&consumers.explanation.slow);
+	tr2_ledger_release(&consumers.explanation.quick);
 	tr2_groups_finish(&consumers.groups);
 	tr2_top_write(&report, &consumers.groups, SIZE_MAX, size % 2);
 	tr2_groups_release(&consumers.groups);

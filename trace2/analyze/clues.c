@@ -152,6 +152,13 @@ void tr2_clues_find(struct tr2_clues *clues, const struct tr2_command *command,
 	QSORT(clues->items, nr, compare_clues);
 }
 
+void tr2_clues_evaluate(struct tr2_clues *clues, const struct tr2_command *command,
+			struct tr2_clues_history *history)
+{
+	tr2_clues_find(clues, command, history);
+	tr2_account_make(&clues->account, command, NULL, NULL);
+}
+
 void tr2_clues_history_release(struct tr2_clues_history *history)
 {
 	for (size_t i = 0; i < TR2_CAUSES_NR; i++)

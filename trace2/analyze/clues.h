@@ -1,6 +1,7 @@
 #ifndef TR2_ANALYZE_CLUES_H
 #define TR2_ANALYZE_CLUES_H
 
+#include "trace2/analyze/account.h"
 #include "trace2/analyze/causes/causes.h"
 
 /*
@@ -34,6 +35,9 @@ struct tr2_clues {
 
 	/* The command took long enough to be looked at. */
 	bool slow;
+
+	/* Only tr2_clues_evaluate() sets this. */
+	struct tr2_account account;
 };
 
 /* What causes remember of earlier commands. Zero it to start. */
@@ -44,6 +48,11 @@ struct tr2_clues_history {
 /* With a `history` of NULL, the causes that need one are passed over. */
 void tr2_clues_find(struct tr2_clues *clues, const struct tr2_command *command,
 		    struct tr2_clues_history *history);
+
+/* The same, and make the account. */
+void tr2_clues_evaluate(struct tr2_clues *clues, const struct tr2_command *command,
+			struct tr2_clues_history *history);
+
 void tr2_clues_history_release(struct tr2_clues_history *history);
 
 /* The cost of one cause, over all its clues. */

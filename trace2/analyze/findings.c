@@ -144,6 +144,11 @@ static void find_largest(struct tr2_largest *largest,
 			largest->state_us = states->us[i];
 		}
 
+	largest->is_wait = most->spawn ||
+			   (states && states->us[TR2_STATE_RUNNING] < largest->state_us &&
+			    states->us[TR2_STATE_THREADS] < largest->state_us);
+	if (largest->is_wait)
+		functions.nr = 0;
 	for (size_t i = 0; i < functions.nr && i < TR2_FINDINGS_FUNCTIONS; i++) {
 		largest->functions[i].name = xstrdup(functions.items[i].name);
 		largest->functions[i].share =

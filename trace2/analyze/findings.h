@@ -52,6 +52,9 @@ struct tr2_largest {
 	const char *state;
 	int64_t state_us;
 
+	/* That is a wait, of which no function tells anything. */
+	bool is_wait;
+
 	struct {
 		char *name;
 		double share;

@@ -1,16 +1,29 @@
 #include "git-compat-util.h"
+#include "strbuf.h"
 #include "trace2/analyze/functions.h"
 
-static void gather(struct tr2_functions *functions, const struct tr2_call *call)
+/* The C library exports only some of its functions, so most have no name. */
+static bool is_inside_libc(const char *name)
+{
+	return starts_with(name, "libc.so") && strstr(name, "+0x");
+}
+
+/* Such a function counts as its `caller`, which may be NULL. */
+static void gather(struct tr2_functions *functions, const struct tr2_call *call,
+		   const char *caller)
 {
 	for (; call; call = call->next) {
-		gather(functions, call->callees);
+		const char *name = call->name;
+
+		if (is_inside_libc(name))
+			name = caller ? caller : "(libc)";
+		gather(functions, call->callees, name);
 		if (!call->samples)
 			continue;
 		ALLOC_GROW(functions->items, functions->nr + 1,
 			   functions->alloc);
 		functions->items[functions->nr++] =
-			(struct tr2_function){ call->name, call->samples };
+			(struct tr2_function){ name, call->samples };
 		functions->samples += call->samples;
 	}
 }
@@ -52,7 +65,7 @@ struct tr2_functions tr2_functions_of(const struct tr2_node *node)
 {
 	struct tr2_functions functions = { 0 };
 
-	gather(&functions, node->calls);
+	gather(&functions, node->calls, NULL);
 	return rank(functions);
 }
 
@@ -62,6 +75,6 @@ struct tr2_functions tr2_functions_below(const struct tr2_node *root)
 
 	for (const struct tr2_node *node = root; node;
 	     node = tr2_node_next(node, root))
-		gather(&functions, node->calls);
+		gather(&functions, node->calls, NULL);
 	return rank(functions);
 }

@@ -1,5 +1,6 @@
 #include "git-compat-util.h"
 #include "date.h"
+#include "trace2/analyze/account.h"
 #include "trace2/analyze/groups.h"
 #include "trace2/read/facts.h"
 #include "trace2/read/outcome.h"
@@ -186,8 +187,15 @@ static void merge_smaller_half(struct tr2_groups *groups)
 	}
 }
 
+static bool is_activity(const char *key)
+{
+	return !strcmp(key, "activity");
+}
+
+/* `activity` is the value for that key, or NULL. */
 static struct tr2_group *group_of(struct tr2_groups *groups,
-				  const struct tr2_command *command)
+				  const struct tr2_command *command,
+				  const char *activity)
 {
 	struct strbuf *values = &groups->scratch;
 	struct tr2_group key = { 0 }, *group;
@@ -197,10 +205,14 @@ static struct tr2_group *group_of(struct tr2_groups *groups,
 		size_t start = values->len;
 
 		strbuf_addch(values, HAS_VALUE);
-		if (tr2_groups_add_value(values, command, groups->keys[i]))
+		if (activity && is_activity(groups->keys[i])) {
+			strbuf_addstr(values, activity);
 			groups->seen[i] = true;
-		else
+		} else if (tr2_groups_add_value(values, command, groups->keys[i])) {
+			groups->seen[i] = true;
+		} else {
 			values->buf[start] = NO_VALUE;
+		}
 		strbuf_addch(values, '\0');
 	}
 	key.values = values->buf;
@@ -222,15 +234,50 @@ static struct tr2_group *group_of(struct tr2_groups *groups,
 	return group;
 }
 
+static void add_to(struct tr2_groups *groups, struct tr2_group *group,
+		   const int64_t *measures)
+{
+	add_totals(group, measures);
+	tr2_spread_add(&group->busy, &groups->buckets, measures[TR2_GROUP_BUSY], 1);
+}
+
+/* A command counts for each of its activities, with the time that it gave to it. */
+static void add_by_activity(struct tr2_groups *groups,
+			    const struct tr2_command *command)
+{
+	struct tr2_account account;
+
+	tr2_account_make(&account, command, NULL, NULL);
+	for (size_t i = 0; i < account.nr; i++) {
+		const struct tr2_account_entry *entry = &account.entries[i];
+		bool is_busy = entry->activity->kind != TR2_ACTIVITY_PERSON;
+		const int64_t measures[TR2_GROUP_MEASURE_NR] = {
+			[TR2_GROUP_CPU] = command->cpu_us < 0 ? TR2_UNKNOWN :
+								entry->cpu_us,
+			[TR2_GROUP_WALL] = entry->us,
+			[TR2_GROUP_BUSY] = is_busy ? entry->us : 0,
+			[TR2_GROUP_MEMORY] = TR2_UNKNOWN,
+			[TR2_GROUP_BYTES] = TR2_UNKNOWN,
+			[TR2_GROUP_COUNT] = 1,
+		};
+
+		add_to(groups, group_of(groups, command, entry->activity->name),
+		       measures);
+	}
+}
+
 void tr2_groups_add(struct tr2_groups *groups, const struct tr2_command *command)
 {
-	struct tr2_group *group = group_of(groups, command);
 	int64_t measures[TR2_GROUP_MEASURE_NR];
 
 	tr2_groups_measure(command, measures);
-	add_totals(group, measures);
 	add_totals(&groups->all, measures);
-	tr2_spread_add(&group->busy, &groups->buckets, command->busy_us, 1);
+	for (size_t i = 0; i < groups->nr_keys; i++)
+		if (is_activity(groups->keys[i])) {
+			add_by_activity(groups, command);
+			return;
+		}
+	add_to(groups, group_of(groups, command, NULL), measures);
 }
 
 void tr2_groups_release(struct tr2_groups *groups)

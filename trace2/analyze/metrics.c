@@ -45,6 +45,8 @@ enum family {
 	KILL_INCIDENTS,
 	FINDINGS,
 	FINDINGS_TIME,
+	ACTIVITY_TIME,
+	ACTIVITY_CPU,
 	REGION_TIME,
 	REGION_CPU,
 	TIMER_TIME,
@@ -88,6 +90,12 @@ static const struct tr2_metric_def defs[FAMILY_NR] = {
 		"Commands that a known cause made slow.", { "cause" } },
 	[FINDINGS_TIME] = { "git_findings_seconds_total",
 		"Time that commands lost to a known cause.", { "cause" } },
+	[ACTIVITY_TIME] = { "git_activity_seconds_total",
+		"Time of commands, by what they were doing or waiting for.",
+		{ "activity", "kind" } },
+	[ACTIVITY_CPU] = { "git_activity_cpu_seconds_total",
+		"CPU time of commands, with all that they ran, by what it was for.",
+		{ "activity" } },
 	[REGION_TIME] = { "git_region_duration_seconds",
 		"Wall time that one process spent in a region.", { "command", "region" } },
 	[REGION_CPU] = { "git_region_cpu_seconds_total",
@@ -344,6 +352,19 @@ static void count_findings(struct tr2_metrics *m, const struct tr2_clues *clues,
 	}
 }
 
+static void count_account(struct tr2_metrics *m, const struct tr2_account *account)
+{
+	for (size_t i = 0; i < account->nr; i++) {
+		const struct tr2_account_entry *entry = &account->entries[i];
+		const struct tr2_activity *activity = entry->activity;
+
+		add(m, ACTIVITY_TIME, activity->name,
+		    tr2_activity_kind_name(activity->kind), entry->us);
+		if (entry->cpu_us)
+			add(m, ACTIVITY_CPU, activity->name, NULL, entry->cpu_us);
+	}
+}
+
 static const int64_t *buckets_of(enum family family)
 {
 	if (ends_with(defs[family].name, "_total"))
@@ -386,6 +407,8 @@ void tr2_metrics_add(struct tr2_metrics *m, const struct tr2_command *command,
 		    command->cpu_us);
 	if (command->root->end != TR2_END_RUNNING && clues->nr)
 		count_findings(m, clues, false);
+	if (command->root->end != TR2_END_RUNNING)
+		count_account(m, &clues->account);
 	for (const struct tr2_node *node = root; node;
 	     node = tr2_node_next(node, root))
 		if (node->kind == TR2_NODE_PROCESS &&

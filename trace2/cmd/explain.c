@@ -1,7 +1,6 @@
 #include "git-compat-util.h"
 #include "gettext.h"
 #include "parse-options.h"
-#include "trace2/analyze/findings.h"
 #include "trace2/cmd/cmd.h"
 #include "trace2/cmd/input.h"
 #include "trace2/cmd/output.h"
@@ -9,26 +8,28 @@
 #include "trace2/cmd/terminal.h"
 #include "trace2/view/explain.h"
 
-#define FINDINGS_ON_A_SCREEN 5
-
-struct explanation {
-	struct tr2_findings findings;
+struct gathered {
+	struct tr2_explanation explanation;
 	struct tr2_clues_history history;
 };
 
 static void add_command(const struct tr2_command *command, void *data)
 {
-	struct explanation *all = data;
+	struct gathered *all = data;
+	struct tr2_explanation *explanation = &all->explanation;
 	struct tr2_clues clues;
 
 	tr2_clues_find(&clues, command, &all->history);
-	tr2_findings_add(&all->findings, command, &clues);
+	tr2_findings_add(&explanation->findings, command, &clues);
+	tr2_ledger_add(clues.slow ? &explanation->slow : &explanation->quick,
+		       &explanation->slow, command);
 }
 
 int cmd_trace2_explain(int argc, const char **argv, const char *prefix UNUSED,
 		       struct repository *repo)
 {
-	struct explanation all = { .findings = TR2_FINDINGS_INIT };
+	struct gathered all = { .explanation.findings = TR2_FINDINGS_INIT };
+	struct tr2_explanation *explanation = &all.explanation;
 	struct tr2_input input = TR2_INPUT_INIT;
 	struct tr2_output output = TR2_OUTPUT_INIT;
 	struct strbuf text = STRBUF_INIT;
@@ -42,18 +43,20 @@ int cmd_trace2_explain(int argc, const char **argv, const char *prefix UNUSED,
 
 	argc = tr2_input_parse_options(argc, argv, options,
 				       tr2_cmd_explain_usage, &input);
-	if (!limit)
-		limit = json ? SIZE_MAX : FINDINGS_ON_A_SCREEN;
 
 	input.connections_apart = true;
 	input.fn = add_command;
 	input.data = &all;
 	ret = tr2_input_read(&input, argc, argv);
-	tr2_findings_finish(&all.findings);
-	tr2_explain_write(&text, &all.findings, limit, json);
+	tr2_findings_finish(&explanation->findings);
+	tr2_ledger_finish(&explanation->slow);
+	tr2_ledger_finish(&explanation->quick);
+	tr2_explain_write(&text, explanation, limit, json);
 	tr2_terminal_start_pager(repo, !json);
 	tr2_output_finish(&output, &text, !ret || input.commands);
-	tr2_findings_release(&all.findings);
+	tr2_findings_release(&explanation->findings);
+	tr2_ledger_release(&explanation->slow);
+	tr2_ledger_release(&explanation->quick);
 	tr2_clues_history_release(&all.history);
 	tr2_input_release(&input);
 	return ret;

@@ -46,7 +46,7 @@ static void add_command(const struct tr2_command *command, void *data)
 	struct tr2_clues clues;
 
 	if (uses_clues)
-		tr2_clues_find(&clues, command, &output->history);
+		tr2_clues_evaluate(&clues, command, &output->history);
 	tr2_export_command(&output->export, command, uses_clues ? &clues : NULL);
 	if (output->unbuffered || output->export.out.len >= 32 * 1024)
 		drain(output, &output->export.out);

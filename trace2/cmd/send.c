@@ -16,7 +16,7 @@ static void send_command(const struct tr2_command *command, void *data)
 	struct destination *to = data;
 	struct tr2_clues clues;
 
-	tr2_clues_find(&clues, command, &to->history);
+	tr2_clues_evaluate(&clues, command, &to->history);
 	tr2_sender_add(to->sender, command, &clues, NULL, NULL);
 	tr2_sender_poll(to->sender, NULL, 0, 0);
 }

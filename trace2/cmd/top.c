@@ -58,7 +58,7 @@ int cmd_trace2_top(int argc, const char **argv, const char *prefix UNUSED,
 		OPT_STRING_F(0, "group-by", &group_by, N_("keys"),
 			     N_("repo, command, request, agent, outcome, host, "
 				"hour, minute, rpc, project, user, address, "
-				"correlation_id, cache, env:<name> or a fact"),
+				"correlation_id, cache, activity, env:<name> or a fact"),
 			     PARSE_OPT_NONEG),
 		OPT_STRING_F(0, "sort", &sort, N_("column"),
 			     N_("cpu, wall, busy, memory, bytes or count"),

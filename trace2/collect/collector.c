@@ -204,7 +204,7 @@ static void handle_command(const struct tr2_command *command, void *data)
 	}
 
 	/* A command that is sent again must not pass for a repeated request. */
-	tr2_clues_find(&clues, command, resent ? NULL : &c->history);
+	tr2_clues_evaluate(&clues, command, resent ? NULL : &c->history);
 	if (!resent && store(c, command, &clues, keep))
 		judge(claim, TR2_SPOOL_LEAVE);
 	if (options->sender && (keep || resent)) {

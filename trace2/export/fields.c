@@ -333,6 +333,19 @@ static void add_findings(struct line *line, const struct tr2_clues *clues)
 		    clues->items[i].cost_us);
 }
 
+static void add_account(struct line *line, const struct tr2_account *account)
+{
+	const struct tr2_activity *largest = tr2_account_largest(account);
+
+	if (largest)
+		set(line, "activity", largest->name);
+	for (size_t i = 0; i < account->nr && account->entries[i].us; i++)
+		add(line,
+		    mem_pool_strfmt(&line->pool, "account.%s_us",
+				    account->entries[i].activity->name),
+		    account->entries[i].us);
+}
+
 static void add_command(struct tr2_export *export,
 			const struct tr2_command *command)
 {
@@ -346,6 +359,7 @@ static void add_command(struct tr2_export *export,
 	add_root(&line, command, export->options.with_args);
 	add_nodes(&line, &command->root->node);
 	add_findings(&line, export->clues);
+	add_account(&line, &export->clues->account);
 	add_keys(&line, command);
 
 	jw_object_begin(&jw, 0);

@@ -168,6 +168,18 @@ static void add_findings(struct builder *b, const struct tr2_clues *clues)
 	}
 }
 
+static void add_account(struct builder *b, const struct tr2_account *account)
+{
+	const struct tr2_activity *largest = tr2_account_largest(account);
+
+	add_text(b, "git.activity", largest ? largest->name : NULL);
+	for (size_t i = 0; i < account->nr && account->entries[i].us; i++)
+		add_number(b,
+			   key_for(b, "account", account->entries[i].activity->name,
+				   "_us"),
+			   account->entries[i].us);
+}
+
 static void add_request(struct builder *b, const struct tr2_request *request)
 {
 	for (enum tr2_request_key key = 0; request && key < TR2_REQUEST_KEY_NR; key++)
@@ -217,6 +229,8 @@ static void describe_process(struct builder *b,
 	tr2_facts_each(process, add_fact, b);
 	if (process == b->command->root && b->clues->nr)
 		add_findings(b, b->clues);
+	if (process == b->command->root)
+		add_account(b, &b->clues->account);
 }
 
 static void describe_child(struct builder *b, const struct tr2_node *node)

@@ -6,6 +6,7 @@
 #include "trace2/read/merge.h"
 #include "trace2/read/outcome.h"
 #include "trace2/read/part.h"
+#include "trace2/read/person.h"
 #include "trace2/read/proc.h"
 #include "trace2/read/snapshot.h"
 #include "trace2/read/states.h"
@@ -383,7 +384,16 @@ static void finish_process(struct tr2_process *process,
 			   process->end != TR2_END_EXEC;
 	command->incomplete |= node->unfinished;
 	process->outcome = next ? next->outcome : tr2_outcome_judge(process);
-	process->busy_us = tr2_max(node->wall_us - idle_time(process), 0);
+}
+
+/* A prompt may read its answer as a helper reads a request, and so be both. */
+static void find_busy_time(struct tr2_process *process)
+{
+	int64_t not_busy;
+
+	process->person_us = tr2_person_total(process);
+	not_busy = tr2_max(idle_time(process), process->person_us);
+	process->busy_us = tr2_max(process->node.wall_us - not_busy, 0);
 }
 
 /*
@@ -485,8 +495,10 @@ static void leave_node(const struct tr2_node *visited, void *data)
 	}
 	parent->self_cpu_us = tr2_max(parent->cpu_us - cpu, 0);
 	tr2_states_settle(parent);
-	if (parent->kind == TR2_NODE_PROCESS)
+	if (parent->kind == TR2_NODE_PROCESS) {
 		tr2_workers_take_out_cpu(parent);
+		find_busy_time(parent->process);
+	}
 
 	/*
 	 * Add up all processes, and of each spawn what no process below it

@@ -331,8 +331,9 @@ struct tr2_process {
 	 */
 	bool handed_off;
 
-	/* Wall time, less that in which it waited for its next request. */
+	/* Wall time, less that in which it waited for a request or a person. */
 	int64_t busy_us;
+	int64_t person_us; /* see person.h */
 
 	/* Of a status: it has nothing to do, or else since when it has. */
 	bool idle;

@@ -1,16 +1,21 @@
 #include "git-compat-util.h"
 #include "gettext.h"
 #include "json-writer.h"
-#include "trace2/analyze/cure.h"
-#include "trace2/analyze/findings.h"
-#include "trace2/export/escape.h"
 #include "trace2/export/jw.h"
+#include "trace2/view/account.h"
 #include "trace2/view/explain.h"
+#include "trace2/view/traced.h"
 #include "trace2/view/units.h"
 #include "utf8.h"
 
 #define INDENT 4
 #define WIDTH  79
+
+/* What fits on a screen. The account gets some of it, whatever was found. */
+#define MAX_LINES	  40
+#define MAX_FINDINGS	  5
+#define MIN_ACCOUNT_LINES 10
+#define QUICK_LINES	  6
 
 /* `project` is that of the repository at fault, which goes before the caller's. */
 static void caller_json(struct json_writer *jw, const struct tr2_caller *caller,
@@ -62,8 +67,9 @@ static void evidence_json(struct json_writer *jw, const char *evidence)
 }
 
 static void explain_json(struct strbuf *out,
-			 const struct tr2_findings *findings, size_t nr)
+			 const struct tr2_explanation *explanation, size_t nr)
 {
+	const struct tr2_findings *findings = &explanation->findings;
 	struct json_writer jw = JSON_WRITER_INIT;
 
 	jw_object_begin(&jw, 0);
@@ -71,6 +77,9 @@ static void explain_json(struct strbuf *out,
 	jw_object_intmax(&jw, "slow_commands", findings->slow);
 	jw_object_intmax(&jw, "slow_us", findings->slow_us);
 	jw_object_intmax(&jw, "without_facts", findings->without_facts);
+	jw_object_intmax(&jw, "quick_us", explanation->quick.busy_us);
+	tr2_account_json(&jw, "account", &explanation->slow, findings);
+	tr2_account_json(&jw, "quick_account", &explanation->quick, findings);
 	jw_object_inline_begin_array(&jw, "findings");
 	for (size_t i = 0; i < nr; i++) {
 		const struct tr2_finding *finding = findings->items[i];
@@ -82,6 +91,10 @@ static void explain_json(struct strbuf *out,
 		tr2_jw_string(&jw, "repo", finding->repo);
 		if (finding->merged)
 			jw_object_true(&jw, "merged");
+		if (finding->fatal)
+			jw_object_true(&jw, "fatal");
+		if (finding->has_cheap)
+			jw_object_true(&jw, "with_quick");
 		evidence_json(&jw, finding->evidence.buf);
 		jw_object_string(&jw, "cure", finding->cure.buf);
 		jw_object_string(&jw, "sid", finding->sid);
@@ -93,36 +106,6 @@ static void explain_json(struct strbuf *out,
 		largest_json(&jw, &findings->largest);
 	jw_end(&jw);
 	tr2_jw_add_line(out, &jw);
-}
-
-/*
- * Only the lines of a cure are indented by six blanks, and operators paste
- * those. So traced text gets no blanks that could indent a line, be it ours or
- * one that the terminal has folded: all but single ones are spelled out.
- */
-static void add_traced(struct strbuf *out, const char *text)
-{
-	struct strbuf spelled = STRBUF_INIT;
-	bool after_blank = !out->len || isspace(out->buf[out->len - 1]);
-
-	while (*text) {
-		bool is_blank = *text == ' ' || *text == TR2_CAUSE_TIE;
-		unsigned int character;
-		size_t len = tr2_cure_odd_blank(text, after_blank, &character);
-
-		if (len)
-			strbuf_addf(&spelled,
-				    character > 0xffff ? "\\U%08x" : "\\u%04x",
-				    character);
-		else if (is_blank)
-			strbuf_addstr(&spelled, after_blank ? "\\x20" : " ");
-		else
-			strbuf_addch(&spelled, *text);
-		after_blank = is_blank;
-		text += len ? len : 1;
-	}
-	tr2_escape_text(out, spelled.buf);
-	strbuf_release(&spelled);
 }
 
 /* Break lines only at plain blanks, which traced text in evidence has none of. */
@@ -137,7 +120,7 @@ static void evidence_text(struct strbuf *out, const char *evidence)
 		int width;
 
 		strbuf_reset(&word);
-		add_traced(&word, words.items[i].string);
+		tr2_traced_add(&word, words.items[i].string);
 		if (i == words.nr - 1)
 			strbuf_addch(&word, '.');
 		if (!word.len)
@@ -156,14 +139,6 @@ static void evidence_text(struct strbuf *out, const char *evidence)
 	strbuf_release(&word);
 }
 
-static void add_known(struct strbuf *out, const char *before, const char *text)
-{
-	if (!text)
-		return;
-	strbuf_addstr(out, before);
-	add_traced(out, text);
-}
-
 /* Add a line like "Request 01JX: FindCommits in acme/a, by bob from 10.0.0.7". */
 static void caller_text(struct strbuf *out, int indent,
 			const struct tr2_caller *caller)
@@ -171,40 +146,58 @@ static void caller_text(struct strbuf *out, int indent,
 	if (!caller->correlation_id)
 		return;
 	strbuf_addchars(out, ' ', indent);
-	add_known(out, _("Request "), caller->correlation_id);
-	add_known(out, ": ", caller->request[TR2_REQUEST_RPC]);
-	add_known(out, _(" in "), caller->request[TR2_REQUEST_PROJECT]);
-	add_known(out, _(", by "), caller->request[TR2_REQUEST_USER]);
-	add_known(out, _(", from "), caller->request[TR2_REQUEST_ADDRESS]);
-	add_known(out, _(", cache "), caller->request[TR2_REQUEST_CACHE]);
+	tr2_traced_add_known(out, _("Request "), caller->correlation_id);
+	tr2_traced_add_known(out, ": ", caller->request[TR2_REQUEST_RPC]);
+	tr2_traced_add_known(out, _(" in "), caller->request[TR2_REQUEST_PROJECT]);
+	tr2_traced_add_known(out, _(", by "), caller->request[TR2_REQUEST_USER]);
+	tr2_traced_add_known(out, _(", from "), caller->request[TR2_REQUEST_ADDRESS]);
+	tr2_traced_add_known(out, _(", cache "), caller->request[TR2_REQUEST_CACHE]);
 	strbuf_addch(out, '\n');
+}
+
+/* Whether there are other commands that the finding might have been about. */
+static bool is_among_many(const struct tr2_finding *finding,
+			  const struct tr2_findings *findings)
+{
+	return finding->fatal || finding->has_cheap ? findings->commands > 1 :
+						      findings->slow > 1;
+}
+
+static void add_cost(struct strbuf *out, const struct tr2_finding *finding,
+		     const struct tr2_findings *findings)
+{
+	int64_t all_us = finding->has_cheap ? findings->busy_us : findings->slow_us;
+
+	tr2_units_add_duration(out, 0, finding->cost_us);
+	strbuf_addf(out, " (%.0f%%)", 100.0 * finding->cost_us / tr2_max(all_us, 1));
 }
 
 static void finding_text(struct strbuf *out, const struct tr2_finding *finding,
 			 const struct tr2_findings *findings)
 {
-	strbuf_addf(out, "\n%s: ", finding->cause);
-	tr2_units_add_duration(out, 0, finding->cost_us);
-	strbuf_addf(out, " (%.0f%%)",
-		    100.0 * finding->cost_us / findings->slow_us);
-	if (findings->slow > 1)
+	strbuf_addf(out, "%s: ", finding->cause);
+	if (finding->fatal)
+		strbuf_addstr(out, _("died"));
+	else
+		add_cost(out, finding, findings);
+	if (is_among_many(finding, findings))
 		strbuf_addf(out,
 			    Q_(", %" PRId64 " command", ", %" PRId64 " commands",
 			       finding->commands),
 			    finding->commands);
 	if (finding->project) {
-		add_known(out, _(" in "), finding->project);
+		tr2_traced_add_known(out, _(" in "), finding->project);
 	} else if (finding->repo) {
-		add_known(out, _(" in "), finding->repo);
+		tr2_traced_add_known(out, _(" in "), finding->repo);
 	} else if (finding->merged) {
 		strbuf_addstr(out, _(", merged for lack of room"));
 	}
 	strbuf_addch(out, '\n');
 
 	evidence_text(out, finding->evidence.buf);
-	if (findings->slow > 1) {
+	if (is_among_many(finding, findings)) {
 		strbuf_addf(out, "%*s%s--sid=", INDENT, "", _("The worst: "));
-		add_traced(out, finding->sid);
+		tr2_traced_add(out, finding->sid);
 		strbuf_addch(out, '\n');
 	}
 	if (findings->commands > 1)
@@ -218,7 +211,7 @@ static void add_part(struct strbuf *out, const char *label, const char *name,
 		     int64_t us)
 {
 	strbuf_addf(out, "%*s%-11s", INDENT, "", label);
-	add_traced(out, name);
+	tr2_traced_add(out, name);
 	strbuf_addstr(out, ", ");
 	tr2_units_add_duration(out, 0, us);
 	strbuf_addch(out, '\n');
@@ -246,23 +239,24 @@ static void largest_text(struct strbuf *out, const struct tr2_largest *largest)
 	free(region);
 	if (largest->state)
 		add_part(out, _("state:"), largest->state, largest->state_us);
+	if (largest->is_wait)
+		return;
 
 	strbuf_addf(out, "%*s%-11s", INDENT, "", _("functions:"));
 	for (size_t i = 0; i < largest->nr_functions; i++) {
 		strbuf_addf(out, "%s%.0f%% ", i ? ", " : "",
 			    100 * largest->functions[i].share);
-		add_traced(out, largest->functions[i].name);
+		tr2_traced_add(out, largest->functions[i].name);
 	}
 	if (!largest->nr_functions)
 		strbuf_addstr(out, why_no_samples(largest));
 	strbuf_addch(out, '\n');
 }
 
-static void explain_text(struct strbuf *out,
-			 const struct tr2_findings *findings, size_t nr)
+static void busy_text(struct strbuf *out, const struct tr2_explanation *explanation)
 {
-	if (!findings->commands)
-		return;
+	const struct tr2_findings *findings = &explanation->findings;
+
 	if (!findings->slow) {
 		strbuf_addf(out, _("No command was busy for %d ms.\n"),
 			    TR2_CLUES_MIN_US / 1000);
@@ -277,12 +271,53 @@ static void explain_text(struct strbuf *out,
 		tr2_units_add_duration(out, 0, findings->slow_us);
 		strbuf_addstr(out, ".\n");
 	}
-
+	tr2_account_person_text(out, &explanation->slow);
 	if (findings->commands == 1)
 		caller_text(out, 0, &findings->largest.caller);
+}
 
-	for (size_t i = 0; i < nr; i++)
+/* Commands that are each too quick to be looked at may still be most of the load. */
+static void quick_text(struct strbuf *out, const struct tr2_explanation *explanation,
+		       size_t nr, size_t max_lines)
+{
+	const struct tr2_ledger *quick = &explanation->quick;
+
+	if (!quick->busy_us || quick->busy_us < explanation->slow.busy_us / 10)
+		return;
+	strbuf_addf(out,
+		    Q_("\n%" PRIu64 " quick command was busy for ",
+		       "\n%" PRIu64 " quick commands were busy for ", quick->commands),
+		    quick->commands);
+	tr2_units_add_duration(out, 0, quick->busy_us);
+	strbuf_addstr(out, ":\n");
+	tr2_account_text(out, quick, &explanation->findings, nr, max_lines);
+}
+
+static void accounts_text(struct strbuf *out, const struct tr2_explanation *explanation,
+			  size_t nr, size_t max_lines)
+{
+	struct strbuf quick = STRBUF_INIT;
+
+	if (!explanation->slow.busy_us) {
+		quick_text(out, explanation, nr, max_lines - 2);
+		return;
+	}
+	quick_text(&quick, explanation, nr, tr2_min(QUICK_LINES, max_lines / 3));
+	strbuf_addch(out, '\n');
+	tr2_account_text(out, &explanation->slow, &explanation->findings, nr,
+			 max_lines - 1 - tr2_account_count_lines(&quick));
+	strbuf_addbuf(out, &quick);
+	strbuf_release(&quick);
+}
+
+/* What follows the account. The findings before `first` stand above it. */
+static void findings_text(struct strbuf *out, const struct tr2_findings *findings,
+			  size_t first, size_t nr)
+{
+	for (size_t i = first; i < nr; i++) {
+		strbuf_addch(out, '\n');
 		finding_text(out, findings->items[i], findings);
+	}
 	if (nr < findings->nr)
 		strbuf_addf(out, _("\nSmaller findings, for a larger -n: %" PRIuMAX "\n"),
 			    (uintmax_t)(findings->nr - nr));
@@ -300,13 +335,54 @@ static void explain_text(struct strbuf *out,
 			    findings->without_facts);
 }
 
-void tr2_explain_write(struct strbuf *out, const struct tr2_findings *findings,
-		       size_t limit, bool json)
+/*
+ * Write the text with `nr` findings, unless it `must_fit` and they leave the
+ * account too little of the screen. Return whether it was written.
+ */
+static bool explain_text(struct strbuf *out, const struct tr2_explanation *explanation,
+			 size_t nr, bool must_fit)
 {
-	size_t nr = limit < findings->nr ? limit : findings->nr;
+	const struct tr2_findings *findings = &explanation->findings;
+	struct strbuf above = STRBUF_INIT, below = STRBUF_INIT;
+	size_t nr_fatal = 0, lines;
+	bool fits;
+
+	for (; nr_fatal < nr && findings->items[nr_fatal]->fatal; nr_fatal++) {
+		finding_text(&above, findings->items[nr_fatal], findings);
+		strbuf_addch(&above, '\n');
+	}
+	busy_text(&above, explanation);
+	findings_text(&below, findings, nr_fatal, nr);
+	lines = tr2_account_count_lines(&above) + tr2_account_count_lines(&below);
+	fits = lines + MIN_ACCOUNT_LINES <= MAX_LINES;
+
+	if (fits || !must_fit) {
+		strbuf_addbuf(out, &above);
+		accounts_text(out, explanation, nr,
+			      fits ? MAX_LINES - lines : (size_t)2 * MIN_ACCOUNT_LINES);
+		strbuf_addbuf(out, &below);
+	}
+	strbuf_release(&above);
+	strbuf_release(&below);
+	return fits || !must_fit;
+}
+
+void tr2_explain_write(struct strbuf *out,
+		       const struct tr2_explanation *explanation, size_t limit,
+		       bool json)
+{
+	const struct tr2_findings *findings = &explanation->findings;
+	size_t nr = findings->nr;
+	bool must_fit = !limit && findings->commands == 1;
+
+	if (!limit && !json)
+		limit = MAX_FINDINGS;
+	if (limit && limit < nr)
+		nr = limit;
 
 	if (json)
-		explain_json(out, findings, nr);
-	else
-		explain_text(out, findings, nr);
+		explain_json(out, explanation, nr);
+	else if (findings->commands)
+		while (!explain_text(out, explanation, nr, must_fit && nr > 1))
+			nr--;
 }
