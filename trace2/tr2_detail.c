@@ -18,6 +18,8 @@ static const char rows[] =
 	"connectivity\0"
 	"diff-tree\0"
 	"grep\0"
+	"http after-pack connect- download first-byte lookup- proxy requests "
+		"retry setup tls- upload\0"
 	"index-pack\0"
 	"log\0"
 	"ls-refs\0"

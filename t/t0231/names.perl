@@ -37,6 +37,7 @@ if ($from eq 'manual') {
 			next if $category eq 'test';
 			$names{"$kind $category/$name"} = 1;
 			$names{"datum $category/$1"} = 1 if $rest =~ /data_key = "(.*)"/;
+			$names{"datum $category/$name"} = 1 if $rest =~ /want_datum/;
 		}
 	}
 }
