@@ -12,6 +12,7 @@
 #include "trace2/analyze/findings.h"
 #include "trace2/analyze/groups.h"
 #include "trace2/view/explain.h"
+#include "trace2/view/plain_log.h"
 #include "trace2/view/top.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -33,6 +34,7 @@ struct consumers {
 	struct tr2_clues_history history;
 	struct tr2_groups groups;
 	struct tr2_server_log *server_log;
+	struct strbuf plain_logs;
 };
 
 static void check_node(const struct tr2_node *node, void *data UNUSED)
@@ -101,6 +103,15 @@ static void take_command(const struct tr2_command *command, void *data)
 	tr2_groups_add(&consumers->groups, command);
 }
 
+static void take_plain_log(const char *source, const struct tr2_plain_log *log,
+			   void *data)
+{
+	struct consumers *consumers = data;
+
+	tr2_plain_log_write(&consumers->plain_logs, log, source, false);
+	tr2_plain_log_write(&consumers->plain_logs, log, source, true);
+}
+
 static const struct tr2_request *find_request(const struct tr2_command *command,
 					      void *data)
 {
@@ -142,7 +153,7 @@ static struct tr2_server_log *read_as_server_log(struct string_list *paths,
 	return log;
 }
 
-/* Only files can be compressed, in UTF-16 or perf logs. */
+/* Only files can be compressed, in UTF-16 or logs for people. */
 static void read_as_file(struct tr2_reader *reader, const uint8_t *data,
 			 size_t size)
 {
@@ -178,10 +189,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			       size % 4 ? "cache" : "activity" };
 	struct consumers consumers = {
 		.explanation.findings = TR2_FINDINGS_INIT,
+		.plain_logs = STRBUF_INIT,
 		.groups = { .keys = keys, .nr_keys = ARRAY_SIZE(keys) },
 	};
 	struct tr2_reader_options options = {
 		.command_fn = take_command,
+		.plain_log_fn = take_plain_log,
 		.data = &consumers,
 		/* Little enough, now and then, that commands are evicted. */
 		.max_memory = size % 4 ? 0 : 30000,
@@ -202,8 +215,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	tr2_summary_init(&consumers.summary, 2);
 	tr2_groups_init(&consumers.groups);
 
-	if (size && (data[0] == 0x1f || data[0] >= 0xfe ||
-		     memchr(data, '|', size)))
+	if (size && (data[0] != '{' || memchr(data, '|', size)))
 		read_as_file(reader, data, size);
 	else
 		read_as_stream(reader, data, size);
@@ -239,6 +251,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	tr2_top_write(&report, &consumers.groups, SIZE_MAX, size % 2);
 	tr2_groups_release(&consumers.groups);
 	check_text(&report);
+	check_text(&consumers.plain_logs);
 	tr2_summary_release(&consumers.summary);
 	return 0;
 }

@@ -185,9 +185,9 @@ test_expect_success 'lines and sids over the limits' '
 '
 
 test_expect_success 'what is not a trace gets the cause and the cure' '
-	GIT_TRACE2="$PWD/normal" git version &&
-	test_expect_code 1 git trace2 verify normal 2>err &&
-	test_grep "normal: this is a GIT_TRACE2 log.*set GIT_TRACE2_EVENT" err &&
+	GIT_TRACE="$PWD/plain" git version &&
+	test_expect_code 1 git trace2 verify plain 2>err &&
+	test_grep "plain: this is a GIT_TRACE log.*git trace2 explain" err &&
 	echo hello >text &&
 	test_expect_code 1 git trace2 verify text 2>err &&
 	test_grep "text: this is not a trace" err &&

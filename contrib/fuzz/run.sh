@@ -30,6 +30,8 @@ rm -rf "$out/fresh" && mkdir "$out/fresh"
 	CORRELATION_ID=request-1 tracestate=a=b \
 	traceparent=00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01 \
 	GIT_TRACE2_TREE=$PWD/tree GIT_TRACE2_TREE_PROFILE=1000 GIT_TRACE2_PERF=$PWD/perf \
+	GIT_TRACE2=$PWD/normal GIT_TRACE=$PWD/plain GIT_TRACE_PERFORMANCE=$PWD/plain \
+	GIT_TRACE_PACKET=$PWD/plain \
 	GIT_TRACE2_CONFIG_PARAMS='*' git clone -q "file://$PWD/origin" clone
 	git trace2 export --format=tree perf >kept
 	for records in tree kept
@@ -38,6 +40,11 @@ rm -rf "$out/fresh" && mkdir "$out/fresh"
 	done
 	tr -s ' ' <perf | split -l 40 - "$out/corpus/perf."
 	sed 's/^[^|]*| //' perf | tr -s ' ' | split -l 60 - "$out/corpus/brief."
+	grep region_leave perf | tr -s ' ' | split -l 60 - "$out/corpus/leaves."
+	cut -d'|' -f4,6- perf | tr -s ' ' | split -l 60 - "$out/corpus/columns."
+	tr -s ' ' <normal | split -l 60 - "$out/corpus/normal."
+	cut -c51- normal | split -l 60 - "$out/corpus/brief-normal."
+	tr -s ' ' <plain | split -l 30 - "$out/corpus/plain."
 	sed 20q perf | fold -s -w 72 | sed 's/^/> /' >"$out/corpus/mail"
 	{ sed 1q tree && sed 5q perf; } |
 	sed 's/["\]/\\&/g; s/.*/{"log":"&\\n"}/' >"$out/corpus/in-strings"

@@ -7,6 +7,7 @@
 #include "trace2/cmd/table.h"
 #include "trace2/cmd/terminal.h"
 #include "trace2/view/explain.h"
+#include "trace2/view/plain_log.h"
 
 struct gathered {
 	struct tr2_explanation explanation;
@@ -32,7 +33,7 @@ int cmd_trace2_explain(int argc, const char **argv, const char *prefix UNUSED,
 	struct tr2_explanation *explanation = &all.explanation;
 	struct tr2_input input = TR2_INPUT_INIT;
 	struct tr2_output output = TR2_OUTPUT_INIT;
-	struct strbuf text = STRBUF_INIT;
+	struct strbuf text = STRBUF_INIT, plain_logs = STRBUF_INIT;
 	size_t limit = 0;
 	int json = 0, ret;
 	struct option options[] = {
@@ -47,17 +48,21 @@ int cmd_trace2_explain(int argc, const char **argv, const char *prefix UNUSED,
 	input.connections_apart = true;
 	input.fn = add_command;
 	input.data = &all;
+	input.plain_logs = &plain_logs;
+	input.json = json;
 	ret = tr2_input_read(&input, argc, argv);
 	tr2_findings_finish(&explanation->findings);
 	tr2_ledger_finish(&explanation->slow);
 	tr2_ledger_finish(&explanation->quick);
 	tr2_explain_write(&text, explanation, limit, json);
+	tr2_plain_log_append(&text, &plain_logs, json);
 	tr2_terminal_start_pager(repo, !json);
 	tr2_output_finish(&output, &text, !ret || input.commands);
 	tr2_findings_release(&explanation->findings);
 	tr2_ledger_release(&explanation->slow);
 	tr2_ledger_release(&explanation->quick);
 	tr2_clues_history_release(&all.history);
+	strbuf_release(&plain_logs);
 	tr2_input_release(&input);
 	return ret;
 }

@@ -2,6 +2,7 @@
 #include "gettext.h"
 #include "parse-options.h"
 #include "progress.h"
+#include "strbuf.h"
 #include "string-list.h"
 #include "trace.h"
 #include "trace2/cmd/input.h"
@@ -9,6 +10,7 @@
 #include "trace2/read/follow.h"
 #include "trace2/read/outcome.h"
 #include "trace2/read/server_log.h"
+#include "trace2/view/plain_log.h"
 
 #define MAX_WARNINGS 20
 
@@ -149,6 +151,14 @@ static void take_problem(const char *source, uint64_t line, const char *message,
 		warning("%s: %s", source, message);
 }
 
+static void take_plain_log(const char *source, const struct tr2_plain_log *log,
+			   void *data)
+{
+	struct tr2_input *input = data;
+
+	tr2_plain_log_write(input->plain_logs, log, source, input->json);
+}
+
 static void count_hidden_problems(const struct tr2_input *input)
 {
 	if (input->problems > MAX_WARNINGS)
@@ -263,6 +273,7 @@ int tr2_input_read(struct tr2_input *input, int nr, const char **paths)
 		.command_fn = take_command,
 		.problem_fn = take_problem,
 		.progress_fn = take_progress,
+		.plain_log_fn = input->plain_logs ? take_plain_log : NULL,
 		.connections_apart = input->connections_apart,
 		.data = input,
 	};
@@ -304,6 +315,8 @@ int tr2_input_read(struct tr2_input *input, int nr, const char **paths)
 			warning(_("no command matches the filters"));
 		return ret;
 	}
+	if (input->plain_logs && input->plain_logs->len)
+		return ret;
 	if (!input->problems)
 		warning(_("the input is empty; to get a trace, use 'git trace2 record', or set "
 			  "GIT_TRACE2_TREE or GIT_TRACE2_EVENT to an absolute path"));

@@ -6,6 +6,7 @@
 
 struct option;
 struct progress;
+struct strbuf;
 struct tr2_server_log;
 
 /* What all subcommands that read traces have in common. */
@@ -20,6 +21,10 @@ struct tr2_input {
 	/* Gets each command that passes the filter. */
 	void (*fn)(const struct tr2_command *command, void *data);
 	void *data;
+
+	/* Optional: gets the answers about GIT_TRACE logs; see view/plain_log.h. */
+	struct strbuf *plain_logs;
+	bool json;
 
 	/* Set by tr2_input_read(). */
 	struct tr2_reader_stats stats;

@@ -43,6 +43,8 @@ int cmd_trace2_show(int argc, const char **argv, const char *prefix UNUSED,
 	struct tr2_output output = TR2_OUTPUT_INIT;
 	struct tr2_export_options *view = &output.options;
 	enum git_colorbool color = GIT_COLOR_UNKNOWN;
+	struct strbuf plain_logs = STRBUF_INIT;
+	int ret;
 	struct option options[] = {
 		OPT_BOOL(0, "brief", &view->brief,
 			 N_("show only the largest nodes, on one screen")),
@@ -74,5 +76,8 @@ int cmd_trace2_show(int argc, const char **argv, const char *prefix UNUSED,
 	if (!input.follow)
 		tr2_terminal_start_pager(repo, true);
 	view->color = want_color(color);
-	return tr2_output_export(&tr2_format_show, &input, &output, argc, argv);
+	input.plain_logs = &plain_logs;
+	ret = tr2_output_export(&tr2_format_show, &input, &output, argc, argv);
+	tr2_output_finish(&output, &plain_logs, true);
+	return ret;
 }

@@ -102,10 +102,16 @@ bool tr2_datum_is_choice(const struct tr2_datum *datum)
 		       starts_with(key, "/not-"));
 }
 
+bool tr2_process_is_excerpt(const struct tr2_process *process)
+{
+	return process->end == TR2_END_UNKNOWN && process->start_cut_off;
+}
+
 bool tr2_process_killed(const struct tr2_process *process)
 {
 	return process->end == TR2_END_SIGNAL || process->end == TR2_END_DEAD ||
-	       process->end == TR2_END_UNKNOWN;
+	       (process->end == TR2_END_UNKNOWN &&
+		!tr2_process_is_excerpt(process));
 }
 
 bool tr2_process_failed(const struct tr2_process *process)

@@ -356,6 +356,7 @@ struct tr2_process {
 	bool has_waits;
 	bool estimated; /* a brief log: durations are right, starts are not */
 	bool inferred; /* a perf log: its lines may be those of another */
+	bool start_cut_off; /* a perf log begins in the middle of it */
 	bool has_usage;
 	int64_t usage[TR2_TREE_USAGE_NR]; /* a peak memory of 0 is unknown */
 	int64_t dropped[TR2_DROPPED_NR];
@@ -419,6 +420,9 @@ bool tr2_datum_is_choice(const struct tr2_datum *datum);
 
 /* It died of a signal, or vanished without a word. */
 bool tr2_process_killed(const struct tr2_process *process);
+
+/* A perf log has neither its start nor its end, so it was cut at both. */
+bool tr2_process_is_excerpt(const struct tr2_process *process);
 
 /* It was killed, or exited with a code other than 0. */
 bool tr2_process_failed(const struct tr2_process *process);

@@ -181,6 +181,8 @@ enum tr2_outcome tr2_outcome_judge(const struct tr2_process *process)
 {
 	enum tr2_outcome outcome;
 
+	if (tr2_process_is_excerpt(process))
+		return TR2_OUTCOME_NONE;
 	switch (process->end) {
 	case TR2_END_EXIT:
 		return of_exit(process);

@@ -103,12 +103,29 @@ static bool takes_value(const char *option)
 	return false;
 }
 
+/*
+ * The first argument may be a whole line for the shell, so a blank ends the
+ * program. But not in "C:\Program Files\Git\git.exe" or "/My Apps/bin/git".
+ */
+static const char *end_of_program(const char *text)
+{
+	const char *path = text + (*text == '"' || *text == '\'');
+	const char *slash = strrchr(path, '/'), *exe;
+
+	if (isalpha(*path) && path[1] == ':' &&
+	    (exe = strcasestr(path + 2, ".exe")) &&
+	    !memchr(path + 2, ':', exe - path - 2))
+		return exe;
+	if (*text == '/' && !strstr(text, " -") && !strstr(text, " /") &&
+	    (!strcmp(slash, "/git") || starts_with(slash, "/git-")))
+		return strchrnul(slash, ' ');
+	return strchrnul(text, ' ');
+}
+
 const char *tr2_part_command_name(const char **argv, size_t *len)
 {
-	const char *name = *argv ? *argv : "", *end;
+	const char *name = *argv ? *argv : "", *end = end_of_program(name);
 
-	/* The first argument may be a whole line for the shell. */
-	end = strchrnul(name, ' ');
 	for (const char *p = name; p < end; p++)
 		if (*p == '/' || *p == '\\')
 			name = p + 1;
@@ -116,7 +133,8 @@ const char *tr2_part_command_name(const char **argv, size_t *len)
 	strip_suffix_mem(name, len, ".exe");
 
 	if (!xstrncmpz("git", name, *len)) {
-		const char *command = *end ? end + 1 : NULL;
+		const char *blank = strchr(end, ' ');
+		const char *command = blank ? blank + 1 : NULL;
 
 		while (!command && *++argv)
 			if (**argv != '-')

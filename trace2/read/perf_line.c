@@ -33,7 +33,7 @@ static const char *before_blanks(const char *start, const char *p)
 	}
 }
 
-static const char *skip_blanks(const char *p)
+const char *tr2_perf_line_skip_blanks(const char *p)
 {
 	while (skip_prefix(p, " ", &p) || skip_prefix(p, "\t", &p) ||
 	       skip_prefix(p, NO_BREAK_SPACE, &p))
@@ -58,8 +58,7 @@ const char *tr2_perf_line_find(const char *text, size_t len)
 	return NULL;
 }
 
-/* "1.500000" as microseconds, or TR2_UNKNOWN. `*end` is set past it. */
-static int64_t parse_seconds(const char *p, const char **end)
+int64_t tr2_perf_line_seconds(const char *p, const char **end)
 {
 	const char *start = p;
 	int64_t us = 0;
@@ -74,34 +73,35 @@ static int64_t parse_seconds(const char *p, const char **end)
 	return us;
 }
 
+int64_t tr2_perf_line_clock(const char *text)
+{
+	static const char shape[] = "00:00:00.000000";
+	const char *end;
+
+	for (size_t i = 0; shape[i]; i++)
+		if (shape[i] == '0' ? !isdigit(text[i]) : text[i] != shape[i])
+			return TR2_UNKNOWN;
+	return (strtol(text, NULL, 10) * 60 + strtol(text + 3, NULL, 10)) *
+		       (int64_t)60000000 +
+	       tr2_perf_line_seconds(text + 6, &end);
+}
+
 /* Whoever passed the line on may have put a time of their own before Git's. */
 static int64_t parse_clock(const char *text, const char *depth)
 {
-	static const char shape[] = "00:00:00.000000";
-	const size_t len = strlen(shape);
-	const char *p = before_blanks(text, depth), *end;
+	const char *p = before_blanks(text, depth);
+	int64_t us = TR2_UNKNOWN;
 
 	if (p == text || p[-1] != '|')
 		return TR2_UNKNOWN;
-	for (; (size_t)(p - text) >= len; p--) {
-		const char *clock = p - len;
-		size_t i = 0;
-
-		while (i < len && (shape[i] == '0' ? isdigit(clock[i]) :
-						     clock[i] == shape[i]))
-			i++;
-		if (i == len)
-			return (strtol(clock, NULL, 10) % 100 * 60 +
-				strtol(clock + 3, NULL, 10)) *
-				       (int64_t)60000000 +
-			       parse_seconds(clock + 6, &end);
-	}
-	return TR2_UNKNOWN;
+	for (; us < 0 && p - text >= TR2_PERF_CLOCK_LEN; p--)
+		us = tr2_perf_line_clock(p - TR2_PERF_CLOCK_LEN);
+	return us;
 }
 
 static bool parse_time_column(const char *text, int64_t *us)
 {
-	*us = parse_seconds(text, &text);
+	*us = tr2_perf_line_seconds(text, &text);
 	return !*text;
 }
 
@@ -133,7 +133,7 @@ static bool take_words(const char *p, struct strvec *argv)
 	struct strbuf word = STRBUF_INIT;
 	bool in_brackets = skip_prefix(p, "[", &p), closed = true;
 
-	for (p = skip_blanks(p); *p && *p != ']'; p = skip_blanks(p)) {
+	for (p = tr2_perf_line_skip_blanks(p); *p && *p != ']'; p = tr2_perf_line_skip_blanks(p)) {
 		closed = take_word(&p, &word);
 		if (argv)
 			strvec_push(argv, word.buf);
@@ -334,7 +334,7 @@ static void write_region(struct output *out)
 		add_text(out, "label", p, len);
 		p += len;
 	}
-	p = skip_blanks(p);
+	p = tr2_perf_line_skip_blanks(p);
 	if (*p)
 		jw_object_string(out->jw, "msg", p);
 }
@@ -370,7 +370,7 @@ static void write_meter(struct output *out)
 		const char *p = field(out->message, times[i][1]);
 
 		if (p)
-			add_seconds(out, times[i][0], parse_seconds(p, &p));
+			add_seconds(out, times[i][0], tr2_perf_line_seconds(p, &p));
 	}
 }
 
@@ -481,7 +481,7 @@ enum tr2_perf_line_state tr2_perf_line_parse(struct tr2_perf_line *line,
 	p = line->text.buf;
 	for (nr = 0; nr < COLUMN_NR && (bar = strchr(p, '|')); nr++) {
 		p[before_blanks(p, bar) - p] = '\0';
-		column[nr] = skip_blanks(p);
+		column[nr] = tr2_perf_line_skip_blanks(p);
 		p = bar + 1;
 	}
 	if (nr < COLUMN_NR ||
@@ -493,18 +493,151 @@ enum tr2_perf_line_state tr2_perf_line_parse(struct tr2_perf_line *line,
 			       TR2_PERF_LINE_DAMAGED :
 			       TR2_PERF_LINE_OTHER;
 
+	/* In a table of Markdown, a bar closes the row. */
+	bar = line->text.buf + line->text.len - 1;
+	if (bar >= p && *bar == '|' &&
+	    (text[strspn(text, "> \t")] == '|' || before_blanks(p, bar) < bar))
+		p[before_blanks(p, bar) - p] = '\0';
+
 	line->depth = strtol(column[COLUMN_DEPTH] + 1, NULL, 10);
 	line->thread = column[COLUMN_THREAD];
 	line->event = column[COLUMN_EVENT];
 	line->category = whole_category(column[COLUMN_CATEGORY]);
-	line->message = skip_blanks(p);
+	line->message = tr2_perf_line_skip_blanks(p);
 	line->dots = strspn(line->message, ".") & ~(size_t)1;
 	return check_message(line);
 }
 
-void tr2_perf_line_argv(const struct tr2_perf_line *line, struct strvec *argv)
+/* The text between two bars, or at either end of a line, without blanks. */
+struct cell {
+	const char *text;
+	int len;
+};
+
+#define MAX_CELLS (COLUMN_NR + 3)
+
+/* The last one has all that is left. */
+static size_t split_cells(struct cell *cells, const char *p, const char *limit)
 {
-	take_words(line->message, argv);
+	for (size_t nr = 0;; nr++) {
+		const char *bar = nr + 1 < MAX_CELLS ? memchr(p, '|', limit - p) :
+						       NULL;
+
+		p = tr2_perf_line_skip_blanks(p);
+		cells[nr].text = p;
+		cells[nr].len = before_blanks(p, bar ? bar : limit) - p;
+		if (!bar)
+			return nr + 1;
+		p = bar + 1;
+	}
+}
+
+/* Its last word may be an event: quoting or a clock can come before that. */
+static const struct kind *kind_of_cell(const struct cell *cell)
+{
+	const char *end = cell->text + cell->len, *word = end;
+
+	while (word > cell->text && (islower(word[-1]) || word[-1] == '_'))
+		word--;
+	for (size_t i = 0; word < end && i < ARRAY_SIZE(kinds); i++)
+		if (!xstrncmpz(kinds[i].event, word, end - word))
+			return &kinds[i];
+	return NULL;
+}
+
+static bool is_time(const struct cell *cell)
+{
+	const char *end = NULL;
+
+	return tr2_perf_line_seconds(cell->text, &end) >= 0 &&
+	       end == cell->text + cell->len;
+}
+
+static bool is_repo(const struct cell *cell)
+{
+	return cell->len >= 2 && cell->len <= 3 && *cell->text == 'r' &&
+	       isdigit(cell->text[1]);
+}
+
+/* What is left of the columns before the event. */
+static bool restore_front(struct strbuf *out, const char *text,
+			  const struct cell *event)
+{
+	const char *depth = tr2_perf_line_find(text, event->text - text);
+	const char *p = text, *thread;
+	int64_t clock = TR2_UNKNOWN;
+
+	for (; p < event->text + event->len; p++)
+		if ((clock = tr2_perf_line_clock(p)) >= 0)
+			break;
+	if (clock >= 0)
+		strbuf_addf(out, "%.*s | ", TR2_PERF_CLOCK_LEN, p);
+	strbuf_addf(out, "d%d | ", depth ? (int)strtol(depth + 1, NULL, 10) : 0);
+
+	/* Any but the main thread is named like "th01:preload_thread". */
+	thread = memmem(text, event->text - text, "th", 2);
+	if (thread && isdigit(thread[2]))
+		strbuf_add(out, thread, strcspn(thread, " |"));
+	else
+		strbuf_addstr(out, "main");
+	return depth;
+}
+
+enum tr2_perf_cut tr2_perf_line_restore(struct strbuf *out, const char *text,
+					size_t len)
+{
+	struct cell cells[MAX_CELLS], times[2] = { { "" }, { "" } };
+	struct cell category = { "" };
+	const struct cell *cell = cells, *event, *last;
+	const struct kind *kind = NULL;
+	size_t nr_times = 0;
+	bool has_depth;
+
+	if (len > TR2_TREE_MAX_RECORD)
+		return TR2_PERF_CUT_NONE;
+	last = cells + split_cells(cells, text, text + len) - 1;
+	if (last > cells && !last->len)
+		last--;
+	while (cell < last && !(kind = kind_of_cell(cell)))
+		cell++;
+	if (!kind)
+		return TR2_PERF_CUT_NONE;
+
+	for (event = cell++; cell < last; cell++)
+		if (is_time(cell) && nr_times < ARRAY_SIZE(times))
+			times[nr_times++] = *cell;
+		else if (cell->len && !is_repo(cell))
+			break;
+	if (cell < last && cell->len <= CATEGORY_WIDTH)
+		category = *cell++;
+
+	/* A line that was wrapped or cut short ends with some other column. */
+	if (kind->write != write_version &&
+	    (is_repo(cell) || (int)strspn(cell->text, "0123456789.") >= cell->len ||
+	     (!category.len && starts_with(cell->text, "scope:")) ||
+	     (!category.len && kind->write != write_start &&
+	      kind->write != write_name && kind->write != write_message &&
+	      !memchr(cell->text, ':', cell->len))))
+		return TR2_PERF_CUT_NONE;
+	if (nr_times < 2 && (!strcmp(kind->event, "region_leave") ||
+			     kind->write == write_child_end))
+		return TR2_PERF_CUT_TIMES;
+
+	/* Two words with a bar between them may be anything. */
+	strbuf_reset(out);
+	has_depth = restore_front(out, text, event);
+	if (!has_depth && !nr_times && cell - event < 3)
+		return TR2_PERF_CUT_NONE;
+	strbuf_addf(out, " | %s | | %.*s | %.*s | %.*s | %.*s", kind->event,
+		    times[0].len, times[0].text, times[1].len, times[1].text,
+		    category.len, category.text,
+		    (int)(last->text + last->len - cell->text), cell->text);
+	return has_depth ? TR2_PERF_CUT_HARMLESS : TR2_PERF_CUT_DEPTH;
+}
+
+void tr2_perf_line_words(const char *text, struct strvec *argv)
+{
+	take_words(text, argv);
 }
 
 void tr2_perf_line_write(const struct tr2_perf_line *line, size_t indent,

@@ -12,8 +12,10 @@
  */
 
 struct json_writer;
+struct strvec;
 
 struct tr2_perf_line {
+	uint64_t line_nr; /* not set by tr2_perf_line_parse() */
 	int depth; /* how many Git processes are above its own */
 
 	/* Microseconds, or TR2_UNKNOWN. The first is the local time of day. */
@@ -47,15 +49,25 @@ const char *tr2_perf_line_find(const char *text, size_t len);
 enum tr2_perf_line_state tr2_perf_line_parse(struct tr2_perf_line *line,
 					     const char *text, size_t len);
 
+enum tr2_perf_cut {
+	TR2_PERF_CUT_NONE, /* it is no perf line, or only its start */
+	TR2_PERF_CUT_HARMLESS,
+	TR2_PERF_CUT_DEPTH, /* it was given the depth 0 */
+	TR2_PERF_CUT_TIMES, /* it cannot be used */
+};
+
+/*
+ * People cut the columns out that they think dull. Set `out` to the line
+ * with all of them, each told by what it holds.
+ */
+enum tr2_perf_cut tr2_perf_line_restore(struct strbuf *out, const char *text,
+					size_t len);
+
 static inline bool tr2_perf_line_is(const struct tr2_perf_line *line,
 				    const char *event)
 {
 	return !strcmp(line->event, event);
 }
-
-/* The arguments of a "start" line, as a strvec has them. */
-struct strvec;
-void tr2_perf_line_argv(const struct tr2_perf_line *line, struct strvec *argv);
 
 /*
  * Add the members of the event to an object, but for "sid" and "time".
@@ -63,5 +75,28 @@ void tr2_perf_line_argv(const struct tr2_perf_line *line, struct strvec *argv);
  */
 void tr2_perf_line_write(const struct tr2_perf_line *line, size_t indent,
 			 struct json_writer *jw);
+
+/* The rest also serves Git's other logs for people, which look much alike. */
+
+#define TR2_PERF_CLOCK_LEN 15
+#define TR2_PERF_DAY_US	   ((int64_t)24 * 60 * 60 * 1000000)
+
+/* "12:00:00.000000" as microseconds, or TR2_UNKNOWN. */
+int64_t tr2_perf_line_clock(const char *text);
+
+/* From one time of day to another, by the shorter way round. */
+static inline int64_t tr2_perf_line_between(int64_t from_us, int64_t to_us)
+{
+	return (to_us - from_us + TR2_PERF_DAY_US * 21 / 2) % TR2_PERF_DAY_US -
+	       TR2_PERF_DAY_US / 2;
+}
+
+/* "1.500000" as microseconds, or TR2_UNKNOWN. `*end` is set past it. */
+int64_t tr2_perf_line_seconds(const char *text, const char **end);
+
+const char *tr2_perf_line_skip_blanks(const char *text);
+
+/* Split a command line that Git has quoted. */
+void tr2_perf_line_words(const char *text, struct strvec *argv);
 
 #endif /* TR2_READ_PERF_LINE_H */

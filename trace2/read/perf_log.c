@@ -1,14 +1,18 @@
 #include "git-compat-util.h"
+#include "gettext.h"
 #include "json-writer.h"
+#include "trace2/read/perf_excerpt.h"
 #include "trace2/read/perf_line.h"
 #include "trace2/read/perf_log.h"
+#include "trace2/read/perf_normal.h"
 #include "trace2/read/perf_owner.h"
+#include "trace2/read/plain_log.h"
 #include "trace2/read/stitch.h"
 
 /* A wrapped line is parsed anew with each piece, so limit their number. */
 #define MAX_PIECES 32
 
-#define DAY_US ((int64_t)24 * 60 * 60 * 1000000)
+#define DAY_US TR2_PERF_DAY_US
 
 struct tr2_perf_log {
 	struct tr2_stitcher *stitcher;
@@ -21,6 +25,17 @@ struct tr2_perf_log {
 	struct json_writer event;
 	struct strbuf version; /* of the process that is about to start */
 	int64_t clock_us; /* of the last line, counting the days */
+
+	struct tr2_perf_excerpt excerpt;
+	bool is_whole; /* it is too long to be an excerpt */
+
+	struct tr2_perf_normal *normal;
+	bool has_better; /* so the lines of GIT_TRACE2 are not needed */
+
+	/* A line that columns were cut from, with all of them. */
+	struct strbuf restored;
+	bool is_restored, told_of_columns;
+	unsigned starts_without_depth;
 
 	/* A line that may go on in the next. */
 	struct strbuf held;
@@ -42,6 +57,7 @@ struct tr2_perf_log *tr2_perf_log_new(struct tr2_stitcher *stitcher)
 	strbuf_init(&log->line.text, 0);
 	strbuf_init(&log->version, 0);
 	strbuf_init(&log->held, 0);
+	strbuf_init(&log->restored, 0);
 	jw_init(&log->event);
 	return log;
 }
@@ -54,15 +70,14 @@ void tr2_perf_log_free(struct tr2_perf_log *log)
 	strbuf_release(&log->line.text);
 	strbuf_release(&log->version);
 	strbuf_release(&log->held);
+	strbuf_release(&log->restored);
 	jw_release(&log->event);
 	free(log);
 }
 
 /* There is no date, so take the day that is nearest to the last line's. */
-static void count_days(struct tr2_perf_log *log)
+static void count_days(struct tr2_perf_log *log, int64_t *clock)
 {
-	int64_t *clock = &log->line.clock_us;
-
 	if (*clock < 0)
 		return;
 	*clock += tr2_max(log->clock_us - *clock + DAY_US / 2, 0) / DAY_US *
@@ -79,10 +94,11 @@ static void begin_event(struct tr2_perf_log *log,
 	jw_object_string(&log->event, "sid", owner->sid);
 }
 
-static void end_event(struct tr2_perf_log *log, int64_t time_us)
+static void end_event(struct tr2_perf_log *log, uint64_t line_nr,
+		      int64_t time_us)
 {
 	jw_end(&log->event);
-	log->client.event_fn(log->line_nr, log->event.json.buf,
+	log->client.event_fn(line_nr, log->event.json.buf,
 			     log->event.json.len, time_us, log->client.data);
 }
 
@@ -104,15 +120,13 @@ static void restore_category(struct tr2_perf_line *line,
 		line->category = owner->negotiation;
 }
 
-static void take_parsed(struct tr2_perf_log *log)
+static void make_event(struct tr2_perf_log *log, struct tr2_perf_line *line)
 {
 	struct tr2_stitcher *stitcher = log->stitcher;
-	struct tr2_perf_line *line = &log->line;
 	struct tr2_perf_owner *owner;
 	size_t indent;
 
-	log->found_any = true;
-	count_days(log);
+	count_days(log, &line->clock_us);
 
 	/* This line has no time. Keep it for the process of the next one. */
 	if (tr2_perf_line_is(line, "version")) {
@@ -121,6 +135,7 @@ static void take_parsed(struct tr2_perf_log *log)
 		return;
 	}
 
+	log->found_any = true;
 	owner = tr2_perf_owner_find(&log->owners, stitcher, line);
 	if (!owner) {
 		owner = tr2_perf_owner_start(&log->owners, stitcher, line,
@@ -131,14 +146,76 @@ static void take_parsed(struct tr2_perf_log *log)
 		jw_object_intmax(&log->event, "t_abs", 0);
 		if (log->version.len)
 			jw_object_string(&log->event, "exe", log->version.buf);
-		end_event(log, owner->origin_us);
+		end_event(log, line->line_nr, owner->origin_us);
 		tr2_perf_owner_place(owner, stitcher);
 	}
 	indent = strcmp(line->thread, "main") ? line->dots : owner->indent;
 	restore_category(line, owner);
 	begin_event(log, owner);
 	tr2_perf_line_write(line, indent, &log->event);
-	end_event(log, tr2_perf_owner_note(&log->owners, owner, line));
+	end_event(log, line->line_nr,
+		  tr2_perf_owner_note(&log->owners, owner, line));
+}
+
+static void flush_excerpt(struct tr2_perf_log *log)
+{
+	for (size_t i = 0; i < log->excerpt.nr; i++)
+		make_event(log, log->excerpt.lines[i]);
+	tr2_perf_excerpt_clear(&log->excerpt);
+}
+
+static void queue(struct tr2_perf_log *log, struct tr2_perf_line *line)
+{
+	if (log->is_whole) {
+		make_event(log, line);
+	} else if (tr2_perf_excerpt_add(&log->excerpt, line)) {
+		flush_excerpt(log);
+		log->is_whole = log->excerpt.has_enter || !log->has_better;
+	}
+}
+
+void tr2_perf_log_ignore_normal(struct tr2_perf_log *log)
+{
+	if (!log->has_better)
+		tr2_perf_excerpt_clear(&log->excerpt);
+	log->has_better = true;
+}
+
+static void take_parsed(struct tr2_perf_log *log)
+{
+	tr2_perf_log_ignore_normal(log);
+	log->found_any = true;
+	log->line.line_nr = log->line_nr;
+	queue(log, &log->line);
+}
+
+static void queue_normal(struct tr2_perf_log *log, bool at_end)
+{
+	struct tr2_perf_line *line;
+
+	while (log->normal && !log->has_better &&
+	       (line = tr2_perf_normal_next(log->normal, at_end)))
+		queue(log, line);
+}
+
+static bool take_normal(struct tr2_perf_log *log, const char *text, size_t len)
+{
+	const char *limit = text + len, *end;
+	bool found = false;
+
+	if (log->has_better)
+		return false;
+	if (!log->normal)
+		log->normal = tr2_perf_normal_new();
+	for (; text < limit; text = end + 1) {
+		end = memchr(text, '\r', limit - text);
+		if (!end)
+			end = limit;
+		found |= tr2_perf_normal_take(log->normal, log->line_nr, text,
+					      end - text);
+		queue_normal(log, false);
+	}
+	return found;
 }
 
 static void take_held(struct tr2_perf_log *log)
@@ -153,7 +230,10 @@ static void take_held(struct tr2_perf_log *log)
 	if (state == TR2_PERF_LINE_OTHER)
 		log->stitcher->stats.other_lines += log->pieces;
 	else if (state == TR2_PERF_LINE_DAMAGED)
-		log->client.damage_fn(log->line_nr, log->client.data);
+		log->client.damage_fn(
+			log->line_nr,
+			_("the line of the perf log is cut short or damaged"),
+			log->client.data);
 	else
 		take_parsed(log);
 	log->line_nr = line;
@@ -180,6 +260,17 @@ static bool has_event(const char *text, size_t len)
 
 	return (len && *text == '{') || memmem(text, len, "{\"event\"", 8) ||
 	       memmem(text, len, record, strlen(record));
+}
+
+bool tr2_perf_log_is_json(const char *text, size_t len)
+{
+	const char *object = memmem(text, len, "{\"", 2);
+	int64_t clock_us;
+
+	if (has_event(text, len))
+		return true;
+	return object && (tr2_plain_log_message(text, len, &clock_us) > object ||
+			  clock_us < 0);
 }
 
 static bool goes_on(const struct tr2_perf_log *log, const char *text,
@@ -215,13 +306,66 @@ static const char *find_depth(const char *text, size_t len)
 	return depth && !memmem(text, depth - text, "{\"", 2) ? depth : NULL;
 }
 
+static void tell_of_columns(struct tr2_perf_log *log, const char *message)
+{
+	if (!log->told_of_columns)
+		log->client.damage_fn(log->line_nr, message, log->client.data);
+	log->told_of_columns = log->found_any = true;
+}
+
+/* Whether it is a line with columns cut out, and now in log->restored. */
+static bool restore(struct tr2_perf_log *log, const char *text, size_t len,
+		    bool has_depth)
+{
+	enum tr2_perf_line_state state;
+
+	if (!memchr(text, '|', len) || has_event(text, len))
+		return false;
+	if (has_depth) {
+		state = tr2_perf_line_parse(&log->line, text, len);
+		if (state == TR2_PERF_LINE_WHOLE || state == TR2_PERF_LINE_OPEN)
+			return false;
+	} else if (memmem(text, len, "{\"", 2) && !log->is_restored) {
+		return false;
+	} else if (log->held.len && !log->is_restored) {
+		return false; /* it is the rest of a line that was wrapped */
+	}
+
+	switch (tr2_perf_line_restore(&log->restored, text, len)) {
+	case TR2_PERF_CUT_NONE:
+		return false;
+	case TR2_PERF_CUT_TIMES:
+		tell_of_columns(log,
+				_("the perf log lacks the column t_abs or t_rel, "
+				  "so durations are lost; give it with both "
+				  "columns of times"));
+		return false;
+	case TR2_PERF_CUT_DEPTH:
+		if (strstr(log->restored.buf, " | start | ") &&
+		    log->starts_without_depth++)
+			tell_of_columns(log,
+					_("the perf log lacks the column of depths "
+					  "(d0, d1), so each process counts as a "
+					  "command"));
+		return true;
+	default:
+		return true;
+	}
+}
+
 static bool take_line(struct tr2_perf_log *log, const char *text, size_t len)
 {
 	const char *depth = find_depth(text, len);
+	bool is_restored = restore(log, text, len, depth);
 	enum tr2_perf_line_state state;
 
-	if (depth) {
+	if (is_restored) {
+		text = log->restored.buf;
+		len = log->restored.len;
+	}
+	if (depth || is_restored) {
 		take_held(log);
+		log->is_restored = is_restored;
 		strbuf_add(&log->held, text, len);
 		log->held_line = log->line_nr;
 		log->pieces = 1;
@@ -253,7 +397,10 @@ void tr2_perf_log_begin(struct tr2_perf_log *log,
 			const struct tr2_perf_log_client *client)
 {
 	log->client = *client;
-	log->found_any = false;
+	log->found_any = log->is_whole = log->has_better = false;
+	log->is_restored = log->told_of_columns = false;
+	log->excerpt.has_enter = false;
+	log->starts_without_depth = 0;
 }
 
 bool tr2_perf_log_take(struct tr2_perf_log *log, uint64_t line_nr,
@@ -274,12 +421,18 @@ bool tr2_perf_log_take(struct tr2_perf_log *log, uint64_t line_nr,
 		take_line(log, text, end - text);
 		text = end + 1;
 	}
-	return take_line(log, text, limit - text);
+	return take_line(log, text, limit - text) ||
+	       (!tr2_perf_log_is_json(text, limit - text) &&
+		take_normal(log, text, limit - text));
 }
 
 bool tr2_perf_log_end(struct tr2_perf_log *log)
 {
 	take_held(log);
+	queue_normal(log, true);
+	tr2_perf_normal_free(log->normal);
+	log->normal = NULL;
+	flush_excerpt(log);
 	tr2_perf_owners_next_log(&log->owners);
 	strbuf_reset(&log->version);
 	log->clock_us = 0;

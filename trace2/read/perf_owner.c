@@ -124,6 +124,12 @@ static int fit_of_times(const struct tr2_perf_owner *owner,
 		off *= -4; /* a line is stamped late, but never early */
 	if (off > MAX_DELAY_US && owner->ended)
 		return NO_FIT;
+
+	/* If only regions are left of a log, nothing else ends a process. */
+	if (off > MAX_DELAY_US / 10 && !owner->started && !owner->indent &&
+	    tr2_perf_line_is(line, "region_enter") && !line->dots &&
+	    line->t_abs < owner->last_us)
+		return NO_FIT;
 	for (off /= 64; off; off /= 2)
 		fit -= 2;
 	return fit;
@@ -403,7 +409,7 @@ struct tr2_perf_owner *tr2_perf_owner_start(struct tr2_perf_owners *owners,
 
 	make_room(owners);
 	if (tr2_perf_line_is(line, "start"))
-		tr2_perf_line_argv(line, &argv);
+		tr2_perf_line_words(line->message, &argv);
 	name = tr2_part_command_name(argv.v, &len);
 	search.command = hash_name(name, len);
 	search.last_argument = argv.nr ? argv.v[argv.nr - 1] : "";
@@ -437,6 +443,7 @@ struct tr2_perf_owner *tr2_perf_owner_start(struct tr2_perf_owners *owners,
 	owner->origin_us = origin_us;
 	owner->clock_us = TR2_UNKNOWN;
 	owner->command = search.command;
+	owner->started = tr2_perf_line_is(line, "start");
 	owner->has_own_file = has_own_file;
 	owner->brief = line->clock_us < 0 && !has_own_file;
 	owner->guessed = has_own_file && search.choices > 1;
@@ -459,6 +466,7 @@ void tr2_perf_owner_place(const struct tr2_perf_owner *owner,
 		return;
 	part->process.estimated = owner->brief;
 	part->process.inferred = owner->guessed;
+	part->process.start_cut_off = !owner->started;
 	part->place.levels = owner->levels;
 	part->place.spawn_id = owner->spawn_id;
 	part->place.link = owner->link;
@@ -484,7 +492,6 @@ int64_t tr2_perf_owner_note(struct tr2_perf_owners *owners,
 	    !tr2_perf_line_is(line, "printf"))
 		owner->indent = line->dots +
 				2 * tr2_perf_line_is(line, "region_enter");
-	owner->started |= tr2_perf_line_is(line, "start");
 	owner->named |= tr2_perf_line_is(line, "cmd_name");
 	owner->exited |= tr2_perf_line_is(line, "exit");
 	owner->replaced = tr2_perf_line_is(line, "exec");

@@ -172,10 +172,10 @@ static void take_perf_event(uint64_t line_nr, const char *json, size_t len,
 	take_event(source, line_nr);
 }
 
-static void take_perf_damage(uint64_t line_nr, void *source)
+static void take_perf_damage(uint64_t line_nr, const char *message,
+			     void *source)
 {
-	bad_line_at(source, line_nr,
-		    _("the line of the perf log is cut short or damaged"));
+	bad_line_at(source, line_nr, message);
 }
 
 void tr2_source_allow_perf_log(struct tr2_source *source)
@@ -244,16 +244,12 @@ static bool contains(const char *line, size_t len, const char *text)
 /* A line with no JSON in it: a message, or the end of a torn line. */
 static bool take_text(struct tr2_source *source, const char *line, size_t len)
 {
-	enum tr2_content content = TR2_CONTENT_TEXT;
-
 	if (memchr(line, '\0', len) ||
 	    (line[len - 1] == '}' &&
 	     (contains(line, len, "\":") || contains(line, len, "]}"))))
 		return false;
-	if (contains(line, len, "exit elapsed:"))
-		content = TR2_CONTENT_NORMAL_LOG;
-	if (source->content < content)
-		source->content = content;
+	if (!source->content)
+		source->content = TR2_CONTENT_TEXT;
 	source->reader->stitcher.stats.other_lines++;
 	return true;
 }
@@ -327,6 +323,8 @@ static void take_objects(struct tr2_source *source, const char *line,
 	}
 	if (found || (damaged && *line == '{'))
 		source->content = TR2_CONTENT_TRACE;
+	if (found && source->perf_log)
+		tr2_perf_log_ignore_normal(source->perf_log);
 	if ((found || opened) && !damaged)
 		return;
 
@@ -342,8 +340,14 @@ static void take_objects(struct tr2_source *source, const char *line,
 static void take_content(struct tr2_source *source, const char *line,
 			 size_t len)
 {
-	if (!source->perf_log ||
-	    !tr2_perf_log_take(source->perf_log, source->line, line, len))
+	if (source->perf_log &&
+	    tr2_perf_log_take(source->perf_log, source->line, line, len))
+		return;
+	if (source->perf_log && *line != '{' &&
+	    !tr2_perf_log_is_json(line, len) &&
+	    tr2_plain_log_take(&source->plain_log, source->line, line, len))
+		source->reader->stitcher.stats.other_lines++;
+	else
 		take_objects(source, line, len);
 }
 
@@ -474,5 +478,6 @@ void tr2_source_close(struct tr2_source *source)
 	if (!source)
 		return;
 	tr2_source_finish(source);
+	tr2_plain_log_release(&source->plain_log);
 	free(source);
 }

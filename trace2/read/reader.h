@@ -21,6 +21,7 @@ struct tr2_reader;
 struct tr2_source;
 
 struct tr2_json_token;
+struct tr2_plain_log;
 struct tr2_proc;
 
 #define TR2_READ_MAX_LINE	(8 * 1024 * 1024)
@@ -80,6 +81,13 @@ struct tr2_reader_options {
 	 */
 	void (*object_fn)(const struct tr2_json_token *object, void *data);
 
+	/*
+	 * Optional: a file had no trace, but the lines of GIT_TRACE or the like.
+	 * Without this, that is a problem.
+	 */
+	void (*plain_log_fn)(const char *source, const struct tr2_plain_log *log,
+			     void *data);
+
 	void *data;
 
 	/* Each connection of git-daemon is a command, even if that has ended. */
@@ -130,8 +138,8 @@ void tr2_reader_tick(struct tr2_reader *reader, uint64_t now, uint64_t linger,
 
 /*
  * Read a file, all files below a folder, or standard input for "-". These
- * may be compressed with gzip, be in UTF-16, or be perf logs. Return -1 if
- * something could not be opened or read, after telling `problem_fn`.
+ * may be compressed with gzip, be in UTF-16, or be logs for people. Return
+ * -1 if something could not be opened or read, after telling `problem_fn`.
  */
 int tr2_reader_read_path(struct tr2_reader *reader, const char *path);
 

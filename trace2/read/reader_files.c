@@ -244,16 +244,24 @@ static size_t mend_torn_status(char *text, size_t len)
 	return end + 2;
 }
 
-static const char *explain_content(const struct tr2_source *source)
+/* For a source with no trace in it. Return what is wrong with it, or NULL. */
+static const char *take_other_content(struct tr2_source *source)
 {
-	switch (source->content) {
-	case TR2_CONTENT_NORMAL_LOG:
-		return _("this is a GIT_TRACE2 log, which cannot be read; "
-			 "set GIT_TRACE2_EVENT or GIT_TRACE2_TREE instead");
-	default:
+	const struct tr2_reader_options *options =
+		&source->reader->stitcher.options;
+
+	if (!source->plain_log.variable) {
+		if (!source->content && source->reader->in_folder)
+			return NULL;
 		return _("this is not a trace; give a file that GIT_TRACE2_EVENT, "
 			 "GIT_TRACE2_PERF or GIT_TRACE2_TREE has written, plain or gzipped");
 	}
+	if (!options->plain_log_fn)
+		return _("this is a GIT_TRACE log, which makes no tree; "
+			 "'git trace2 explain' says what it has");
+	tr2_plain_log_finish(&source->plain_log);
+	options->plain_log_fn(source->name, &source->plain_log, options->data);
+	return NULL;
 }
 
 /* A process that ends well removes its file, and only then unlocks it. */
@@ -357,9 +365,8 @@ int tr2_reader_read_fd(struct tr2_reader *reader, int fd, const char *name)
 			problem = _("the gzip stream is damaged or cut short");
 	}
 	if (!problem && !is_empty && !options->object_fn &&
-	    source->content != TR2_CONTENT_TRACE &&
-	    (source->content || !reader->in_folder))
-		problem = explain_content(source);
+	    source->content != TR2_CONTENT_TRACE)
+		problem = take_other_content(source);
 	if (problem)
 		tr2_reader_fail(reader, name, problem);
 	free(cure);

@@ -5,6 +5,7 @@
 #include "trace2/read/envelope.h"
 #include "trace2/read/event.h"
 #include "trace2/read/json.h"
+#include "trace2/read/plain_log.h"
 #include "trace2/read/proc.h"
 #include "trace2/read/stitch.h"
 
@@ -23,7 +24,6 @@ struct tr2_reader {
 enum tr2_content {
 	TR2_CONTENT_NONE,
 	TR2_CONTENT_TEXT,
-	TR2_CONTENT_NORMAL_LOG,
 	TR2_CONTENT_TRACE,
 };
 
@@ -46,6 +46,7 @@ struct tr2_source {
 
 	/* NULL unless tr2_source_allow_perf_log() was called. */
 	struct tr2_perf_log *perf_log;
+	struct tr2_plain_log plain_log; /* filled only then, too */
 
 	bool locked; /* as the status file of a running process is */
 	struct tr2_proc seen;

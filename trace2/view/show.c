@@ -79,6 +79,8 @@ static void add_outcome(struct view *view, const struct tr2_process *process)
 	if (process->end == TR2_END_SIGNAL)
 		add_note(view, GIT_COLOR_RED, _(" [killed by signal %d]"),
 			 process->code);
+	else if (tr2_process_is_excerpt(process))
+		add_note(view, GIT_COLOR_YELLOW, " [%s]", _("excerpt"));
 	else if (process->end != TR2_END_EXIT)
 		add_note(view,
 			 tr2_process_killed(process) ? GIT_COLOR_RED :
