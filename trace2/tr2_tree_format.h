@@ -20,6 +20,12 @@
 #define TR2_TREE_LINK_INFERRED	"inferred"
 #define TR2_TREE_LINK_AMBIGUOUS "ambiguous"
 
+/* The kinds of "subjects". */
+#define TR2_TREE_SUBJECT_PATH	"path"
+#define TR2_TREE_SUBJECT_FOLDER "folder"
+#define TR2_TREE_SUBJECT_REF	"ref"
+#define TR2_TREE_SUBJECT_OBJECT "object"
+
 /* While a folder has a file of this name, no record is left there. */
 #define TR2_TREE_DISCARD "git-trace2-discard"
 
@@ -94,6 +100,8 @@ enum tr2_tree_limit {
 	TR2_TREE_MAX_METERS = 256,
 	TR2_TREE_MAX_WAITS = 256,
 	TR2_TREE_MAX_CALLS = 3584,
+	TR2_TREE_MAX_SUBJECTS = 128,
+	TR2_TREE_MAX_SETTINGS = 512,
 	TR2_TREE_MAX_STRING = 1024,
 	TR2_TREE_MAX_SID = 4096,
 	TR2_TREE_MAX_ARGV = 4096,

@@ -45,6 +45,7 @@
 #define TR2_TREE_KEY_FACTS    "facts"
 #define TR2_TREE_KEY_WAITS    "waits"
 #define TR2_TREE_KEY_PROFILE  "profile"
+#define TR2_TREE_KEY_SETTINGS "settings"
 
 /* In the object at the end of a node. */
 #define TR2_TREE_KEY_N	     "n"
@@ -70,6 +71,7 @@
 #define TR2_TREE_KEY_CALLS     "calls"
 #define TR2_TREE_KEY_FUNCTIONS "functions"
 #define TR2_TREE_KEY_BUILDS    "builds"
+#define TR2_TREE_KEY_SUBJECTS  "subjects"
 
 /* Only in status files. */
 #define TR2_TREE_KEY_ALL      "all"

@@ -233,10 +233,12 @@ static void check_profile(const struct test_json *profile)
 		{ "calls", "=iuu" },
 		{ "functions", "[*s" },
 		{ "builds", "=ss" },
+		{ "subjects", "=ussu" },
 		{ NULL },
 	};
 	const struct test_json *calls = test_json_get(profile, "calls");
 	const struct test_json *functions = test_json_get(profile, "functions");
+	const struct test_json *subjects = test_json_get(profile, "subjects");
 
 	check_members(profile, members);
 	require(number_or(profile, "period", 0) > 0);
@@ -248,6 +250,11 @@ static void check_profile(const struct test_json *profile)
 		require(call[0].number <= (int64_t)i);
 		require(-call[0].number <= (int64_t)length_of("nodes"));
 		require(functions && (size_t)call[1].number < functions->nr);
+	}
+	for (size_t i = 0; subjects && i < subjects->nr; i++) {
+		int64_t call = subjects->items[i].items[0].number;
+
+		require(calls && call >= 1 && (size_t)call <= calls->nr);
 	}
 }
 
@@ -300,6 +307,7 @@ static void check_record(void)
 		{ "waits", "=nu|uuuuuuuuu" },
 		{ "profile", "{" },
 		{ "facts", "{" },
+		{ "settings", "{" },
 		{ "dropped", "{" },
 		{ NULL },
 	};
@@ -329,6 +337,8 @@ static void check_record(void)
 	for (size_t i = 0; i < length_of("facts"); i++)
 		require(has_type(item_of("facts", i), 'u') ||
 			has_type(item_of("facts", i), 's'));
+	for (size_t i = 0; i < length_of("settings"); i++)
+		require(has_type(item_of("settings", i), 's'));
 	if (length_of("dropped"))
 		check_members(test_json_get(record, "dropped"), dropped);
 

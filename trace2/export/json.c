@@ -71,6 +71,12 @@ static void add_process(struct json_writer *jw,
 	jw_object_inline_begin_object(jw, "facts");
 	tr2_facts_each(process, tr2_jw_fact, jw);
 	jw_end(jw);
+	if (process->settings) {
+		jw_object_inline_begin_object(jw, "settings");
+		for (const struct tr2_param *s = process->settings; s; s = s->next)
+			tr2_jw_string(jw, s->key, s->value);
+		jw_end(jw);
+	}
 	if (!process->params)
 		return;
 	jw_object_inline_begin_array(jw, "params");

@@ -33,7 +33,7 @@ struct record {
 	const struct tr2_process *process;
 	struct json_writer lists[LIST_NR];
 	struct string_list categories;
-	struct json_writer calls, functions;
+	struct json_writer calls, functions, subjects;
 	struct strintmap function_indexes;
 	int64_t nr_calls;
 	/* The numbers of the nodes that the walk is in. */
@@ -138,6 +138,21 @@ static void add_waits(struct record *r, const int64_t *waits, int64_t number)
 	jw_end(jw);
 }
 
+static void add_subjects(struct json_writer *jw,
+			 const struct tr2_subject *subject, int64_t call)
+{
+	for (; subject; subject = subject->next) {
+		if (!jw->json.len)
+			jw_array_begin(jw, 0);
+		jw_array_inline_begin_array(jw);
+		jw_array_intmax(jw, call);
+		jw_array_string(jw, subject->kind);
+		jw_array_string(jw, subject->text);
+		jw_array_intmax(jw, subject->samples);
+		jw_end(jw);
+	}
+}
+
 static void add_calls(struct record *r, const struct tr2_call *call, int64_t up)
 {
 	for (; call; call = call->next) {
@@ -153,7 +168,8 @@ static void add_calls(struct record *r, const struct tr2_call *call, int64_t up)
 		jw_array_intmax(&r->calls, index);
 		jw_array_intmax(&r->calls, call->samples);
 		jw_end(&r->calls);
-		add_calls(r, call->callees, ++r->nr_calls);
+		add_subjects(&r->subjects, call->subjects, ++r->nr_calls);
+		add_calls(r, call->callees, r->nr_calls);
 	}
 }
 
@@ -176,6 +192,10 @@ static void add_profile(struct json_writer *jw, struct record *r)
 			jw_end(jw);
 		}
 		jw_end(jw);
+	}
+	if (r->subjects.json.len) {
+		jw_end(&r->subjects);
+		jw_object_sub_jw(jw, TR2_TREE_KEY_SUBJECTS, &r->subjects);
 	}
 	jw_end(jw);
 }
@@ -410,6 +430,12 @@ static void add_process(struct json_writer *jw,
 			tr2_jw_fact(f, jw);
 		jw_end(jw);
 	}
+	if (process->settings) {
+		jw_object_inline_begin_object(jw, TR2_TREE_KEY_SETTINGS);
+		for (const struct tr2_param *s = process->settings; s; s = s->next)
+			jw_object_string(jw, s->key, s->value);
+		jw_end(jw);
+	}
 	if (process->params) {
 		jw_object_inline_begin_array(jw, TR2_TREE_KEY_PARAMS);
 		for (const struct tr2_param *p = process->params; p;
@@ -433,7 +459,8 @@ static void write_record(const struct tr2_node *node, void *data)
 	struct record r = { .process = node->process,
 			    .categories = STRING_LIST_INIT_DUP,
 			    .calls = JSON_WRITER_INIT,
-			    .functions = JSON_WRITER_INIT };
+			    .functions = JSON_WRITER_INIT,
+			    .subjects = JSON_WRITER_INIT };
 	struct json_writer jw = JSON_WRITER_INIT;
 	struct strbuf *out = data;
 
@@ -472,6 +499,7 @@ static void write_record(const struct tr2_node *node, void *data)
 	strintmap_clear(&r.function_indexes);
 	jw_release(&r.calls);
 	jw_release(&r.functions);
+	jw_release(&r.subjects);
 	free(r.path);
 }
 

@@ -246,6 +246,8 @@ static void merge_part(struct index *index, struct tr2_part *into,
 		a->mode = b->mode;
 	if (b->alias)
 		a->alias = b->alias;
+	if (b->settings)
+		a->settings = b->settings;
 	if (b->repo)
 		a->repo = b->repo;
 }

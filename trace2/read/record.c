@@ -47,6 +47,7 @@ enum key {
 	KEY_KEPT,
 	KEY_PROFILE,
 	KEY_FACTS,
+	KEY_SETTINGS,
 	KEY_CATS,
 	KEY_DROPPED,
 	KEY_NODES,
@@ -86,6 +87,7 @@ static const char key_names[KEY_NR][16] = {
 	[KEY_KEPT] = TR2_TREE_KEY_KEPT,
 	[KEY_PROFILE] = TR2_TREE_KEY_PROFILE,
 	[KEY_FACTS] = TR2_TREE_KEY_FACTS,
+	[KEY_SETTINGS] = TR2_TREE_KEY_SETTINGS,
 	[KEY_CATS] = TR2_TREE_KEY_CATS,
 	[KEY_DROPPED] = TR2_TREE_KEY_DROPPED,
 	[KEY_NODES] = TR2_TREE_KEY_NODES,
@@ -502,6 +504,27 @@ static void parse_facts(struct tr2_part *part,
 	}
 }
 
+static void parse_settings(struct tr2_part *part,
+			   const struct tr2_json_token *object)
+{
+	struct tr2_param **tail = &part->process.settings;
+	const struct tr2_json_token *key;
+	size_t nr = 0;
+
+	tr2_json_for_each_key(key, object) {
+		if (key[1].type != TR2_JSON_STRING ||
+		    key->len > TR2_TREE_MAX_STRING ||
+		    key[1].len > TR2_TREE_MAX_STRING)
+			continue;
+		if (nr++ == TR2_TREE_MAX_SETTINGS)
+			break;
+		*tail = tr2_part_alloc(part, sizeof(**tail));
+		(*tail)->key = tr2_part_string(part, key);
+		(*tail)->value = tr2_part_string(part, key + 1);
+		tail = &(*tail)->next;
+	}
+}
+
 static void parse_process(struct parser *p, const struct tr2_json_token **value)
 {
 	struct tr2_part *part = p->part;
@@ -548,6 +571,8 @@ static void parse_process(struct parser *p, const struct tr2_json_token **value)
 					0);
 	if (value[KEY_FACTS]->type == TR2_JSON_OBJECT)
 		parse_facts(part, value[KEY_FACTS]);
+	if (value[KEY_SETTINGS]->type == TR2_JSON_OBJECT)
+		parse_settings(part, value[KEY_SETTINGS]);
 	parse_end(part, value);
 	part->written_back = value[KEY_KEPT] != &tr2_json_missing;
 	if (value[KEY_KEPT]->size > 1)

@@ -7,6 +7,7 @@
 /* A name is hashed for each call that has it, so a long one is costly. */
 #define MAX_NAME_LEN 256
 #define MAX_CALLS    (4 * (size_t)TR2_TREE_MAX_CALLS)
+#define MAX_SUBJECTS (4 * (size_t)TR2_TREE_MAX_SUBJECTS)
 
 /* So that the samples of a record can be added up. */
 #define MAX_SAMPLES UINT32_MAX
@@ -48,6 +49,54 @@ static void parse_builds(struct tr2_part *part,
 		build->id = tr2_part_string(part, row + 2);
 		build->next = part->process.builds;
 		part->process.builds = build;
+	}
+}
+
+static const char *subject_kind(const struct tr2_json_token *token)
+{
+	static const char kinds[][8] = {
+		TR2_TREE_SUBJECT_PATH,
+		TR2_TREE_SUBJECT_FOLDER,
+		TR2_TREE_SUBJECT_REF,
+		TR2_TREE_SUBJECT_OBJECT,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (tr2_json_is(token, kinds[i]))
+			return kinds[i];
+	return NULL;
+}
+
+/* A row that makes no sense is passed over: a later Git may have more kinds. */
+static void parse_subjects(struct tr2_part *part,
+			   const struct tr2_json_token *array,
+			   struct numbered_call *calls, size_t nr_calls)
+{
+	const struct tr2_json_token *row;
+	size_t nr = 0;
+
+	tr2_json_for_each(row, array) {
+		struct tr2_subject *subject;
+		const char *kind;
+		size_t call;
+
+		if (row->type != TR2_JSON_ARRAY || row->size < 5 ||
+		    row[1].type != TR2_JSON_INTEGER || row[1].number < 1 ||
+		    row[1].number > (int64_t)nr_calls)
+			continue;
+		call = row[1].number - 1;
+		kind = subject_kind(row + 2);
+		if (!kind || row[3].type != TR2_JSON_STRING || !row[3].len ||
+		    !*row[3].text || row[3].len > TR2_TREE_MAX_STRING ||
+		    !tr2_part_amount(row + 4, 0))
+			continue;
+		if (nr++ == MAX_SUBJECTS)
+			break;
+		subject = tr2_part_alloc(part, sizeof(*subject));
+		subject->kind = kind;
+		subject->text = tr2_part_string(part, row + 3);
+		subject->samples = tr2_min(tr2_part_amount(row + 4, 0), MAX_SAMPLES);
+		TR2_APPEND(tr2_subject, calls[call].call.subjects, subject);
 	}
 }
 
@@ -100,6 +149,8 @@ bool tr2_samples_parse(struct tr2_part *part,
 		new->list = up > 0 ? &calls[up - 1].call.callees :
 				     &nodes[-up]->calls;
 	}
+	parse_subjects(part, tr2_json_get(profile, TR2_TREE_KEY_SUBJECTS), calls,
+		       nr_calls);
 
 	/* Keep their order, so that a record written back rounds the same. */
 	while (nr_calls--) {

@@ -106,6 +106,33 @@ static bool is_same_build(int fd, const struct tr2_module *module)
 		!memcmp(id, module->build_id, module->build_id_len));
 }
 
+/*
+ * glibc has several versions of memcpy() and its like, and none has a symbol.
+ * The symbol "memcpy" is a function that returns the version for this CPU; the
+ * dynamic linker calls it, and so can we. Those of the string routines only
+ * read a table of the CPU's features, so they are safe in a signal handler.
+ * Others, such as that of time(), do more.
+ *
+ * Return 0 for any other symbol.
+ */
+static uintptr_t resolve_string_routine(int fd, const struct tr2_module *module,
+					const Elf64_Sym *symbol,
+					uint64_t name_offset)
+{
+	uintptr_t resolver = module->bias + symbol->st_value;
+	char name[4] = "";
+
+	/* Only a build id proves that the file has the addresses of our copy. */
+	if (!module->build_id || strcmp(module->name, "libc.so.6") ||
+	    tr2_modules_find(resolver) != module ||
+	    !read_at(fd, name, sizeof(name) - 1, name_offset) ||
+	    (strcmp(name, "mem") && strcmp(name, "str") &&
+	     strcmp(name, "stp") && strcmp(name, "raw")))
+		return 0;
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	return ((uintptr_t (*)(void))resolver)();
+}
+
 static void read_symbols(int fd, const struct tr2_module *module,
 			 const Elf64_Shdr *table, const Elf64_Shdr *strings,
 			 char *(*want)(uintptr_t address))
@@ -121,16 +148,22 @@ static void read_symbols(int fd, const struct tr2_module *module,
 			return;
 		for (size_t i = 0; i < len / sizeof(*symbols); i++) {
 			const Elf64_Sym *symbol = &symbols[i];
-			char *name = NULL;
+			uint64_t name_offset = strings->sh_offset + symbol->st_name;
+			uintptr_t address = 0;
+			char *name;
 			ssize_t got;
 
-			if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
-			    symbol->st_shndx != SHN_UNDEF)
-				name = want(module->bias + symbol->st_value);
+			if (symbol->st_shndx == SHN_UNDEF)
+				continue;
+			if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)
+				address = module->bias + symbol->st_value;
+			else if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
+				address = resolve_string_routine(fd, module, symbol,
+								 name_offset);
+			name = address ? want(address) : NULL;
 			if (!name)
 				continue;
-			got = pread(fd, name, TR2_MAX_SYMBOL - 1,
-				    strings->sh_offset + symbol->st_name);
+			got = pread(fd, name, TR2_MAX_SYMBOL - 1, name_offset);
 			name[got > 0 ? got : 0] = '\0';
 		}
 	}

@@ -3,6 +3,7 @@
 #include "trace2/tr2_tree_format.h"
 #include "trace2/tree/modules.h"
 #include "trace2/tree/profiler.h"
+#include "trace2/tree/subjects.h"
 #include "trace2/tree/unwind.h"
 #include "trace2/tree/usage.h"
 
@@ -19,6 +20,9 @@
 #define MAX_DEEP_CALLS (TR2_TREE_MAX_CALLS - 256)
 
 #define NR_FUNCTIONS 1024
+
+/* Nobody asks what a quick command was working on. */
+#define MIN_CPU_FOR_SUBJECTS_US 50000
 
 /*
  * The key of a call is the slot of its caller above the address of its
@@ -101,8 +105,10 @@ void tr2_profiler_sample(const struct tr2_profiler_thread *thread,
 	}
 	if (slot < 0)
 		slot = find_call(root, NO_ROOM, TR2_TREE_MAX_CALLS);
-	if (slot >= 0)
-		__atomic_add_fetch(&counts[slot], periods, __ATOMIC_RELAXED);
+	if (slot < 0)
+		return;
+	__atomic_add_fetch(&counts[slot], periods, __ATOMIC_RELAXED);
+	tr2_subjects_sample(&thread->subjects, slot, periods);
 }
 
 /*
@@ -137,6 +143,7 @@ int tr2_profiler_start(struct tr2_profiler_thread *main_thread, int tid,
 	tr2_modules_load();
 	main_thread->stack_top = tr2_unwind_top(true);
 	cpu_before_ns = tr2_usage_cpu(tr2_usage_process_clock());
+	tr2_subject_hooks.rename = tr2_subjects_rename;
 	on_tick = fn;
 	if (!arm(main_thread, tid))
 		return 0;
@@ -238,16 +245,6 @@ static void write_call(struct tr2_text *out, size_t slot, size_t nr_nodes)
 	}
 }
 
-static void write_hex(struct tr2_text *out, uint64_t value, int min_digits)
-{
-	for (int digit = 15; digit >= 0; digit--)
-		if (digit < min_digits || value >> 4 * digit)
-			tr2_text_add(out,
-				     &"0123456789abcdef"[value >> 4 * digit &
-							 15],
-				     1);
-}
-
 static void write_name(struct tr2_text *out, const char *name)
 {
 	tr2_text_add_escaped(out, name, strlen(name), TR2_MAX_SYMBOL);
@@ -269,7 +266,7 @@ static void write_function(struct tr2_text *out,
 	} else if (module) {
 		write_name(out, module->name);
 		tr2_text_add_raw(out, "+0x");
-		write_hex(out, function->address - module->bias, 1);
+		tr2_text_add_hex(out, function->address - module->bias, 1);
 	} else if (function->address <= UNKNOWN_CODE) {
 		write_name(out, pseudo_names[function->address]);
 	}
@@ -301,12 +298,13 @@ static void write_builds(struct tr2_text *out)
 		tr2_text_add_raw(out, "\"");
 		tr2_text_put(out, "\"");
 		for (size_t j = 0; j < module->build_id_len; j++)
-			write_hex(out, module->build_id[j], 2);
+			tr2_text_add_hex(out, module->build_id[j], 2);
 		tr2_text_add_raw(out, "\"]");
 	}
 }
 
-void tr2_profiler_write(struct tr2_text *out, size_t nr_nodes)
+void tr2_profiler_write(struct tr2_text *out, size_t nr_nodes,
+			uint64_t cpu_us)
 {
 	size_t mark = out->len;
 
@@ -330,14 +328,11 @@ void tr2_profiler_write(struct tr2_text *out, size_t nr_nodes)
 		for (size_t i = 0; i < nr_functions; i++)
 			write_function(out, &functions[i]);
 		tr2_text_add_raw(out, "]");
+		if (cpu_us >= MIN_CPU_FOR_SUBJECTS_US)
+			tr2_subjects_write(out, call_numbers);
 	}
 	tr2_text_add_raw(out, "}");
-
-	/* The record has yet to be closed. */
-	if (out->overflow || out->size - out->len < 2) {
-		out->len = mark;
-		out->overflow = false;
-	}
+	tr2_text_keep_if_room(out, mark);
 }
 
 void tr2_profiler_clear(void)
@@ -351,6 +346,7 @@ void tr2_profiler_clear(void)
 		call_numbers[slot] = function_numbers[slot] = 0;
 	}
 	nr_written = nr_functions = 0;
+	tr2_subjects_clear();
 	__atomic_store_n(&nr_calls, 0, __ATOMIC_RELEASE);
 }
 
@@ -378,7 +374,8 @@ void tr2_profiler_sample(const struct tr2_profiler_thread *thread UNUSED,
 {
 }
 
-void tr2_profiler_write(struct tr2_text *out UNUSED, size_t nr_nodes UNUSED)
+void tr2_profiler_write(struct tr2_text *out UNUSED, size_t nr_nodes UNUSED,
+			uint64_t cpu_us UNUSED)
 {
 }
 

@@ -1,6 +1,7 @@
 #ifndef TR2_TREE_PROFILER_H
 #define TR2_TREE_PROFILER_H
 
+#include "trace2/tr2_subject.h"
 #include "trace2/tree/text.h"
 #include "trace2/tree/tick.h"
 
@@ -12,6 +13,7 @@
 struct tr2_profiler_thread {
 	struct tr2_tick tick;
 	uintptr_t stack_top;
+	struct tr2_subject_stack subjects;
 };
 
 /*
@@ -33,8 +35,9 @@ void tr2_profiler_sample(const struct tr2_profiler_thread *thread,
 
 /*
  * Add the member "profile" to a record that has `nr_nodes`, if there is room.
+ * The process has used `cpu_us`.
  */
-void tr2_profiler_write(struct tr2_text *out, size_t nr_nodes);
+void tr2_profiler_write(struct tr2_text *out, size_t nr_nodes, uint64_t cpu_us);
 void tr2_profiler_clear(void);
 
 #endif /* TR2_TREE_PROFILER_H */

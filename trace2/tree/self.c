@@ -15,6 +15,7 @@
 #include "trace2/tree/settings.h"
 #include "trace2/tree/sink.h"
 #include "trace2/tree/threads.h"
+#include "trace2/tree/tuning.h"
 #include "trace2/tree/usage.h"
 #include "trace2/tree/waits.h"
 
@@ -114,7 +115,12 @@ static int write_record(enum tr2_record_end how, int code)
 	tr2_record_write(&text, record, &tr2_self.tree, &tr2_self.values);
 	tr2_waits_write(&text);
 	tr2_facts_write(&text);
-	tr2_profiler_write(&text, tr2_self.tree.nr_nodes);
+	/* After a signal, the heap may be in any state. */
+	if (how != TR2_RECORD_SIGNAL)
+		tr2_tuning_write(&text, how == TR2_RECORD_EXIT && code);
+	tr2_profiler_write(&text, tr2_self.tree.nr_nodes,
+			   record->usage[TR2_TREE_USER_US] +
+				   record->usage[TR2_TREE_SYS_US]);
 	tr2_text_add_raw(&text, "}\n");
 	if (text.overflow)
 		err = EOVERFLOW;

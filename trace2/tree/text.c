@@ -58,6 +58,15 @@ void tr2_text_add_int(struct tr2_text *text, int64_t value)
 	} while (rest /= 10);
 }
 
+void tr2_text_add_hex(struct tr2_text *text, uint64_t value, int min_digits)
+{
+	static const char digits[] = "0123456789abcdef";
+
+	for (int i = 15; i >= 0; i--)
+		if (i < min_digits || value >> 4 * i)
+			tr2_text_add(text, &digits[value >> 4 * i & 15], 1);
+}
+
 static bool is_opening(char c)
 {
 	return c == '[' || c == '{';
@@ -129,6 +138,14 @@ void tr2_text_close_unless_empty(struct tr2_text *text, size_t mark,
 		text->len = mark;
 	else
 		tr2_text_add(text, &bracket, 1);
+}
+
+void tr2_text_keep_if_room(struct tr2_text *text, size_t mark)
+{
+	if (text->overflow || text->size - text->len < strlen("}\n")) {
+		text->len = mark;
+		text->overflow = false;
+	}
 }
 
 /*

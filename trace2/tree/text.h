@@ -21,6 +21,7 @@ struct tr2_text {
 
 void tr2_text_reset(struct tr2_text *text);
 void tr2_text_add_int(struct tr2_text *text, int64_t value);
+void tr2_text_add_hex(struct tr2_text *text, uint64_t value, int min_digits);
 void tr2_text_add(struct tr2_text *text, const char *bytes, size_t len);
 void tr2_text_add_raw(struct tr2_text *text, const char *bytes);
 
@@ -43,6 +44,12 @@ void tr2_text_put_member(struct tr2_text *text, const char *key, int64_t value);
 size_t tr2_text_open(struct tr2_text *text, const char *key, char bracket);
 void tr2_text_close_unless_empty(struct tr2_text *text, size_t mark,
 				 char bracket);
+
+/*
+ * For a member that a record can do without: take back what was added since the
+ * length was `mark`, unless it fitted and has left room to close the record.
+ */
+void tr2_text_keep_if_room(struct tr2_text *text, size_t mark);
 
 /* Return where the next `len` bytes go, or NULL if they do not fit. */
 char *tr2_text_extend(struct tr2_text *text, size_t len);

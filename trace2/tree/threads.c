@@ -106,16 +106,25 @@ static void take_sample(unsigned int periods, void *context)
 				    tr2_tree_current(thread), periods, context);
 }
 
+static struct tr2_subject_stack *own_subjects(void)
+{
+	const struct tr2_tree_thread *thread = thread_at(own_key_value());
+
+	return thread ? &watch_of(thread)->profiler.subjects : NULL;
+}
+
 void tr2_threads_watch_main(int sample_rate)
 {
 	int saved_errno = errno;
 
 	tr2_waits_start(&watches->waits, true, tr2_self.record.start, tr2_self_elapsed());
-	if (sample_rate > 0 &&
-	    tr2_profiler_start(&watches->profiler, watches->waits.tid,
-			       sample_rate, take_sample) &&
-	    tr2_dst_want_warning())
-		warning_errno("trace2: could not start the profiler");
+	if (sample_rate > 0) {
+		if (!tr2_profiler_start(&watches->profiler, watches->waits.tid,
+					sample_rate, take_sample))
+			tr2_subject_hooks.own_stack = own_subjects;
+		else if (tr2_dst_want_warning())
+			warning_errno("trace2: could not start the profiler");
+	}
 	errno = saved_errno;
 }
 

@@ -1,0 +1,227 @@
+#define USE_THE_REPOSITORY_VARIABLE
+
+#include "git-compat-util.h"
+#include "config.h"
+#include "repository.h"
+#include "trace2/tr2_tree_format.h"
+#include "trace2/tr2_tree_target.h"
+#include "trace2/tree/lock.h"
+#include "trace2/tree/state.h"
+#include "trace2/tree/tuning.h"
+
+#if TR2_HAVE_TREE_TARGET
+
+#define SLOW_US	    100000
+#define MAX_KEY	    64
+#define MAX_DIGITS  12
+#define OTHER_VALUE "(set)"
+
+/*
+ * A line for each section, with its names. A star stands for any ending, and a
+ * subsection plays no part. A section that has a secret, as "receive" has the
+ * seed of its nonces, must list its names one by one.
+ */
+static const char keys[] =
+	"am threeway\n"
+	"bitmappseudomerge *\n"
+	"blame ignorerevsfile\n"
+	"branch sort\n"
+	"checkout workers threshold*\n"
+	"commit gpgsign verbose\n"
+	"commitgraph *\n"
+	"core abbrev alternaterefs* autocrlf big* checkstat commitgraph"
+	" compression delta* filesref* fsmonitor fsync* gitproxy hookspath"
+	" ignorecase ignorestat loose* multi* packed* preload* safecrlf sparse*"
+	" splitindex sshcommand trustctime untracked* usereplace* warnambig*\n"
+	"credential helper\n"
+	"diff algorithm auto* cachetextconv colormoved* command external"
+	" ignoresub* orderfile rename* submodule textconv\n"
+	"extensions partialclone refstorage\n"
+	"fastimport *\n"
+	"feature *\n"
+	"fetch all bundleuri fsckobjects negotiation* parallel prune* recurse*"
+	" showforced* unpacklimit write*\n"
+	"filter clean process smudge\n"
+	"gc *\n"
+	"gpg format program\n"
+	"grep ext* patterntype threads\n"
+	"hook jobs parallel\n"
+	"http lowspeed* max* minsessions postbuffer proxy retryafter version\n"
+	"index *\n"
+	"log decorate diffmerges follow mailmap showsig*\n"
+	"maintenance auto* batchsize enabled split* strategy\n"
+	"merge dir* driver rename* renormalize stat verifysig*\n"
+	"pack *\n"
+	"protocol version\n"
+	"push gpgsign negotiate recurse* usebitmaps\n"
+	"rebase backend forkpoint\n"
+	"receive autogc fsckobjects hiderefs keepalive maxinput* unpacklimit"
+	" updateserver*\n"
+	"reftable *\n"
+	"remote mirror negotiation* partial* promisor proxy tagopt\n"
+	"repack *\n"
+	"rerere enabled\n"
+	"splitindex *\n"
+	"status ahead* rename* showuntracked* submodule*\n"
+	"submodule fetch* ignore recurse\n"
+	"tag gpgsign sort\n"
+	"transfer bundleuri fsckobjects hiderefs unpacklimit\n"
+	"uploadpack *\n";
+
+/*
+ * The only values that are given, but for numbers. A token may look like any
+ * other word, but it is none of these.
+ */
+static const char words[] =
+	"true false yes no on off all none auto default always never now"
+	" normal minimal myers patience histogram copy copies conflict"
+	" consecutive skipping noop on-demand check only if-asked keep input warn"
+	" batch fsync writeout-only committed added objects reference"
+	" untracked dirty log diff short full plain blocks zebra dimmed-zebra"
+	" basic extended fixed perl openpgp x509 ssh files reftable apply merge"
+	" gc geometric incremental single multi first-parent separate"
+	" combined dense-combined remerge http/1.1 http/2 --tags --no-tags\n";
+
+static const struct config_set *lent;
+
+/* What was in a configuration when it was taken back from a slow process. */
+static char noted_buf[4096];
+static struct tr2_text noted;
+
+/* Find `name` among the words from `list` to the end of that line. */
+static bool is_listed(const char *list, const char *name)
+{
+	for (;; list++) {
+		const char *rest = name;
+
+		for (; *rest && *list > ' ' && *list == tolower(*rest); rest++)
+			list++;
+		if (*list == '*' || (*list <= ' ' && !*rest))
+			return true;
+		list += strcspn(list, " \n");
+		if (*list == '\n')
+			return false;
+	}
+}
+
+static bool is_number(const char *value)
+{
+	size_t digits;
+
+	value += *value == '-';
+	digits = strspn(value, "0123456789");
+	value += digits;
+	return digits && digits <= MAX_DIGITS &&
+	       (!*value || (strchr("kmgKMG", *value) && !value[1]));
+}
+
+static const char *value_to_show(const char *value)
+{
+	if (!value)
+		return "true";
+	if (!*value)
+		return "false";
+	return is_number(value) || is_listed(words, value) ? value : OTHER_VALUE;
+}
+
+/* `key` is in the form in which Git keeps it, with a section in lower case. */
+static void add_setting(const char *key, const char *value)
+{
+	const char *dot = strchr(key, '.'), *name = strrchr(key, '.'), *line;
+	size_t section_len, mark = noted.len;
+	char buf[MAX_KEY];
+	struct tr2_text shown = TR2_TEXT_INIT(buf);
+
+	if (!dot)
+		return;
+	section_len = dot - key;
+	for (line = keys; *line; line = strchr(line, '\n') + 1)
+		if (!strncmp(line, key, section_len) && line[section_len] == ' ')
+			break;
+	if (!*line || !is_listed(line + section_len + 1, name + 1))
+		return;
+
+	tr2_text_add(&shown, key, section_len);
+	if (name != dot)
+		tr2_text_add_raw(&shown, ".*");
+	tr2_text_add(&shown, name, strlen(name) + 1);
+	if (shown.overflow)
+		return;
+
+	tr2_text_put_string(&noted, NULL, buf);
+	if (noted.overflow ||
+	    memmem(noted.buf, mark, noted.buf + mark + (mark > 1),
+		   noted.len - mark - (mark > 1))) {
+		/* A later value has taken the place of this one. */
+		noted.len = mark;
+	} else {
+		tr2_text_add_raw(&noted, ":");
+		tr2_text_add_string(&noted, NULL, value_to_show(value));
+	}
+	tr2_text_keep_if_room(&noted, mark);
+}
+
+static void note_settings(const struct config_set *set)
+{
+	noted.buf = noted_buf;
+	noted.size = sizeof(noted_buf);
+	tr2_text_reset(&noted);
+	tr2_text_add_raw(&noted, "{");
+	for (size_t i = set->list.nr; i--;) {
+		const struct configset_list_item *item = &set->list.items[i];
+
+		add_setting(item->e->key,
+			    item->e->value_list.items[item->value_index].string);
+	}
+	tr2_text_close_unless_empty(&noted, 0, '}');
+}
+
+void tr2_tuning_lend(const struct repository *repo)
+{
+	if (tr2_self.record.unix_origin && repo == the_repository)
+		__atomic_store_n(&lent, repo->config, __ATOMIC_RELEASE);
+}
+
+void tr2_tuning_take_back(const struct config_set *set)
+{
+	bool locked;
+
+	if (set != __atomic_load_n(&lent, __ATOMIC_ACQUIRE))
+		return;
+
+	/* "git clone" and "git push -u" write configuration as their last step. */
+	locked = tr2_lock_acquire();
+	if (locked && tr2_self_elapsed() >= SLOW_US)
+		note_settings(set);
+	__atomic_store_n(&lent, NULL, __ATOMIC_RELAXED);
+	if (locked)
+		tr2_lock_release();
+}
+
+void tr2_tuning_write(struct tr2_text *out, bool failed)
+{
+	const struct config_set *set = __atomic_load_n(&lent, __ATOMIC_ACQUIRE);
+	size_t mark = out->len;
+
+	if (out->overflow || (!failed && tr2_self.record.end < SLOW_US))
+		return;
+	if (set)
+		note_settings(set);
+	if (!noted.len)
+		return;
+	tr2_text_put_key(out, TR2_TREE_KEY_SETTINGS);
+	tr2_text_add(out, noted.buf, noted.len);
+	tr2_text_keep_if_room(out, mark);
+}
+
+#else
+
+void tr2_tuning_lend(const struct repository *repo UNUSED)
+{
+}
+
+void tr2_tuning_take_back(const struct config_set *set UNUSED)
+{
+}
+
+#endif /* TR2_HAVE_TREE_TARGET */
