@@ -11,7 +11,7 @@
 
 #define TR2_JSON_MAX_DEPTH  64
 #define TR2_JSON_MAX_TOKENS (256 * 1024)
-#define TR2_JSON_MAX_WORDS  36
+#define TR2_JSON_MAX_WORDS  38
 
 enum tr2_json_type {
 	TR2_JSON_NULL,
