@@ -324,6 +324,18 @@ static void explain(struct tr2_waits_thread *thread, struct row *row,
 	thread->unexplained = 0;
 }
 
+/*
+ * Leave out the waits for a core of the program that this process was before.
+ * Those since our own start, which has yet to be explained, still count.
+ */
+static void start_run_queue(struct tr2_waits_thread *thread)
+{
+	uint64_t us = 0;
+
+	thread->has_run_queue = read_run_queue(thread, &us);
+	thread->run_queue = us > thread->unexplained ? us - thread->unexplained : 0;
+}
+
 void tr2_waits_start(struct tr2_waits_thread *thread, bool is_main,
 		     uint64_t since, uint64_t now)
 {
@@ -351,20 +363,21 @@ void tr2_waits_start(struct tr2_waits_thread *thread, bool is_main,
 	thread->others_cpu = others_cpu(thread);
 	thread->quota.totals = totals_of(thread);
 	if (thread->cpu > START_UP_US)
-		thread->has_run_queue = read_run_queue(thread,
-						       &thread->run_queue);
+		start_run_queue(thread);
 	read_timers(thread);
 }
 
 void tr2_waits_look(struct tr2_waits_thread *thread, uint16_t node,
 		    uint64_t now, struct tr2_waits_company company, bool last)
 {
+	bool is_due = last || thread->unexplained >= NOTICEABLE_US;
 	int saved_errno = errno;
 	uint64_t elapsed, ran;
 	struct row *row;
 	int64_t cpu_ns;
 
-	if (now < thread->wall + (last ? 0 : NOTICEABLE_US))
+	/* A wait during start-up must not be left for a region to take. */
+	if (now < thread->wall + (is_due ? 0 : NOTICEABLE_US))
 		return;
 	cpu_ns = tr2_usage_cpu(thread->clock);
 	if (cpu_ns >= 0) {
