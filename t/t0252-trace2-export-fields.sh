@@ -22,7 +22,7 @@ test_expect_success 'one flat line for each command' '
 '
 
 test_expect_success 'the fields of a push' '
-	test_jq push "to_entries[] | select(.key | test(\"[.]\")) | \"\(.key) \(.value | tojson)\"" \
+	test_jq push "to_entries[] | select(.key | test(\"^(?!account).*[.]\")) | \"\(.key) \(.value | tojson)\"" \
 		"refs.lock-wait-us 700" \
 		"receive-pack.commands 3" \
 		"receive-pack.unpack-us 11000" \
@@ -42,7 +42,7 @@ test_expect_success 'the fields of a push' '
 
 test_expect_success 'the fields of pack-objects' '
 	git trace2 export --format=fields "$export_lib/pack-objects.trace" >out &&
-	test_jq out "to_entries[] | select(.key | test(\"[.]\")) | \"\(.key) \(.value | tojson)\"" \
+	test_jq out "to_entries[] | select(.key | test(\"^(?!account).*[.]\")) | \"\(.key) \(.value | tojson)\"" \
 		"pack_objects.written_object_count 1200" \
 		"pack_objects.written_object_delta_count 10" \
 		"pack_objects.reused_objects_count 0" \

@@ -28,6 +28,9 @@ test_expect_success 'findings add up by repository, costliest first' '
 	cat >expect <<-EOF &&
 	3 of 4 commands were slow, and were busy for 900 ms.
 
+	 99%   891 ms  other
+	  1%  9.00 ms  1 smaller activity
+
 	loose-refs: 300 ms (33%), 2 commands in /a.git
 	    for-each-ref read 900 loose refs, and 0 packed ones.
 	    The worst: --sid=$(sid_of 3)
@@ -92,7 +95,7 @@ test_expect_success 'a path that cannot be pasted is left to the reader' '
 	do
 		loose 1 "$path" 200000 100000 >odd &&
 		git trace2 explain odd >out &&
-		test_line_count = 7 out &&
+		test_line_count = 10 out &&
 		test_grep -F "git -C \"\${REPO:?}\" pack-refs" out &&
 		tr -d "\\033" <out >clean &&
 		test_cmp out clean || return 1

@@ -51,16 +51,17 @@ test_expect_success SOURCE 'every function that a row names is still in Git' '
 		cd "$GIT_SOURCE_DIR" &&
 		cat ./*.c builtin/*.c compat/qsort_s.c odb/*.c refs/*.c reftable/*.c \
 			sha1dc/*.c sha256/block/*.c xdiff/*.c
-	) | sed -n "s/^\([a-zA-Z][^(=;]*[ *]\)*\([a-zA-Z_0-9]*\)(.*/\2/p" |
+	) | sed -n "s/^\([a-zA-Z][^(=;]*[ *]\)*\([a-zA-Z_0-9]*\) \{0,1\}(.*/\2/p" |
 	sort -u >defined &&
 	comm -23 named defined >gone &&
 	test_must_be_empty gone
 '
 
 test_expect_success SOURCE 'every setting that a row names is known to Git' '
-	list_in_tables settings >named &&
+	# Some of those with a subsection are described outside git-config(1).
+	list_in_tables settings | grep -vF "*" >named &&
 	test_line_count -gt 50 named &&
-	git help --config | sed "s/<[a-z-]*>/*/" >known &&
+	git help --config >known &&
 	test_expect_code 1 grep -vixFf known named >unknown &&
 	test_must_be_empty unknown
 '
@@ -102,7 +103,7 @@ do
 done <<'EOF'
 hook:pre-commit|".git/hooks/pre-commit"|hook 900 pre-commit
 credential|"vault get"|credential-helper 900 vault
-?|"git credential-vault get"|credential-helper 900 git
+?|"git credential-vault get"|credential-helper 900 credential-vault
 signer|"sign"|signer 900 sign
 ?|"gpg","--status-fd=2","-bsau","me"|signer 900 gpg
 ?|"ssh-keygen","-Y","sign","-n","git"|signer 900 ssh-keygen
