@@ -67,6 +67,11 @@ test_expect_success 'quoted, with CRLF, among other output, and past midnight' '
 	test_json "$silences" explain --json mail <plain.silences
 '
 
+test_expect_success 'with blanks that do not break' '
+	sed "s/ /$(printf "\302\240")/g" plain >pasted &&
+	test_json "$silences" explain --json pasted <plain.silences
+'
+
 test_expect_success 'the clock of a server is not compared with ours' '
 	echo "remote: 15:00:00.000000 git.c:1 trace: built-in: git log" |
 	cat plain - >remote &&
@@ -146,7 +151,7 @@ test_expect_success 'set up a GIT_TRACE2 log' '
 	00.000000 version 2.39.5
 	00.000000 start git clone r
 	00.000100 cmd_name clone (clone)
-	00.100000 child_start[0] '\''git-upload-pack '\''\'\'''\''r'\''\'\'''\'''\''
+	00.100000 child_start[0] '\''git-upload-pack r'\''
 	00.200000 start git-upload-pack r
 	00.200100 cmd_name upload-pack (clone/upload-pack)
 	00.300000 child_start[0] git pack-objects
@@ -195,6 +200,50 @@ test_expect_success 'its end is of use without its start' '
 	tail -n 4 normal >normal.end &&
 	echo 2000000 |
 	test_json "named(\"hook:post-checkout\").wall_us" export normal.end
+'
+
+test_expect_success 'those whose starts are cut off are above the rest' '
+	sed 1,9d normal >normal.late &&
+	test_json "[.name, .wall_us, .children[-1].name] | row" \
+		export --min-duration=1s normal.late <<-\EOF
+	? 3000000 hook:post-checkout
+	EOF
+'
+
+test_expect_success 'of two that run, the one that is waited for has exited' '
+	cat >both <<-\EOF &&
+	version 2.50.0
+	start git fetch
+	cmd_name fetch (fetch)
+	child_start[0] git one
+	start git one
+	cmd_name one (fetch/one)
+	child_start[0] git two
+	start git two
+	cmd_name two (fetch/one/two)
+	child_start[1] git three
+	start git three
+	cmd_name three (fetch/three)
+	exit elapsed:1.000000 code:0
+	atexit elapsed:1.000000 code:0
+	child_exit[0] pid:3 code:0 elapsed:1.100000
+	exit elapsed:1.500000 code:0
+	atexit elapsed:1.500000 code:0
+	child_exit[0] pid:2 code:0 elapsed:1.600000
+	exit elapsed:2.000000 code:0
+	atexit elapsed:2.000000 code:0
+	child_exit[1] pid:4 code:0 elapsed:2.100000
+	atexit elapsed:3.000000 code:0
+	EOF
+	test_json "$times" export both <<-\EOF
+	fetch 3000000
+	one 1600000
+	one 1500000
+	two 1100000
+	two 1000000
+	three 2100000
+	three 2000000
+	EOF
 '
 
 test_expect_success 'other text is not taken for a brief one' '

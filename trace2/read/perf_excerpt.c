@@ -81,7 +81,7 @@ static void insert(struct tr2_perf_excerpt *excerpt, size_t at,
 
 /* Its strings are those of `end`, which is freed at the same time. */
 static void add_beginning(struct tr2_perf_excerpt *excerpt,
-			  const struct tr2_perf_line *end, const char *event)
+			  struct tr2_perf_line *end, const char *event)
 {
 	struct tr2_perf_line *begin;
 	size_t at = excerpt->nr;
@@ -92,6 +92,7 @@ static void add_beginning(struct tr2_perf_excerpt *excerpt,
 		return;
 	DUP_ARRAY(begin, end, 1);
 	strbuf_init(&begin->text, 0);
+	end->is_first = false;
 	begin->event = event;
 	begin->t_abs -= end->t_rel;
 	begin->t_rel = TR2_UNKNOWN;

@@ -15,7 +15,10 @@ struct json_writer;
 struct strvec;
 
 struct tr2_perf_line {
-	uint64_t line_nr; /* not set by tr2_perf_line_parse() */
+	/* These two are not set by tr2_perf_line_parse(). */
+	uint64_t line_nr;
+	bool is_first; /* of a process whose start is cut off */
+
 	int depth; /* how many Git processes are above its own */
 
 	/* Microseconds, or TR2_UNKNOWN. The first is the local time of day. */

@@ -325,10 +325,9 @@ static bool restore(struct tr2_perf_log *log, const char *text, size_t len,
 		state = tr2_perf_line_parse(&log->line, text, len);
 		if (state == TR2_PERF_LINE_WHOLE || state == TR2_PERF_LINE_OPEN)
 			return false;
-	} else if (memmem(text, len, "{\"", 2) && !log->is_restored) {
-		return false;
-	} else if (log->held.len && !log->is_restored) {
-		return false; /* it is the rest of a line that was wrapped */
+	} else if (!log->is_restored &&
+		   (log->held.len || memmem(text, len, "{\"", 2))) {
+		return false; /* the rest of a wrapped line, or JSON */
 	}
 
 	switch (tr2_perf_line_restore(&log->restored, text, len)) {
@@ -421,6 +420,10 @@ bool tr2_perf_log_take(struct tr2_perf_log *log, uint64_t line_nr,
 		take_line(log, text, end - text);
 		text = end + 1;
 	}
+	while (!depth && (end = memchr(text, '\r', limit - text)) &&
+	       memchr(end, '|', limit - end) && (log->is_restored || !log->held.len) &&
+	       take_line(log, text, end - text))
+		text = end + 1;
 	return take_line(log, text, limit - text) ||
 	       (!tr2_perf_log_is_json(text, limit - text) &&
 		take_normal(log, text, limit - text));

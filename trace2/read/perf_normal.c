@@ -8,6 +8,7 @@
 #define LOOKAHEAD     32 /* lines */
 #define MAX_PROCESSES 64
 #define MAX_RUNNING   32 /* children of one process */
+#define MAX_DEPTH     99
 #define MAX_MESSAGE   (64 * 1024)
 
 /*
@@ -21,17 +22,20 @@ struct held {
 	int64_t child_id, elapsed_us;
 	unsigned name; /* a hash of the command that the line is about */
 	unsigned path, parent_path; /* of "push/gc" and "push"; 0 for none */
+	int depth; /* going by the path */
 };
 
 struct process {
 	int depth;
 	int64_t origin_us; /* the time of day of its first line */
 	int64_t now_us; /* since then */
+	int64_t id; /* as a child of its parent, or TR2_UNKNOWN */
 	int64_t next_child;
-	unsigned path;
-	bool exited, ended;
+	unsigned name, path;
+	bool started, exited, ended;
 	struct child {
 		int64_t id, start_us;
+		unsigned name;
 	} running[MAX_RUNNING];
 	size_t nr_running;
 };
@@ -43,6 +47,7 @@ struct tr2_perf_normal {
 
 	struct process processes[MAX_PROCESSES]; /* the last heard of is last */
 	size_t nr;
+	bool is_cut; /* some process began before the log does */
 };
 
 struct tr2_perf_normal *tr2_perf_normal_new(void)
@@ -127,6 +132,8 @@ static void parse_name(struct held *held, const char *p)
 	held->path = hash_name(path, strcspn(path, ")"));
 	if (slash)
 		held->parent_path = hash_name(path, slash - path);
+	for (; *path; path++)
+		held->depth += *path == '/';
 	strbuf_addstr(&held->line.text, p);
 }
 
@@ -220,15 +227,14 @@ static bool parse(struct held *held, const struct kind *kind, const char *p)
 }
 
 /* Without a clock, "start" or "error" may be the first word of any text. */
-static bool is_unmistakable(const struct held *held)
+static bool is_unmistakable(const struct held *held, const char *message)
 {
 	const struct tr2_perf_line *line = &held->line;
 
 	return held->elapsed_us >= 0 || tr2_perf_line_is(line, "child_start") ||
 	       (line->clock_us >= 0 && tr2_perf_line_is(line, "start")) ||
-	       (tr2_perf_line_is(line, "version") &&
-		(starts_with(line->message, "2.") ||
-		 starts_with(line->message, "3.")));
+	       starts_with(message, "version 2.") ||
+	       starts_with(message, "version 3.");
 }
 
 bool tr2_perf_normal_take(struct tr2_perf_normal *log, uint64_t line_nr,
@@ -257,7 +263,7 @@ bool tr2_perf_normal_take(struct tr2_perf_normal *log, uint64_t line_nr,
 	strbuf_rtrim(&message);
 	strbuf_strip_suffix(&message, "\033[K");
 	found = parse(held, kind, message.buf) &&
-		(log->is_sure || is_unmistakable(held));
+		(log->is_sure || is_unmistakable(held, message.buf));
 	strbuf_release(&message);
 	log->is_sure |= found;
 	log->nr_held += found;
@@ -290,6 +296,35 @@ static const struct held *find_name(struct tr2_perf_normal *log,
 	return next;
 }
 
+/* A parent reports the end of its child right after that has exited. */
+static const struct held *find_child_exit(struct tr2_perf_normal *log)
+{
+	for (size_t i = 0; i < log->nr_held; i++) {
+		const struct held *later = held_at(log, i);
+
+		if (tr2_perf_line_is(&later->line, "exit"))
+			break;
+		if (tr2_perf_line_is(&later->line, "child_exit"))
+			return later;
+	}
+	return NULL;
+}
+
+/* A later line that tells more about the process of `held`, or NULL. */
+static const struct held *find_hint(struct tr2_perf_normal *log,
+				    const struct held *held)
+{
+	if (ends_with(held->line.event, "start"))
+		return find_name(log, held);
+	return tr2_perf_line_is(&held->line, "exit") ? find_child_exit(log) :
+						       NULL;
+}
+
+static bool is_child_end(const struct held *held)
+{
+	return held->elapsed_us >= 0 && starts_with(held->line.event, "child_");
+}
+
 static struct child *find_child(struct process *process, int64_t id)
 {
 	for (size_t i = 0; i < process->nr_running; i++)
@@ -314,51 +349,88 @@ static int64_t error_of(const struct process *process, const struct held *held,
 {
 	int64_t off = time_in(process, held) - start_us - held->elapsed_us;
 
-	if (held->line.clock_us < 0)
-		return 0;
+	/* Then all that is known is how long it has taken at least. */
+	if (held->line.clock_us < 0 || (!process->started && !start_us))
+		return off > 0 ? tr2_min(off, MISFIT) : 0;
 	return tr2_min(off < 0 ? -off : off, 4 * MISFIT);
 }
 
+static bool is_running(const struct tr2_perf_normal *log,
+		       const struct process *parent, const struct child *child)
+{
+	for (size_t i = 0; i < log->nr; i++) {
+		const struct process *process = &log->processes[i];
+
+		if (process->depth == parent->depth + 1 &&
+		    process->id == child->id && process->name == child->name &&
+		    !process->exited)
+			return true;
+	}
+	return false;
+}
+
+/* A fork of it may go on after it has ended, and end once more. */
+static bool may_detach(const struct process *process)
+{
+	return process->name == hash_name("gc", strlen("gc")) ||
+	       process->name == hash_name("maintenance", strlen("maintenance"));
+}
+
+/* Of one that was cut off, only the depth can show whose parent it is. */
+static bool is_at_other_depth(const struct process *process,
+			      const struct held *name)
+{
+	return !process->started && name && name->parent_path &&
+	       name->depth != process->depth + 1;
+}
+
 /* For "start", this is the cost of being its parent. */
-static int64_t cost_of(struct process *process, const struct held *held,
-		       const struct held *name)
+static int64_t cost_of(const struct tr2_perf_normal *log,
+		       struct process *process, const struct held *held,
+		       const struct held *hint)
 {
 	const struct tr2_perf_line *line = &held->line;
-	bool is_other = name && name->parent_path != process->path;
-	int64_t cost = 6 * MISFIT * process->ended;
-	const struct child *child;
+	const struct child *child = find_child(process, held->child_id);
+	bool is_waiting = process->nr_running;
+	int64_t misfits = process->ended * (may_detach(process) ? 1 : 6);
+	int64_t error = 0;
 
-	if (tr2_perf_line_is(line, "start"))
-		return cost + MISFIT * (8 * is_other + !process->nr_running);
-	if (tr2_perf_line_is(line, "child_start"))
-		return cost + MISFIT * (4 * (held->child_id != process->next_child) +
-					2 * is_other + process->exited);
-	if (starts_with(line->event, "child_")) {
-		child = find_child(process, held->child_id);
-		return cost + (child ? error_of(process, held, child->start_us) :
-				       12 * MISFIT);
+	if (tr2_perf_line_is(line, "start")) {
+		misfits += 8 * (hint && hint->parent_path != process->path) +
+			   !is_waiting;
+	} else if (tr2_perf_line_is(line, "child_start")) {
+		misfits += 4 * (held->child_id != process->next_child) +
+			   2 * (hint && hint->parent_path != process->path) +
+			   8 * is_at_other_depth(process, hint) +
+			   process->exited;
+	} else if (is_child_end(held) && !child) {
+		misfits += 12 + process->started;
+	} else if (is_child_end(held)) {
+		misfits += is_running(log, process, child);
+		error = error_of(process, held, child->start_us);
+	} else if (held->elapsed_us >= 0) {
+		misfits += 2 * is_waiting + (hint && hint->child_id != process->id) +
+			   2 * (process->exited != tr2_perf_line_is(line, "atexit"));
+		error = error_of(process, held, 0);
+	} else if (held->path) {
+		/* An alias gives its process a second, longer path. */
+		if (process->path != held->path)
+			misfits += 1 + (process->path != held->parent_path);
+	} else {
+		misfits += is_waiting;
 	}
-	if (held->elapsed_us >= 0)
-		return cost + error_of(process, held, 0) +
-		       MISFIT * (!!process->nr_running +
-				 (process->exited !=
-				  tr2_perf_line_is(line, "atexit")));
-	if (held->path)
-		return cost + MISFIT * (process->path != held->path) +
-		       MISFIT * (process->path != held->path &&
-				 process->path != held->parent_path);
-	return cost + MISFIT * !!process->nr_running;
+	return misfits * MISFIT + error;
 }
 
 static struct process *cheapest(struct tr2_perf_normal *log,
 				const struct held *held,
-				const struct held *name)
+				const struct held *hint)
 {
 	struct process *best = NULL;
 	int64_t least = INT64_MAX;
 
 	for (size_t i = 0; i < log->nr; i++) {
-		int64_t cost = cost_of(&log->processes[i], held, name);
+		int64_t cost = cost_of(log, &log->processes[i], held, hint);
 
 		if (cost <= least) {
 			least = cost;
@@ -390,41 +462,77 @@ static struct process *add_process(struct tr2_perf_normal *log, int depth,
 		log->nr--;
 	}
 	log->processes[log->nr] =
-		(struct process){ .depth = depth, .origin_us = origin_us };
+		(struct process){ .depth = depth, .origin_us = origin_us, .id = TR2_UNKNOWN };
 	return &log->processes[log->nr++];
 }
 
-static struct process *find_process(struct tr2_perf_normal *log,
-				    const struct held *held)
+/* `parent` is the likeliest one, if there is any. */
+static struct process *start_process(struct tr2_perf_normal *log,
+				     const struct process *parent,
+				     const struct held *held,
+				     const struct held *name)
 {
-	const struct tr2_perf_line *line = &held->line;
-	bool starts = tr2_perf_line_is(line, "start");
-	const struct held *name = starts || tr2_perf_line_is(line, "child_start") ?
-					  find_name(log, held) :
-					  NULL;
-	struct process *process = cheapest(log, held, name);
+	int64_t id = TR2_UNKNOWN;
+	int depth = name ? name->depth : 0;
+	struct process *process;
 
-	if (starts) {
-		bool is_child = process && (name ? name->parent_path :
-						   !process->ended &&
-							   process->nr_running);
-
-		process = add_process(log,
-				      is_child ? tr2_min(process->depth + 1, 99) : 0,
-				      line->clock_us);
-		process->path = name ? name->path : 0;
-		return process;
+	if (parent && (name ? name->parent_path && name->parent_path == parent->path :
+			      !parent->ended && parent->nr_running)) {
+		depth = parent->depth + 1;
+		for (size_t i = 0; i < parent->nr_running; i++)
+			if (parent->running[i].name == held->name)
+				id = parent->running[i].id;
+	} else if (depth) {
+		log->is_cut = true;
 	}
-	if (process)
-		return move_to_end(log, process);
+	process = add_process(log, tr2_min(depth, MAX_DEPTH), held->line.clock_us);
+	process->started = true;
+	process->id = id;
+	process->name = held->name;
+	process->path = name ? name->path : 0;
+	return process;
+}
 
-	/* The start was cut off. */
-	return add_process(log, 0,
-			   line->clock_us < 0 ?
-				   TR2_UNKNOWN :
-				   tr2_max(line->clock_us -
-						   tr2_max(held->elapsed_us, 0),
-					   0));
+/* One whose start was cut off. It is above those that have ended before. */
+static struct process *add_cut_process(struct tr2_perf_normal *log,
+				       struct held *held,
+				       const struct held *hint)
+{
+	int64_t origin_us = held->line.clock_us;
+	int depth = log->nr ? MAX_DEPTH : held->depth;
+
+	for (size_t i = 0; i < log->nr; i++)
+		depth = tr2_min(depth, tr2_max(log->processes[i].depth - 1, 0));
+	if (hint && hint->depth)
+		depth = hint->depth - 1;
+	if (origin_us >= 0)
+		origin_us = tr2_max(origin_us - tr2_max(held->elapsed_us, 0), 0);
+	log->is_cut = held->line.is_first = true;
+	return add_process(log, tr2_min(depth, MAX_DEPTH), origin_us);
+}
+
+static bool can_be_of(struct process *process, const struct held *held,
+		      const struct held *hint)
+{
+	if (process->ended && (!may_detach(process) ||
+			       error_of(process, held, 0) > MISFIT))
+		return false;
+	if (is_child_end(held))
+		return !process->started || find_child(process, held->child_id);
+	return !is_at_other_depth(process, hint);
+}
+
+static struct process *find_process(struct tr2_perf_normal *log,
+				    struct held *held)
+{
+	const struct held *hint = find_hint(log, held);
+	struct process *process = cheapest(log, held, hint);
+
+	if (tr2_perf_line_is(&held->line, "start"))
+		return start_process(log, process, held, hint);
+	if (!process || (log->is_cut && !can_be_of(process, held, hint)))
+		return add_cut_process(log, held, hint);
+	return move_to_end(log, process);
 }
 
 /* Give the line its depth and its times, and note what it says. */
@@ -439,8 +547,8 @@ static void place(struct process *process, struct held *held)
 		process->next_child = held->child_id + 1;
 		if (process->nr_running < MAX_RUNNING)
 			process->running[process->nr_running++] =
-				(struct child){ held->child_id, line->t_abs };
-	} else if (starts_with(line->event, "child_")) {
+				(struct child){ held->child_id, line->t_abs, held->name };
+	} else if (is_child_end(held)) {
 		line->t_rel = held->elapsed_us;
 		line->t_abs = tr2_max(line->t_abs,
 				      (child ? child->start_us : 0) + line->t_rel);

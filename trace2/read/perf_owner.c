@@ -183,7 +183,7 @@ struct tr2_perf_owner *tr2_perf_owner_find(struct tr2_perf_owners *owners,
 	struct tr2_perf_owner *owner, *best = NULL;
 	int best_fit = NO_FIT;
 
-	if (tr2_perf_line_is(line, "start"))
+	if (line->is_first || tr2_perf_line_is(line, "start"))
 		return NULL;
 	for_each_owner(owner, owners)
 	{

@@ -10,7 +10,11 @@
 #define MAX_TEXT       4096
 
 /* A log is named after the first of these that it has lines of. */
-enum kind { KIND_TRACE, KIND_CURL, KIND_PACKET, KIND_PERFORMANCE, KIND_OTHER };
+enum kind { KIND_TRACE,
+	    KIND_CURL,
+	    KIND_PACKET,
+	    KIND_PERFORMANCE,
+	    KIND_OTHER };
 
 static const char *const variables[] = {
 	[KIND_TRACE] = "GIT_TRACE",

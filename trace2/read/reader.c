@@ -337,17 +337,43 @@ static void take_objects(struct tr2_source *source, const char *line,
 		source->reader->stitcher.stats.other_lines++;
 }
 
+/* Return false if the line is from none of Git's logs for people. */
+static bool take_log_line(struct tr2_source *source, const char *line,
+			  size_t len)
+{
+	if (tr2_perf_log_take(source->perf_log, source->line, line, len))
+		return true;
+	if (*line == '{' || tr2_perf_log_is_json(line, len) ||
+	    !tr2_plain_log_take(&source->plain_log, source->line, line, len))
+		return false;
+	source->reader->stitcher.stats.other_lines++;
+	return true;
+}
+
+/* Browsers and mail programs turn blanks into ones that do not break. */
+static bool take_pasted_line(struct tr2_source *source, const char *line,
+			     size_t len)
+{
+	const char *p = line, *limit = line + len, *blank;
+	struct strbuf plain = STRBUF_INIT;
+	bool taken;
+
+	if (*line == '{' || !contains(line, len, "\xc2\xa0"))
+		return take_log_line(source, line, len);
+	for (; (blank = memmem(p, limit - p, "\xc2\xa0", 2)); p = blank + 2) {
+		strbuf_add(&plain, p, blank - p);
+		strbuf_addch(&plain, ' ');
+	}
+	strbuf_add(&plain, p, limit - p);
+	taken = take_log_line(source, plain.buf, plain.len);
+	strbuf_release(&plain);
+	return taken;
+}
+
 static void take_content(struct tr2_source *source, const char *line,
 			 size_t len)
 {
-	if (source->perf_log &&
-	    tr2_perf_log_take(source->perf_log, source->line, line, len))
-		return;
-	if (source->perf_log && *line != '{' &&
-	    !tr2_perf_log_is_json(line, len) &&
-	    tr2_plain_log_take(&source->plain_log, source->line, line, len))
-		source->reader->stitcher.stats.other_lines++;
-	else
+	if (!source->perf_log || !take_pasted_line(source, line, len))
 		take_objects(source, line, len);
 }
 
