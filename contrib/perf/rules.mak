@@ -1,6 +1,16 @@
-.PHONY: perf
+.PHONY: perf perf-account perf-account-report
 
 ## perf: compare stock and patched Git on our perf tests, or on any: P="p5303 ..."
 perf: sample-repository stock
 	@contrib/source/packages.sh perf
 	@contrib/perf/run.sh $(P)
+
+## perf-account: measure the time with no activity in Git's perf tests, or in P="p5303 ..."
+perf-account: all $(if $(GIT_PERF_REPO),,sample-repository)
+	@contrib/source/packages.sh perf
+	@contrib/perf/account-record.sh $(P)
+	@contrib/perf/account-report.sh
+
+## perf-account-report: evaluate the logs that perf-account has kept again
+perf-account-report: all
+	@contrib/perf/account-report.sh
