@@ -104,6 +104,128 @@ test_expect_success 'class: exec' '
 	test_class exec
 '
 
+# test_entered <category> <label> <count>
+test_entered () {
+	grep "\"region_enter\".*\"$1\",\"label\":\"$2\"" trace >entered
+	test_line_count = "$3" entered
+}
+
+for version in 0 2
+do
+	test_expect_success "protocol v$version: the waits of a clone and a fetch" '
+		test_config_global protocol.version $version &&
+		traced git clone --no-local --bare served/repo.git v$version.git &&
+		test_entered connect greeting 1 &&
+		test_entered connect ref-list 1 &&
+		test_entered fetch-pack wait-pack 1 &&
+		traced git -C v$version.git fetch origin main:main &&
+		test_entered fetch-pack wait-pack 0
+	'
+done
+
+# test_within <category> <label> <pattern>: an event comes during that region.
+test_within () {
+	sed -n "/\"region_enter\".*\"$1\",\"label\":\"$2\"/,/\"$1\",\"label\":\"$2\"/p" \
+		trace >within &&
+	test_grep "$3" within
+}
+
+test_expect_success 'wait-pack lasts until the server has something to send' '
+	write_script late-pack <<-\EOF &&
+	until grep "\"wait-pack\"" "$GIT_TRACE2_EVENT" >/dev/null
+	do
+		sleep 1
+	done
+	sleep 1
+	exec "$@"
+	EOF
+	test_config_global uploadpack.packObjectsHook "\"$(pwd)/late-pack\"" &&
+	traced git clone --no-local --bare served/repo.git late.git &&
+	test_within fetch-pack wait-pack "\"name\":\"pack-objects\""
+'
+
+test_expect_success 'wait-status lasts beyond the report' '
+	test_hook -C late.git post-receive <<-\EOF &&
+	git version
+	EOF
+	traced git push late.git main:new &&
+	test_within send-pack wait-status "\"name\":\"version\"" &&
+	traced git push late.git main:new &&
+	test_entered send-pack wait-status 0
+'
+
+test_expect_success 'each question is a region' '
+	echo changed >file &&
+	test_write_lines "?" n | traced git add -p &&
+	test_entered prompt answer 2 &&
+	echo n | traced git -c interactive.singleKey=true add -p &&
+	test_entered prompt answer 1 &&
+	git checkout file &&
+	echo q | traced git clean -i &&
+	test_entered prompt answer 1 &&
+	git format-patch -1 --stdout >mail &&
+	echo n | traced git am -i mail &&
+	test_entered prompt answer 1
+'
+
+test_expect_success 'revisions that may take long have a region' '
+	for arg in :/one "HEAD^{/one}" "main@{now}" one...two --all --tags
+	do
+		traced git rev-parse "$arg" &&
+		test_entered revision resolve 1 || return 1
+	done &&
+	for arg in --all --branches=m one...two --stdin
+	do
+		traced git fast-export --signed-tags=strip "$arg" </dev/null >stream &&
+		test_entered revision resolve 1 || return 1
+	done &&
+	test_commit_bulk --ref=refs/heads/long 101 &&
+	traced git rev-parse long~100 &&
+	test_entered revision resolve 1 &&
+	traced_failure git rev-parse --verify -q long~200 &&
+	test_regions_balanced trace
+'
+
+test_expect_success 'but not simple ones, nor each of many' '
+	traced git rev-parse HEAD main~2 "main@{1}" one..two &&
+	test_grep ! region_enter trace &&
+	traced git log --all >log &&
+	test_entered revision resolve 0 &&
+	echo :/one | traced git cat-file --batch-check &&
+	test_entered revision resolve 0 &&
+	traced git rev-parse $(test_seq 20 | sed "s,.*,:/one,") &&
+	test_entered revision resolve 16
+'
+
+test_expect_success 'many packs have a region, but not when they are listed again' '
+	git init -q --bare packs.git &&
+	for i in $(test_seq 110)
+	do
+		printf "blob\ndata <<EOF\n$i\nEOF\ncheckpoint\n" || return 1
+	done >stream &&
+	git -C packs.git -c fastimport.unpackLimit=0 fast-import <stream &&
+	test_oid deadbeef >missing &&
+	cat missing missing missing |
+	traced git -C packs.git cat-file --batch-check &&
+	test_entered packfile open 2 &&
+	traced git -C packs.git rev-parse --short $(cat missing) &&
+	test_entered packfile open 2 &&
+	traced git cat-file --batch-check <missing &&
+	test_entered packfile open 0
+'
+
+test_expect_success 'checking the cache tree of a large index has a region' '
+	git write-tree &&
+	traced git write-tree &&
+	test_entered cache_tree check 0 &&
+	blob=$(git rev-parse HEAD:file) &&
+	test_seq 1000 | sed "s,.*,100644 $blob	dir/&," >entries &&
+	GIT_INDEX_FILE=large git update-index --index-info <entries &&
+	GIT_INDEX_FILE=large git write-tree &&
+	traced env GIT_INDEX_FILE=large git write-tree &&
+	test_entered cache_tree check 1
+'
+
 test_lazy_prereq HTTP 'test_have_prereq LIBCURL,PERL_TEST_HELPERS,!MINGW'
 
 test_expect_success HTTP 'start a server' '
@@ -124,15 +246,20 @@ test_held_up () {
 }
 
 test_no_http () {
-	test_grep ! "\"category\":\"http\",\"key\":\"$1\"" trace
+	test_grep ! -E "\"category\":\"http\",\"key\":\"$1\"" trace
 }
+
+test_expect_success HTTP 'git:// has a lookup and a connection' '
+	traced_failure git ls-remote "git://$server/repo.git" &&
+	test_regions connect lookup tcp greeting
+'
 
 test_expect_success HTTP 'http: a server that is slow to answer' '
 	traced git ls-remote "http://$server/slow-start/repo.git" &&
 	test_held_up first-byte &&
 	test "$(trace_datum http connect-us)" -gt 0 &&
 	test_datum http requests 2 &&
-	test_no_http "\(upload-us\|after-pack-us\|tls-us\|retry-us\|proxy\)"
+	test_no_http "(upload-us|after-pack-us|tls-us|retry-us|proxy)"
 '
 
 test_expect_success HTTP 'http: an answer that is slow to end' '
@@ -200,6 +327,18 @@ test_expect_success HTTP 'http: dying in the middle of an answer' '
 	test_grep "remote-curl: bad line length" trace &&
 	test_grep "\"name\":\"download\",\"intervals\":[12]," trace &&
 	test_datum http requests 2
+'
+
+test_expect_success HTTP 'http: the client waits in the same regions' '
+	traced git clone --bare --single-branch "http://$server/plain/repo.git" http.git &&
+	# Waiting for remote-curl, and the first line in both processes.
+	test_entered connect greeting 3 &&
+	test_entered connect ref-list 1 &&
+	test_entered fetch-pack wait-pack 1 &&
+	traced git push "http://$server/plain/repo.git" :small &&
+	# One each in push, remote-curl and send-pack.
+	test_entered connect ref-list 3 &&
+	test_entered send-pack wait-status 1
 '
 
 test_expect_success HTTP 'http: nothing without a request' '

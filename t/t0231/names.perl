@@ -30,6 +30,8 @@ if ($from eq 'manual') {
 			while /trace2_data_\w+\("([^"]+)",[^"]*?,\s*"([^"]+)"/g;
 		$names{"thread $1"} = 1 while /trace2_thread_start\("([^"]+)"/g;
 	}
+	$_ = slurp('trace2/tr2_costly.c');
+	$names{"region $1/$2"} = 1 while /= \{ "(.*)", "(.*)" \}/g;
 	for (['timer', 'tmr'], ['counter', 'ctr']) {
 		my ($kind, $table) = ($_->[0], slurp("trace2/tr2_$_->[1].c"));
 		while ($table =~ /\.category = "(.*)",\s*\.name = "(.*)",([^}]*)/g) {

@@ -2,7 +2,7 @@
 #
 # Serve the repositories in <root> on loopback, also when asked as a proxy. The
 # first component of a path says how to behave. A request for a tunnel is
-# refused after a second.
+# refused after a second, and on anything but HTTP we hang up.
 
 use strict;
 use warnings;
@@ -47,7 +47,9 @@ sub run_backend {
 
 sub serve {
 	my ($client) = @_;
-	my ($method, $target) = split(' ', <$client>);
+	read($client, my $initial, 1);
+	return unless $initial =~ /[A-Z]/;
+	my ($method, $target) = split(' ', $initial . <$client>);
 	my %headers;
 	my $answer = sub {
 		print $client "HTTP/1.1 $_[0]\r\nConnection: close\r\n", $_[1] // "\r\n";
