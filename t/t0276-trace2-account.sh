@@ -168,6 +168,22 @@ test_expect_success 'a submodule is named, with what was done in it' '
 	EOF
 '
 
+test_expect_success 'the pack of a push is told from its upload' '
+	{
+		record "1 2" pack-objects 0 900 \"pack-objects\" "\"from\":[0],
+			\"waits\":[[1,100ms,0,0,300ms]],
+			\"nodes\":[[\"r\",0,0,900ms,500ms,0,\"write-pack-file\"]]" &&
+		record 1 push 0 900 "" "\"waits\":[[0,0,0,0,0,0,0,0,900ms]],
+			\"nodes\":[[\"c\",0,0,900ms,500ms,\"pack-objects\",
+				    [\"git\",\"pack-objects\",\"--stdout\"],0,2,0]]"
+	} >push &&
+	test_account push <<-\EOF
+	pack-for-push 500 write-pack
+	upload 300
+	cpu-wait 100
+	EOF
+'
+
 test_expect_success 'waits for a server go by the phase of the protocol' '
 	record 1 fetch 0 1000 \"connect\",\"fetch-pack\" "
 		\"waits\":[[2,0,0,0,0,0,0,0,500ms],[3,0,0,0,0,0,0,0,300ms],[4,0,0,0,0,0,0,0,200ms]],

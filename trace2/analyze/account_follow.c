@@ -102,13 +102,21 @@ static void add_thread(struct tr2_parts *parts, const struct tr2_node *node,
 			add_thread(parts, inner, stretch.doing);
 }
 
+/* A role that is work takes no waits, and a want of cores is nobody's doing. */
+static bool stays_apart(const struct tr2_activity *inner,
+			const struct tr2_activity *role)
+{
+	return inner == role || inner == TR2_ROLE(CORE) ||
+	       inner->kind == TR2_ACTIVITY_PERSON ||
+	       (inner->kind == TR2_ACTIVITY_WAIT && role->kind == TR2_ACTIVITY_WORK);
+}
+
 /* Make a part of a child's into a part of its role. */
 static void give_to_role(struct tr2_account_part *part,
 			 const struct tr2_child_role *role,
 			 const struct tr2_node *child)
 {
-	if (part->activity->kind == TR2_ACTIVITY_PERSON ||
-	    part->activity == role->activity)
+	if (stays_apart(part->activity, role->activity))
 		return;
 	part->means = part->activity == &tr2_activity_other ? NULL : part->activity;
 	part->activity = role->activity;

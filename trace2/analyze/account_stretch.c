@@ -120,10 +120,12 @@ static void add_wait(struct tr2_parts *parts, const struct tr2_stretch *stretch,
 	const struct tr2_activity *why = stretch->doing.why;
 
 	/* No part of a prompt is busy time. */
-	if (why == TR2_ROLE(PROMPT)) {
+	if (why == TR2_ROLE(PROMPT))
 		activity = why;
+
+	/* What Git is doing has no bearing on its wait for a core. */
+	if (why == activity || activity == TR2_ROLE(CORE))
 		why = NULL;
-	}
 	tr2_parts_add(parts, (struct tr2_account_part){
 				     .activity = activity,
 				     .means = why,

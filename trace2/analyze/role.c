@@ -1,6 +1,7 @@
 #include "git-compat-util.h"
 #include "trace2/analyze/activities/activities.h"
 #include "trace2/analyze/cause.h"
+#include "trace2/analyze/peer.h"
 #include "trace2/analyze/role.h"
 #include "trace2/read/person.h"
 
@@ -65,6 +66,9 @@ static const struct tr2_activity *guess_role(const struct tr2_node *child)
 	if (has_argument(child, "rev-list") && has_argument(child, "--stdin") &&
 	    has_argument(child, "--objects") && has_argument(child, "--quiet"))
 		return TR2_ROLE(CONNECTIVITY);
+	if (has_argument(child, "pack-objects") && tr2_peer_is_client(child) &&
+	    has_argument(child, "--stdout"))
+		return TR2_ROLE(PUSH);
 	if (has_option(child, "--status-fd") ||
 	    (has_argument(child, "-Y") && has_argument(child, "git")))
 		return TR2_ROLE(SIGNER);
@@ -102,6 +106,7 @@ static const struct tr2_activity *role_of_program(const struct tr2_node *child)
 	struct tr2_doing doing = { 0 };
 
 	if (child->spawn->transparent ||
+	    (child->children && child->children->process->pid == child->spawn->pid) ||
 	    child->self_us / tr2_max(child->count, 1) < START_UP_US)
 		return TR2_ROLE(START_UP);
 

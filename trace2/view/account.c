@@ -15,7 +15,7 @@
 /* The shares of the busy time from which an activity gets more and more room. */
 #define LISTED_SHARE   0.02
 #define DETAILED_SHARE 0.10
-#define ADVISED_SHARE  0.20
+#define ADVISED_SHARE  0.15
 
 /* Nobody wants advice on how to save less. */
 #define ADVISED_US 50000
@@ -79,9 +79,7 @@ static void add_advice(struct strbuf *out, const struct tr2_ledger_entry *entry)
 
 	if (entry->activity->advice)
 		strbuf_addstr(out, _(entry->activity->advice));
-
-	/* What Git was doing has no bearing on its wait for a core. */
-	if (means && means->advice && entry->activity != TR2_ROLE(CORE))
+	if (means && means->advice)
 		strbuf_addf(out, "%s%s", out->len ? " " : "", _(means->advice));
 }
 
@@ -271,11 +269,24 @@ size_t tr2_account_count_lines(const struct strbuf *text)
 	return nr;
 }
 
+/* On a crowded machine, the work is as worth telling as on an idle one. */
+static double share_of(const struct tr2_ledger_entry *entry,
+		       const struct tr2_ledger *ledger)
+{
+	int64_t all_us = ledger->busy_us;
+
+	for (const struct tr2_ledger_entry *other = ledger->entries;
+	     other < ledger->entries + ledger->nr; other++)
+		if (other != entry && other->activity == TR2_ROLE(CORE))
+			all_us -= other->us;
+	return (double)entry->us / tr2_max(all_us, 1);
+}
+
 static void entry_text(struct strbuf *out, const struct tr2_ledger_entry *entry,
 		       const struct tr2_ledger *ledger,
 		       const struct tr2_findings *findings, size_t nr_findings)
 {
-	double share = (double)entry->us / ledger->busy_us;
+	double share = share_of(entry, ledger);
 	int64_t explained_us;
 
 	add_heading(out, entry, ledger);
@@ -308,7 +319,7 @@ void tr2_account_text(struct strbuf *out, const struct tr2_ledger *ledger,
 			continue;
 
 		/* The last line is kept for the rest. */
-		if (!nr_rest && entry->us >= LISTED_SHARE * ledger->busy_us) {
+		if (!nr_rest && share_of(entry, ledger) >= LISTED_SHARE) {
 			entry_text(&text, entry, ledger, findings, nr_findings);
 			if (tr2_account_count_lines(&text) >= max_lines) {
 				strbuf_setlen(&text, len);

@@ -383,6 +383,17 @@ const struct tr2_activity tr2_activities_of_roles[TR2_ROLE_NR + 1] = {
 			"existing refs, all of which it loads. A commit-graph "
 			"and fewer refs make that cheaper."),
 	},
+	[TR2_ROLE_PUSH] = {
+		.name = "pack-for-push",
+		.title = N_("packing the objects to push"),
+		.settings = TR2_LIST("push.negotiate", "pack.useSparse",
+			"pack.window", "pack.compression", "core.compression"),
+		.advice = N_(
+			"If that is more than has changed, Git did not know "
+			"what the server has, as in a shallow clone or one "
+			"that is behind. Set push.negotiate=true, or fetch "
+			"first, with --unshallow if need be."),
+	},
 	[TR2_ROLE_PROGRAM] = {
 		.name = "program",
 		.title = N_("waiting for another program"),

@@ -94,7 +94,7 @@ const struct tr2_activity tr2_activities_of_work_trees[] = {
 		.name = "find-untracked",
 		.title = N_("looking for untracked files"),
 		.rank = TR2_RANK_GENERAL,
-		.functions = TR2_LIST("read_directory",
+		.functions = TR2_LIST("prep_exclude", "read_directory",
 			"read_directory_recursive", "fill_directory",
 			"wt_status_collect_untracked"),
 		.regions = TR2_LIST("dir/read_directory", "status/untracked"),
@@ -110,7 +110,9 @@ const struct tr2_activity tr2_activities_of_work_trees[] = {
 	{
 		.name = "match-ignore-rules",
 		.title = N_("matching untracked files against ignore patterns"),
-		.functions = TR2_LIST("last_matching_pattern", "add_patterns"),
+		.rank = TR2_RANK_GENERAL,
+		.functions = TR2_LIST("last_matching_pattern",
+			"add_patterns_from_buffer"),
 		.settings = TR2_LIST("core.excludesFile",
 			"core.untrackedCache"),
 		.advice = N_(
