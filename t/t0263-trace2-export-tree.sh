@@ -80,4 +80,44 @@ test_expect_success 'the manual has every key of a record' '
 	done <keys
 '
 
+# with_subjects <rows> <settings>
+with_subjects () {
+	printf '{"tree":1,"sid":"a","pid":1,"cmd":"x","t":[1,0,9000],"exit":0,' &&
+	printf '"ru":[9000,0,0,0,0,0,0,0,0],"settings":%s,' "$2" &&
+	printf '"profile":{"period":1000,"functions":["main","a","b"],' &&
+	printf '"calls":[[0,0,0],[1,1,0],[1,2,4],[2,2,5]],"subjects":%s}}\n' "$1"
+}
+
+test_expect_success JQ 'subjects stay with their calls, and settings are kept' '
+	with_subjects "[[3,\"path\",\"x\",3],[4,\"ref\",\"y\",5],[3,\"folder\",\"z/\",1]]" \
+		"{\"pack.window\":\"250\"}" >subjects &&
+	test_json ".profile | .calls as \$calls | .subjects[] |
+		   [\$calls[.[0] - 1][2]] + .[1:] | row" \
+		export --format=tree subjects <<-\EOF &&
+	5 ref y 5
+	4 path x 3
+	4 folder z/ 1
+	EOF
+	cp json kept &&
+	echo 250 | test_json ".settings[\"pack.window\"]" export kept
+'
+
+test_expect_success JQ 'subjects and settings that make no sense are passed over' '
+	rows=$(tr -d "\n" <<-\EOF
+	[[0,"path","a",1],[5,"path","a",1],[-1,"path","a",1],[[3],"path","a",1],
+	[3,"planet","a",1],[3,["path"],"a",1],[3,"path",["a"],1],[3,"path","",1],
+	[3,"path","a",-1],[3,"path","a",[1]],[3,"path","a"],[],7,{},
+	[3,"path","good",1,"more"]]
+	EOF
+	) &&
+	with_subjects "$rows" "{\"a.b\":1,\"a.c\":{\"d\":\"e\"},\"a.f\":\"g\"}" >odd &&
+	test_json "[.profile.subjects[][2], (.settings | keys[])] | row" \
+		export --format=tree odd <<-\EOF &&
+	good a.f
+	EOF
+	with_subjects "{\"a\":[3,\"path\",\"a\",1]}" "[\"a\",\"b\"]" >odd &&
+	echo null null |
+	test_json "[.profile.subjects, .settings] | row" export --format=tree odd
+'
+
 test_done

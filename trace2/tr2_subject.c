@@ -8,7 +8,7 @@
 
 /* The fields of `current`. A length above the maximum means that it was cut. */
 #define CURRENT(kind, start, len) ((uint32_t)((start) << 16 | (len) << 8 | (kind)))
-#define KIND_OF(current)	  ((current) & 0xff)
+#define KIND_OF(current)	  ((current)&0xff)
 #define LEN_OF(current)		  ((current) >> 8 & 0xff)
 #define START_OF(current)	  ((current) >> 16)
 

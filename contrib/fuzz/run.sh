@@ -50,6 +50,17 @@ rm -rf "$out/fresh" && mkdir "$out/fresh"
 	sed 's/["\]/\\&/g; s/.*/{"log":"&\\n"}/' >"$out/corpus/in-strings"
 	sed 's/.*/{"entries":[{"payload":&}]}/; q' tree >"$out/corpus/in-objects"
 )
+
+# Only a slow command has these.
+{
+	printf '{"tree":1,"sid":"a","pid":1,"argv":["git","diff"],"cmd":"diff","t":[1,0,900000],'
+	printf '"exit":0,"ru":[900000,0,0,0,0,0,0,0,0],'
+	printf '"settings":{"diff.renamelimit":"0","filter.*.clean":"(set)"},'
+	printf '"profile":{"period":100000,"functions":["main","diffcore_rename","inflate"],'
+	printf '"calls":[[0,0,0],[1,1,4],[2,2,5]],"subjects":[[2,"path","a/b.c",3],'
+	printf '[2,"folder","a/",1],[3,"ref","refs/pull/1",2],[3,"object","ab12",3]]}}\n'
+} >"$out/corpus/subjects"
+
 sed 's/Z-H/-H/g; s/"main"/"pool_1"/; s/Z"/0+02:00"/' t/t0240/die-child-outlives.event \
 	>"$out/corpus/tool"
 
@@ -72,7 +83,8 @@ sed 's/Z-H/-H/g; s/"main"/"pool_1"/; s/Z"/0+02:00"/' t/t0240/die-child-outlives.
 		--server-log=server-log.clone server-log.clone >server-log.kept
 )
 
-cat trace2/read/*.c | grep -o '"[a-z_]\{1,15\}"' | sort -u |
+cat trace2/read/*.c trace2/tr2_tree_keys.h trace2/tr2_tree_format.h |
+grep -o '"[a-z_]\{1,15\}"' | sort -u |
 sed 's/.*/"\\&"/; s/""$/\\""/' >"$out/words"
 grep -ho '"[a-z_]\{1,15\}:\{0,1\}"' trace2/read/perf_*.c | sort -u >>"$out/words"
 grep -ho '"[A-Za-z_.@/]\{2,40\}"' trace2/read/server_*.c | sort -u >>"$out/words"

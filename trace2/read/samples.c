@@ -75,6 +75,8 @@ static void parse_subjects(struct tr2_part *part,
 	const struct tr2_json_token *row;
 	size_t nr = 0;
 
+	if (array->type != TR2_JSON_ARRAY)
+		return;
 	tr2_json_for_each(row, array) {
 		struct tr2_subject *subject;
 		const char *kind;

@@ -130,7 +130,7 @@ static uintptr_t resolve_string_routine(int fd, const struct tr2_module *module,
 	     strcmp(name, "stp") && strcmp(name, "raw")))
 		return 0;
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	return ((uintptr_t (*)(void))resolver)();
+	return ((uintptr_t(*)(void))resolver)();
 }
 
 static void read_symbols(int fd, const struct tr2_module *module,
