@@ -22,7 +22,7 @@ test_lazy_prereq PROFILER '
 
 profiled () {
 	traced env GIT_TRACE2_TREE_PROFILE=1000 "$@" >out &&
-	test-tool trace2-tree dump tree >dump
+	test-tool trace2-tree dump tree >valid
 }
 
 # names <kind> <pattern>: some record has such a subject.
@@ -34,7 +34,7 @@ names () {
 # settings_of <command>: must be as on standard input.
 settings_of () {
 	cat >expect &&
-	test-tool trace2-tree dump tree >dump &&
+	test-tool trace2-tree dump tree >valid &&
 	jq -r --arg cmd "$1" 'select(.cmd == $cmd) | .settings // {} |
 		to_entries | sort_by(.key)[] | "\(.key)=\(.value)"' tree >actual &&
 	test_cmp expect actual
@@ -104,7 +104,7 @@ test_expect_success 'too many settings leave the record whole' '
 	rm -f tree &&
 	test_seq 1000 | sed "s/.*/[gc] key& = &/" >many &&
 	failing -c include.path="$(pwd)/many" &&
-	test-tool trace2-tree dump tree >dump &&
+	test-tool trace2-tree dump tree >valid &&
 	jq -e ".settings | .[\"gc.key1000\"] == \"1000\" and length < 512" tree
 '
 
