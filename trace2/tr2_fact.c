@@ -31,6 +31,11 @@
 /* A folder with fewer refs is not what makes a listing slow. */
 #define FEWEST_REFS_OF_NOTE 1024
 
+/* The lowest bits of the time at which a step started say how it was chosen. */
+#define STANDS_FOR_OTHERS UINT64_C(1)
+#define NOT_SAMPLED	  UINT64_C(2)
+#define HOW_CHOSEN	  (STANDS_FOR_OTHERS | NOT_SAMPLED)
+
 #ifdef __ATOMIC_RELAXED
 #define GET(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 #define SET(variable, value) \
@@ -85,10 +90,14 @@ uint64_t tr2_fact_start(enum trace2_fact fact)
 		return 0;
 	}
 
-	/* The lowest bit says whether this step stands for others too. */
 	to_skip = GET(sampling[fact].after_next);
 	SET(sampling[fact].to_skip, to_skip);
-	return (getnanotime() & ~UINT64_C(1)) | !!to_skip;
+	return (getnanotime() & ~HOW_CHOSEN) | (to_skip ? STANDS_FOR_OTHERS : 0);
+}
+
+uint64_t tr2_fact_start_exact(void)
+{
+	return trace2_facts_wanted ? (getnanotime() & ~HOW_CHOSEN) | NOT_SAMPLED : 0;
 }
 
 void tr2_fact_stop(enum trace2_fact fact, uint64_t started)
@@ -102,8 +111,9 @@ void tr2_fact_stop(enum trace2_fact fact, uint64_t started)
 		return;
 	now = getnanotime();
 	ns = now > started ? now - started : 0;
-	SET(sampling[fact].after_next, ns < SHORT_STEP_NS ? UNTIMED_STEPS : 0);
-	if (started & 1)
+	if (!(started & NOT_SAMPLED))
+		SET(sampling[fact].after_next, ns < SHORT_STEP_NS ? UNTIMED_STEPS : 0);
+	if (started & STANDS_FOR_OTHERS)
 		ns += UNTIMED_STEPS *
 		      (ns < LONGEST_TYPICAL_NS ? ns : LONGEST_TYPICAL_NS);
 	tr2_fact_add(fact, ns / TIME_UNIT_NS);

@@ -36,6 +36,13 @@ extern bool trace2_facts_wanted;
 	tr2_fact_stop(TR2_FACT_AS(TIME, fact), (started))
 
 /*
+ * Start a step that is timed in any case. This is for steps that are few, or
+ * so unequal that one cannot stand for another, like listing a folder.
+ */
+#define trace2_fact_start_exact(fact) \
+	((void)TR2_FACT_AS(TIME, fact), tr2_fact_start_exact())
+
+/*
  * The first value stays, as a later one is likely to be about a submodule; only
  * a stage moves on. A word must be a constant. A text is copied.
  */
@@ -90,6 +97,7 @@ enum { TR2_FACTS(TR2_FACT_KIND) };
 
 void tr2_fact_add(enum trace2_fact fact, size_t amount);
 uint64_t tr2_fact_start(enum trace2_fact fact);
+uint64_t tr2_fact_start_exact(void);
 void tr2_fact_stop(enum trace2_fact fact, uint64_t started);
 void tr2_fact_number(enum trace2_fact fact, size_t value);
 void tr2_fact_word(enum trace2_fact fact, const char *word);

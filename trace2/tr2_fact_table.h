@@ -62,6 +62,20 @@
 	ROW(LENDER_OF_PACKS, "lender_of_packs", TEXT, FIRST) \
 	ROW(LENDER_OF_LOOSE, "lender_of_loose", TEXT, FIRST) \
 	ROW(PREFIX, "prefix", TEXT, FIRST) \
+	ROW(PACKS_OPEN_US, "packs_open_us", TIME, SUM) \
+	ROW(REVERSE_INDEX_US, "reverse_index_us", TIME, SUM) \
+	ROW(PACKED_REFS_SORT_US, "packed_refs_sort_us", TIME, SUM) \
+	ROW(PACKED_REFS_WRITE_US, "packed_refs_write_us", TIME, SUM) \
+	ROW(OBJECTS_SORTED, "objects_sorted", COUNT, SUM) \
+	ROW(OBJECTS_SORTED_BORROWED, "objects_sorted_borrowed", COUNT, SUM) \
+	ROW(OBJECTS_OUTSIDE_BITMAP, "objects_outside_bitmap", COUNT, SUM) \
+	ROW(COMMIT_GRAPH_UNUSED, "commit_graph_unused", TEXT, FIRST) \
+	ROW(GENERATIONS_UNUSED, "generations_unused", TEXT, FIRST) \
+	ROW(BLOOM_FILTERS_UNUSED, "bloom_filters_unused", TEXT, FIRST) \
+	ROW(MIDX_UNUSED, "midx_unused", TEXT, FIRST) \
+	ROW(REVERSE_INDEX_UNUSED, "reverse_index_unused", TEXT, FIRST) \
+	ROW(REPLACED, "replaced", TEXT, FIRST) \
+	ROW(GRAFTS, "grafts", TEXT, FIRST) \
 	ROW(PROTOCOL, "protocol", DATUM, FIRST) \
 	ROW(BYTES, "bytes", DATUM, MAX) \
 	/* end */

@@ -33,7 +33,10 @@ int64_t tr2_cause_number(const struct tr2_node *process, const char *name)
 	return datum && datum->has_sum ? datum->sum : 0;
 }
 
-/* The time in which a region computed or read, rather than waited for others. */
+/*
+ * The time in which a region computed or read, rather than waited for others.
+ * A sleep in a network file system has no state of its own.
+ */
 static int64_t work_of(const struct tr2_node *region)
 {
 	const struct tr2_states *states = region->states;
@@ -49,7 +52,7 @@ static int64_t work_of(const struct tr2_node *region)
 	 */
 	if (region->cpu_us >= 0)
 		us = tr2_min(us, region->cpu_us);
-	return us + states->us[TR2_STATE_DISK];
+	return us + states->us[TR2_STATE_DISK] + states->us[TR2_STATE_OTHER];
 }
 
 int64_t tr2_cause_work(const struct tr2_node *process, const char *const *regions)
@@ -95,6 +98,18 @@ int64_t tr2_cause_lender_packs(const struct tr2_node *node)
 }
 
 /*
+ * The time in which it slept, and no timer knew why. The writer puts that down
+ * to a child or a reader if there is one, but it may have been a slow mount.
+ */
+static int64_t unexplained_sleep(const struct tr2_node *node)
+{
+	const struct tr2_states *states = node->states;
+	int64_t us = states->us[TR2_STATE_OTHER] + states->us[TR2_STATE_CHILD];
+
+	return us + (states->inferred[TR2_STATE_OUTPUT] ? states->us[TR2_STATE_OUTPUT] : 0);
+}
+
+/*
  * The writer's clock also runs while the process waits for a core. A sample of
  * short steps mostly misses such waits, or caps them. Long steps are all timed,
  * and so get their share: of 300 ms in a process that had a core a third of the
@@ -105,14 +120,47 @@ int64_t tr2_cause_time(const struct tr2_node *node, enum trace2_fact id,
 {
 	int64_t us = tr2_cause_fact(node, id), work, starved;
 
-	if (!node->states)
+	if (!us || !node->states)
 		return us;
 	work = node->states->us[TR2_STATE_RUNNING] +
 	       node->states->us[TR2_STATE_DISK];
+	if (tr2_cause_slept_in(node, id))
+		work += unexplained_sleep(node);
 	starved = node->states->us[TR2_STATE_RUN_QUEUE];
 	if (long_steps && starved)
 		us = (double)us * work / (work + starved);
 	return tr2_min(us, work + node->states->us[TR2_STATE_THREADS]);
+}
+
+/*
+ * Steps of 900 ms in a process that was on a core, waited for one or read the
+ * disk for 100 ms in all must have slept for 800 ms.
+ */
+bool tr2_cause_slept_in(const struct tr2_node *node, enum trace2_fact id)
+{
+	const struct tr2_states *states = node->states;
+	int64_t us = tr2_cause_fact(node, id);
+
+	return us && states && unexplained_sleep(node) >= us / 2 &&
+	       states->us[TR2_STATE_RUNNING] + states->us[TR2_STATE_RUN_QUEUE] +
+			       states->us[TR2_STATE_DISK] +
+			       states->us[TR2_STATE_THREADS] <
+		       us - us / 4;
+}
+
+void tr2_cause_add_sleep(struct strbuf *out, const struct tr2_node *node,
+			 enum trace2_fact id)
+{
+	if (tr2_cause_slept_in(node, id))
+		strbuf_addstr(out, _("; it slept on them, as on a slow file system"));
+}
+
+const char *tr2_cause_setting(const struct tr2_node *node, const char *key)
+{
+	for (const struct tr2_param *p = node->process->settings; p; p = p->next)
+		if (!strcasecmp(p->key, key))
+			return p->value;
+	return NULL;
 }
 
 const struct tr2_process *tr2_cause_store(const struct tr2_node *node)
@@ -158,9 +206,13 @@ bool tr2_cause_sees_new_commits(const struct tr2_node *node)
 
 bool tr2_cause_could_use_graph(const struct tr2_node *node)
 {
-	return tr2_facts_text(node->process, TRACE2_FACT_COMMIT_GRAPH) &&
-	       !tr2_cause_fact_is(node, TRACE2_FACT_COMMIT_GRAPH, "incompatible") &&
-	       !tr2_cause_sees_new_commits(node);
+	if (!tr2_facts_text(node->process, TRACE2_FACT_COMMIT_GRAPH) ||
+	    tr2_cause_sees_new_commits(node))
+		return false;
+	return !tr2_cause_fact_is(node, TRACE2_FACT_COMMIT_GRAPH, "incompatible") ||
+	       tr2_facts_has(node->process, TRACE2_FACT_REPLACED) ||
+	       tr2_cause_fact_is(node, TRACE2_FACT_GRAFTS, "yes") ||
+	       tr2_cause_fact_is(node, TRACE2_FACT_SHALLOW, "yes");
 }
 
 bool tr2_cause_is_pushing(const struct tr2_node *node)
@@ -217,6 +269,32 @@ int64_t tr2_cause_waited(const struct tr2_node *node, enum tr2_state state,
 	return timer ? tr2_cause_timer(node, timer)->total_us : 0;
 }
 
+/* A client on a busy machine reads a ref and looks its object up in this time. */
+#define CLIENT_US_PER_REF 10
+
+/*
+ * The client is slow to read the list, and then slow to make its request. Of a
+ * wait of 5 s after 300,000 refs, up to 3 s are put down to those.
+ */
+int64_t tr2_cause_listing_wait(const struct tr2_node *node)
+{
+	static const char *const listing[] = { "serve/ls-refs", "upload-pack/advertise",
+					       "receive-pack/advertise", NULL };
+	int64_t refs = tr2_max(tr2_cause_number(node, "receive-pack/refs"),
+			       tr2_max(tr2_cause_number(node, "upload-pack/refs"),
+				       tr2_cause_number(node, "ls-refs/refs")));
+	int64_t idle = node->wall_us - node->process->busy_us, us;
+
+	if (refs < TR2_CAUSE_MANY_REFS)
+		return 0;
+	us = tr2_max(tr2_cause_waited(node, TR2_STATE_INPUT, "wait/input") - idle, 0);
+	for (const struct tr2_node *region = node; region;
+	     region = tr2_region_next(region, node))
+		if (is_among(region->name, listing))
+			us = tr2_sum(us, tr2_cause_waited(region, TR2_STATE_OUTPUT, NULL));
+	return us / CLIENT_US_PER_REF < refs ? us : refs * CLIENT_US_PER_REF;
+}
+
 /*
  * While the main thread waits for its workers, it is they who need a core. Take
  * the worker that waited longest, but no more than the main thread has waited
@@ -265,4 +343,56 @@ void tr2_cause_add_traced(struct strbuf *out, const char *before, const char *te
 	for (size_t i = start; i < out->len; i++)
 		if (out->buf[i] == ' ')
 			out->buf[i] = TR2_CAUSE_TIE;
+}
+
+/* Git works in the top folder of the work tree, or else in the repository. */
+void tr2_cause_add_path(struct strbuf *out, const char *before,
+			const struct tr2_node *node, const char *path)
+{
+	const char *repo = tr2_facts_own_repo(node->process);
+	char *full;
+
+	if (*path == '/' || !repo) {
+		tr2_cause_add_traced(out, before, path);
+		return;
+	}
+	skip_prefix(path, "./", &path);
+
+	/* With --git-dir, the path leads there from wherever the caller was. */
+	if (node->process->git_dir && *node->process->git_dir != '/' &&
+	    strcmp(node->process->git_dir, ".") && ends_with(repo, node->process->git_dir) &&
+	    skip_prefix(path, node->process->git_dir, &path))
+		skip_prefix(path, "/", &path);
+	full = xstrfmt("%s/%s", repo, path);
+	tr2_cause_add_traced(out, before, full);
+	free(full);
+}
+
+int64_t tr2_cause_lock_age(const struct tr2_node *node)
+{
+	const struct tr2_datum *age = tr2_cause_datum(node, "wait/lock-age-s");
+
+	return age && !age->text ? tr2_max(age->number, 0) : TR2_UNKNOWN;
+}
+
+void tr2_cause_add_lock(struct strbuf *out, const struct tr2_node *node,
+			const char *path)
+{
+	const int64_t minute = 60, hour = 60 * minute, day = 24 * hour;
+	int64_t age = tr2_cause_lock_age(node);
+
+	tr2_cause_add_path(out, _("a lock on "), node, path);
+	if (age == TR2_UNKNOWN)
+		return;
+
+	strbuf_addstr(out, "; ");
+	tr2_cause_add_traced(out, _("its "), strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
+	if (age >= 2 * day)
+		strbuf_addf(out, _(".lock was %" PRId64 " days old"), age / day);
+	else if (age >= 2 * hour)
+		strbuf_addf(out, _(".lock was %" PRId64 " hours old"), age / hour);
+	else if (age >= 2 * minute)
+		strbuf_addf(out, _(".lock was %" PRId64 " minutes old"), age / minute);
+	else
+		strbuf_addf(out, _(".lock was %" PRId64 " s old"), age);
 }

@@ -49,8 +49,20 @@ struct tr2_cause {
 	 */
 	bool starves;
 
+	/* Commands die of it. Each of them is asked, and any cost is reported. */
+	bool fatal;
+
+	/* Costs that are too small to report may add up over many commands. */
+	bool adds_up;
+
 	/* The microseconds that the cure would save in `node`, or 0. */
 	int64_t (*cost)(const struct tr2_node *node);
+
+	/*
+	 * Optional, and asked if there is no cost: the time of something that
+	 * is fine now and then, and counts only if it adds up.
+	 */
+	int64_t (*minor_cost)(const struct tr2_node *node);
 
 	/*
 	 * The same for TR2_CAUSE_HISTORY. `memory` has `memory_size` bytes that
@@ -72,10 +84,13 @@ struct tr2_cause {
 	void (*cure)(struct strbuf *out, const struct tr2_node *node);
 };
 
-/* The usual members for a cause in a repository, and for a wait. */
-#define TR2_CAUSE_IN_REPOSITORY \
-	.per_repo = true, .cured_by_maintenance = true, .min_percent = 10
+/* The usual members for a cause in a repository, for a wait, and for a death. */
+#define TR2_CAUSE_IN_REPOSITORY                                            \
+	.per_repo = true, .cured_by_maintenance = true, .min_percent = 10, \
+	.adds_up = true
 #define TR2_CAUSE_WAIT .min_percent = 25
+#define TR2_CAUSE_FATAL \
+	.per_repo = true, .fatal = true, .overlaps = true, .adds_up = true
 
 /* The rest is what causes ask of a process, or of the process around a node. */
 
@@ -106,7 +121,10 @@ bool tr2_cause_sees_new_commits(const struct tr2_node *node);
 /* It packs for a push. The objects are new, and are packed only this once. */
 bool tr2_cause_is_pushing(const struct tr2_node *node);
 
-/* It looked for a commit-graph, and one could have had its commits. */
+/*
+ * It looked for a commit-graph, and one could have had its commits. If something
+ * ruled a graph out, that was in the repository, and not in the request.
+ */
 bool tr2_cause_could_use_graph(const struct tr2_node *node);
 
 /* If going through fewer was slow, a commit-graph is not what is missing. */
@@ -123,6 +141,19 @@ bool tr2_cause_fact_is(const struct tr2_node *node, enum trace2_fact id,
  */
 int64_t tr2_cause_time(const struct tr2_node *node, enum trace2_fact id,
 		       bool long_steps);
+
+/*
+ * Whether it was mostly asleep in the steps of this fact, and not for a local
+ * disk. On a network file system, even a few files are worth packing.
+ */
+bool tr2_cause_slept_in(const struct tr2_node *node, enum trace2_fact id);
+
+/* If so, say that at the end of the evidence. */
+void tr2_cause_add_sleep(struct strbuf *out, const struct tr2_node *node,
+			 enum trace2_fact id);
+
+/* The value of a setting about speed, or NULL if it is not set or not known. */
+const char *tr2_cause_setting(const struct tr2_node *node, const char *key);
 
 /* Whether both are known to have worked in one repository. */
 bool tr2_cause_same_repo(const struct tr2_node *a, const struct tr2_node *b);
@@ -157,6 +188,15 @@ const struct tr2_meter *tr2_cause_timer(const struct tr2_node *node,
 int64_t tr2_cause_waited(const struct tr2_node *node, enum tr2_state state,
 			 const char *timer);
 
+/* If going through fewer refs was slow, it was not for their number. */
+#define TR2_CAUSE_MANY_REFS 5000
+
+/*
+ * How long a server that has listed many refs waited for its client to get
+ * through them. That wait is the server's own doing.
+ */
+int64_t tr2_cause_listing_wait(const struct tr2_node *node);
+
 /* How long it was held up for want of a core, for whatever reason. */
 int64_t tr2_cause_without_core(const struct tr2_node *process);
 
@@ -179,5 +219,16 @@ bool tr2_cause_finished(const struct tr2_process *process);
  */
 void tr2_cause_add_traced(struct strbuf *out, const char *before,
 			  const char *text);
+
+/* The same for a path that the process used, from the root where it is known. */
+void tr2_cause_add_path(struct strbuf *out, const char *before,
+			const struct tr2_node *node, const char *path);
+
+/* The age in seconds of the last lock that it met, or TR2_UNKNOWN. */
+int64_t tr2_cause_lock_age(const struct tr2_node *node);
+
+/* Add "a lock on /r/.git/index; its index.lock was 3 hours old". */
+void tr2_cause_add_lock(struct strbuf *out, const struct tr2_node *node,
+			const char *path);
 
 #endif /* TR2_ANALYZE_CAUSE_H */

@@ -6,6 +6,14 @@
 #include "trace2/analyze/gitaly.h"
 #include "trace2/analyze/housekeeping.h"
 
+/*
+ * Minor clues make a finding if they cost this much together, came this often,
+ * and are this much of the time of their repository.
+ */
+#define MINOR_TOTAL_US 250000
+#define MINOR_TIMES    5
+#define MINOR_PERCENT  25
+
 static struct tr2_caller caller_of(const struct tr2_command *command)
 {
 	const struct tr2_request *request = command->root->request;
@@ -26,12 +34,51 @@ static void release_caller(struct tr2_caller *caller)
 		free(caller->request[i]);
 }
 
+static char *key_of(const struct tr2_clue *clue)
+{
+	return xstrfmt("%s %s\n%s", clue->cause->name,
+		       clue->subject ? clue->subject : "",
+		       clue->repo ? clue->repo : "");
+}
+
+static struct tr2_finding *new_finding(const struct tr2_clue *clue, bool merged)
+{
+	struct tr2_finding *finding = xmalloc(sizeof(*finding));
+
+	*finding = (struct tr2_finding){
+		.cause = clue->cause->name,
+		.repo = merged ? NULL : xstrdup_or_null(clue->repo),
+		.merged = merged,
+		.fatal = clue->cause->fatal,
+		.evidence = STRBUF_INIT,
+		.cure = STRBUF_INIT,
+	};
+	return finding;
+}
+
+static void free_finding(struct tr2_finding *finding)
+{
+	free(finding->repo);
+	free(finding->project);
+	free(finding->sid);
+	release_caller(&finding->caller);
+	strbuf_release(&finding->evidence);
+	strbuf_release(&finding->cure);
+	free(finding);
+}
+
+static void list_finding(struct tr2_findings *findings, const char *key,
+			 struct tr2_finding *finding)
+{
+	strmap_put(&findings->map, key, finding);
+	ALLOC_GROW(findings->items, findings->nr + 1, findings->alloc);
+	findings->items[findings->nr++] = finding;
+}
+
 static struct tr2_finding *finding_for(struct tr2_findings *findings,
 				       const struct tr2_clue *clue)
 {
-	char *key = xstrfmt("%s %s\n%s", clue->cause->name,
-			    clue->subject ? clue->subject : "",
-			    clue->repo ? clue->repo : "");
+	char *key = key_of(clue);
 	struct tr2_finding *finding = strmap_get(&findings->map, key);
 	bool merged = !finding && findings->nr >= TR2_FINDINGS_MAX;
 
@@ -40,30 +87,18 @@ static struct tr2_finding *finding_for(struct tr2_findings *findings,
 		finding = strmap_get(&findings->map, key);
 	}
 	if (!finding) {
-		finding = xmalloc(sizeof(*finding));
-		*finding = (struct tr2_finding){
-			.cause = clue->cause->name,
-			.repo = merged ? NULL : xstrdup_or_null(clue->repo),
-			.merged = merged,
-			.evidence = STRBUF_INIT,
-			.cure = STRBUF_INIT,
-		};
-		strmap_put(&findings->map, key, finding);
-		ALLOC_GROW(findings->items, findings->nr + 1, findings->alloc);
-		findings->items[findings->nr++] = finding;
+		finding = new_finding(clue, merged);
+		list_finding(findings, key, finding);
 	}
 	free(key);
 	return finding;
 }
 
-static void add_clue(struct tr2_findings *findings, const struct tr2_clue *clue,
+/* Take the evidence and the cure from this clue, if it is the worst so far. */
+static void describe(struct tr2_finding *finding, const struct tr2_clue *clue,
 		     const struct tr2_command *command)
 {
-	struct tr2_finding *finding = finding_for(findings, clue);
 	const struct tr2_process *process = clue->node->process;
-
-	finding->cost_us = tr2_sum(finding->cost_us, clue->cost_us);
-	finding->commands++;
 
 	/* Any command may tell it, as the log may not cover the worst. */
 	if (finding->repo && !finding->project)
@@ -81,12 +116,65 @@ static void add_clue(struct tr2_findings *findings, const struct tr2_clue *clue,
 	tr2_cause_add_traced(&finding->evidence, "", process->node.name);
 	strbuf_addch(&finding->evidence, ' ');
 	clue->cause->evidence(&finding->evidence, clue->node);
-	if (!tr2_cause_finished(process))
+	if (!finding->fatal && !tr2_cause_finished(process))
 		strbuf_addstr(&finding->evidence, _("; it had not finished"));
 	strbuf_reset(&finding->cure);
 	clue->cause->cure(&finding->cure, clue->node);
 	tr2_cure_finish(&finding->cure, clue->node);
 	tr2_housekeeping_finish(&finding->cure);
+}
+
+static void add_clue(struct tr2_findings *findings, const struct tr2_clue *clue,
+		     const struct tr2_command *command, bool slow)
+{
+	struct tr2_finding *finding = finding_for(findings, clue);
+
+	finding->cost_us = tr2_sum(finding->cost_us, clue->cost_us);
+	finding->commands++;
+	finding->has_cheap |= !slow;
+	describe(finding, clue, command);
+}
+
+/* Move what a sum has gathered to a finding, each time that it is enough. */
+static void add_minor_clue(struct tr2_findings *findings,
+			   const struct tr2_clue *clue,
+			   const struct tr2_command *command, bool slow)
+{
+	struct tr2_minor_sum *sum = tr2_minor_clue(&findings->minor, clue);
+	struct tr2_finding *finding;
+	char *key;
+
+	if (!sum)
+		return;
+	sum->has_cheap |= !slow;
+	if (!sum->is_followed && !clue->cause->fatal && sum->cost_us < MINOR_TOTAL_US)
+		return;
+
+	key = key_of(clue);
+	finding = strmap_get(&findings->candidates, key);
+	if (!finding && strmap_get_size(&findings->candidates) < TR2_FINDINGS_MAX) {
+		finding = new_finding(clue, false);
+		strmap_put(&findings->candidates, key, finding);
+	}
+	free(key);
+	if (!finding)
+		return;
+
+	finding->cost_us = tr2_sum(finding->cost_us, sum->cost_us);
+	finding->times = tr2_sum(finding->times, sum->times);
+	finding->commands += sum->commands;
+	finding->has_cheap |= sum->has_cheap;
+	*sum = (struct tr2_minor_sum){ .hash = sum->hash, .is_followed = true };
+	describe(finding, clue, command);
+}
+
+static void add_minor_clues(struct tr2_findings *findings,
+			    const struct tr2_clues *clues,
+			    const struct tr2_command *command)
+{
+	for (size_t i = 0; i < clues->nr_minor; i++)
+		add_minor_clue(findings, &clues->items[clues->nr + i], command,
+			       clues->slow);
 }
 
 static void release_largest(struct tr2_largest *largest)
@@ -176,14 +264,64 @@ void tr2_findings_add(struct tr2_findings *findings,
 	if (!findings->commands++ || command->busy_us > findings->largest.busy_us)
 		find_largest(&findings->largest, command);
 	findings->busy_us = tr2_sum(findings->busy_us, command->busy_us);
-	if (!clues->slow)
-		return;
+	tr2_minor_command(&findings->minor, command);
+	if (clues->slow) {
+		findings->slow++;
+		findings->slow_us = tr2_sum(findings->slow_us, command->busy_us);
+		findings->without_facts += !has_facts(&command->root->node);
+	} else {
+		struct tr2_clues cheap;
 
-	findings->slow++;
-	findings->slow_us = tr2_sum(findings->slow_us, command->busy_us);
-	findings->without_facts += !has_facts(&command->root->node);
+		tr2_clues_find_cheap(&cheap, command, clues->history);
+		add_minor_clues(findings, &cheap, command);
+	}
 	for (size_t i = 0; i < clues->nr; i++)
-		add_clue(findings, &clues->items[i], command);
+		add_clue(findings, &clues->items[i], command, clues->slow);
+	add_minor_clues(findings, clues, command);
+}
+
+/*
+ * Whether minor clues add up to something; `known` is the finding that others of
+ * their kind have made, or NULL. An end that may be routine is worth a word if
+ * it is much of what the input has, as when that is just one command.
+ */
+static bool adds_up(const struct tr2_findings *findings,
+		    const struct tr2_finding *minor,
+		    const struct tr2_finding *known)
+{
+	int64_t whole_us = minor->repo ?
+				   tr2_minor_repo_us(&findings->minor, minor->repo) :
+				   findings->busy_us;
+
+	if (minor->fatal)
+		return (uint64_t)minor->commands * 100 >= findings->commands * MINOR_PERCENT ||
+		       minor->cost_us > findings->busy_us / 2;
+	return minor->cost_us >= MINOR_TOTAL_US && minor->times >= MINOR_TIMES &&
+	       tr2_sum(minor->cost_us, known ? known->cost_us : 0) >=
+		       whole_us / 100 * MINOR_PERCENT;
+}
+
+static void settle_minor_findings(struct tr2_findings *findings)
+{
+	struct hashmap_iter iter;
+	struct strmap_entry *entry;
+
+	strmap_for_each_entry(&findings->candidates, &iter, entry) {
+		struct tr2_finding *minor = entry->value;
+		struct tr2_finding *known = strmap_get(&findings->map, entry->key);
+
+		if (!adds_up(findings, minor, known)) {
+			free_finding(minor);
+		} else if (!known) {
+			list_finding(findings, entry->key, minor);
+		} else {
+			known->cost_us = tr2_sum(known->cost_us, minor->cost_us);
+			known->commands += minor->commands;
+			known->has_cheap |= minor->has_cheap;
+			free_finding(minor);
+		}
+	}
+	strmap_partial_clear(&findings->candidates, 0);
 }
 
 static int compare_findings(const void *one, const void *two)
@@ -200,20 +338,18 @@ static int compare_findings(const void *one, const void *two)
 
 void tr2_findings_finish(struct tr2_findings *findings)
 {
+	settle_minor_findings(findings);
 	STABLE_QSORT(findings->items, findings->nr, compare_findings);
 }
 
 void tr2_findings_release(struct tr2_findings *findings)
 {
-	for (size_t i = 0; i < findings->nr; i++) {
-		free(findings->items[i]->repo);
-		free(findings->items[i]->project);
-		free(findings->items[i]->sid);
-		release_caller(&findings->items[i]->caller);
-		strbuf_release(&findings->items[i]->evidence);
-		strbuf_release(&findings->items[i]->cure);
-	}
+	settle_minor_findings(findings);
+	for (size_t i = 0; i < findings->nr; i++)
+		free_finding(findings->items[i]);
 	free(findings->items);
-	strmap_clear(&findings->map, 1);
+	strmap_clear(&findings->map, 0);
+	strmap_clear(&findings->candidates, 0);
+	tr2_minor_release(&findings->minor);
 	release_largest(&findings->largest);
 }

@@ -3,6 +3,7 @@
 
 #include "strmap.h"
 #include "trace2/analyze/clues.h"
+#include "trace2/analyze/minor.h"
 #include "trace2/read/request.h"
 
 /* The clues of any number of commands, added up in bounded memory. */
@@ -36,6 +37,9 @@ struct tr2_finding {
 	struct tr2_caller caller;
 	struct strbuf evidence; /* with TR2_CAUSE_TIE for some blanks */
 	struct strbuf cure;
+
+	/* Private: the processes or children that had minor clues. */
+	int64_t times;
 };
 
 /* Where the time of the slowest command went, for when no cause is known. */
@@ -76,11 +80,13 @@ struct tr2_findings {
 
 	/* Private. */
 	struct strmap map;
+	struct tr2_minor minor;
+	struct strmap candidates; /* findings that may yet prove to be none */
 };
 
-#define TR2_FINDINGS_INIT          \
-	{                          \
-		.map = STRMAP_INIT \
+#define TR2_FINDINGS_INIT                                \
+	{                                                \
+		.map = STRMAP_INIT, .candidates = STRMAP_INIT \
 	}
 
 void tr2_findings_add(struct tr2_findings *findings,

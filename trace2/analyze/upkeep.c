@@ -4,6 +4,7 @@
 #include "trace2/analyze/cure.h"
 #include "trace2/analyze/gitaly.h"
 #include "trace2/analyze/housekeeping.h"
+#include "trace2/analyze/unused.h"
 #include "trace2/analyze/upkeep.h"
 #include "trace2/read/facts.h"
 
@@ -268,16 +269,56 @@ void tr2_upkeep_repack_where_due(struct strbuf *out, const struct tr2_node *node
 		tr2_upkeep_repack_lender(out, node, what, lender);
 }
 
+void tr2_upkeep_set(struct strbuf *out, const struct tr2_node *node,
+		    const char *key, const char *value)
+{
+	if (tr2_gitaly_owns(node, tr2_cure_repo(node))) {
+		tr2_cure_comment(out, _("Set %s to %s in the config of Gitaly or the repository."),
+				 key, value);
+		return;
+	}
+	tr2_cure_command(out, node);
+	strbuf_addf(out, "config %s %s", key, value);
+}
+
 /*
- * While the graph was switched off, gc did not keep it in step. It may name
- * commits that are gone, and fsck would then fail.
+ * While a graph or an index was switched off, gc did not keep it in step. It may
+ * name commits or packs that are gone, and fsck would then fail.
  */
-static void switch_graph_on(struct strbuf *out, const struct tr2_node *node)
+static void verify_and_switch_on(struct strbuf *out, const struct tr2_node *node,
+				 const char *key, const char *command)
 {
 	tr2_cure_command(out, node);
-	strbuf_addstr(out, "-c core.commitGraph=true commit-graph verify && ");
+	strbuf_addf(out, "-c %s=true %s verify && ", key, command);
 	tr2_cure_add_git(out, tr2_cure_repo(node));
-	strbuf_addstr(out, "config core.commitGraph true");
+	strbuf_addf(out, "config %s true", key);
+}
+
+void tr2_upkeep_allow_midx(struct strbuf *out, const struct tr2_node *node)
+{
+	if (!tr2_cause_fact_is(node, TRACE2_FACT_MIDX_UNUSED, "disabled"))
+		return;
+	if (tr2_gitaly_owns(node, tr2_cure_repo(node)))
+		tr2_upkeep_set(out, node, "core.multiPackIndex", "true");
+	else
+		verify_and_switch_on(out, node, "core.multiPackIndex", "multi-pack-index");
+}
+
+/* Undo the settings that keep Git from reading that part of a graph. */
+static void allow_graph_part(struct strbuf *out, const struct tr2_node *node,
+			     enum tr2_upkeep_graph what)
+{
+	const char *filters = tr2_facts_text(node->process, TRACE2_FACT_BLOOM_FILTERS_UNUSED);
+
+	if (what == TR2_UPKEEP_GENERATIONS &&
+	    tr2_cause_fact_is(node, TRACE2_FACT_GENERATIONS_UNUSED, "disabled"))
+		tr2_upkeep_set(out, node, "commitGraph.generationVersion", "2");
+	if (what != TR2_UPKEEP_FILTERS || !filters)
+		return;
+	if (!strcmp(filters, "disabled"))
+		tr2_upkeep_set(out, node, "commitGraph.readChangedPaths", "true");
+	else
+		tr2_upkeep_set(out, node, "commitGraph.changedPathsVersion", "-1");
 }
 
 static void add_graph_write(struct strbuf *out, const struct tr2_node *node,
@@ -327,16 +368,19 @@ void tr2_upkeep_write_graph(struct strbuf *out, const struct tr2_node *node,
 				       answer_of(node->process,
 						 TRACE2_FACT_SPLIT_GRAPH);
 
+	if (tr2_unused_advise_history(out, node))
+		return;
+	allow_graph_part(out, node, what);
 	if (leave_graph_to_gitaly(out, node, what))
 		return;
 	if (tr2_cause_fact_is(node, TRACE2_FACT_COMMIT_GRAPH, "disabled"))
-		switch_graph_on(out, node);
+		verify_and_switch_on(out, node, "core.commitGraph", "commit-graph");
 	tr2_cure_command(out, node);
 	add_graph_write(out, node, what,
 			split != NO ? " --split=no-merge" :
 			has_none    ? "" :
 				      " --append");
-	if (split == NO || what != TR2_UPKEEP_FILTERS)
+	if (split == NO || what == TR2_UPKEEP_COMMITS)
 		return;
 
 	tr2_cure_comment(

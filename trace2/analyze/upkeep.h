@@ -39,11 +39,19 @@ void tr2_upkeep_repack_where_due(struct strbuf *out, const struct tr2_node *node
 enum tr2_upkeep_graph {
 	TR2_UPKEEP_COMMITS,
 	TR2_UPKEEP_FILTERS,
+	TR2_UPKEEP_GENERATIONS,
 };
 
 void tr2_upkeep_write_graph(struct strbuf *out, const struct tr2_node *node,
 			    enum tr2_upkeep_graph what);
 
 void tr2_upkeep_pack_refs(struct strbuf *out, const struct tr2_node *node);
+
+/* Change a setting that keeps Git from using something that it has. */
+void tr2_upkeep_set(struct strbuf *out, const struct tr2_node *node,
+		    const char *key, const char *value);
+
+/* Switch the multi-pack index on, if it is off. */
+void tr2_upkeep_allow_midx(struct strbuf *out, const struct tr2_node *node);
 
 #endif /* TR2_ANALYZE_UPKEEP_H */

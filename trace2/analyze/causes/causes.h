@@ -26,6 +26,14 @@
 	ROW(cpu_contention) \
 	ROW(cpu_quota) \
 	ROW(cold_cache) \
+	ROW(no_pack_reuse) \
+	ROW(no_reverse_index) \
+	ROW(packed_refs) \
+	ROW(out_of_memory) \
+	ROW(limit_reached) \
+	ROW(killed) \
+	ROW(crashed) \
+	ROW(lock_held) \
 	/* end */
 /* clang-format on */
 

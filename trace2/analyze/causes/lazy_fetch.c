@@ -41,14 +41,28 @@ static int64_t find_cost(const struct tr2_node *node)
 		       us - us / nr;
 }
 
-static void add_evidence(struct strbuf *out, const struct tr2_node *node)
+/* A script that runs Git once for each file has one fetch in each process. */
+static int64_t find_minor_cost(const struct tr2_node *node)
 {
 	int64_t us = 0;
 
-	strbuf_addf(out,
-		    _("ran %" PRId64 " fetches for objects that this partial "
-		      "clone lacks"),
-		    count_lazy_fetches(node, &us));
+	if (!count_lazy_fetches(node, &us) || tr2_cause_is_named(node, "backfill") ||
+	    tr2_cause_is_named(node, "clone"))
+		return 0;
+	return us;
+}
+
+static void add_evidence(struct strbuf *out, const struct tr2_node *node)
+{
+	int64_t us = 0, nr = count_lazy_fetches(node, &us);
+
+	if (nr < MANY_FETCHES)
+		strbuf_addstr(out, _("fetched objects that this partial clone lacks, as did many other processes"));
+	else
+		strbuf_addf(out,
+			    _("ran %" PRId64 " fetches for objects that this partial "
+			      "clone lacks"),
+			    nr);
 }
 
 const struct tr2_cause tr2_cause_lazy_fetch = {
@@ -56,6 +70,7 @@ const struct tr2_cause tr2_cause_lazy_fetch = {
 	.scope = TR2_CAUSE_PROCESS,
 	TR2_CAUSE_IN_REPOSITORY,
 	.cost = find_cost,
+	.minor_cost = find_minor_cost,
 	.evidence = add_evidence,
 	.cure = tr2_backfill_cure,
 };

@@ -19,9 +19,11 @@ static const char *lock_path(const struct tr2_node *node)
 
 static void add_evidence(struct strbuf *out, const struct tr2_node *node)
 {
-	tr2_cause_add_wait(out, _("for a lock"), find_cost(node), node);
+	tr2_cause_add_wait(out, _("for "), find_cost(node), node);
 	if (lock_path(node))
-		tr2_cause_add_traced(out, _(" on "), lock_path(node));
+		tr2_cause_add_lock(out, node, lock_path(node));
+	else
+		strbuf_addstr(out, _("a lock"));
 }
 
 static void add_cure(struct strbuf *out, const struct tr2_node *node)
@@ -39,6 +41,8 @@ const struct tr2_cause tr2_cause_lock_wait = {
 	.name = "lock-wait",
 	.scope = TR2_CAUSE_PROCESS,
 	TR2_CAUSE_WAIT,
+	.per_repo = true,
+	.adds_up = true,
 	.cost = find_cost,
 	.evidence = add_evidence,
 	.cure = add_cure,

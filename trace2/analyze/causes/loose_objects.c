@@ -9,9 +9,15 @@
 /* If opening fewer was slow, the disk is to blame, and not their number. */
 #define MANY_LOOSE_OBJECTS 1024
 
+/* On a slow mount, each file costs a trip to the server. */
+#define MANY_ON_A_SLOW_MOUNT 16
+
 static int64_t find_cost(const struct tr2_node *node)
 {
-	if (tr2_cause_fact(node, TRACE2_FACT_OBJECTS_LOOSE) <= MANY_LOOSE_OBJECTS ||
+	int64_t nr = tr2_cause_fact(node, TRACE2_FACT_OBJECTS_LOOSE);
+
+	if (nr < MANY_ON_A_SLOW_MOUNT ||
+	    (nr <= MANY_LOOSE_OBJECTS && !tr2_cause_slept_in(node, TRACE2_FACT_OBJECTS_LOOSE_US)) ||
 	    tr2_cause_is_pushing(node))
 		return 0;
 	return tr2_cause_time(node, TRACE2_FACT_OBJECTS_LOOSE_US, false);
@@ -24,6 +30,7 @@ static void add_evidence(struct strbuf *out, const struct tr2_node *node)
 		      " from packs"),
 		    tr2_cause_fact(node, TRACE2_FACT_OBJECTS_LOOSE),
 		    tr2_cause_fact(node, TRACE2_FACT_OBJECTS_PACKED));
+	tr2_cause_add_sleep(out, node, TRACE2_FACT_OBJECTS_LOOSE_US);
 }
 
 static void add_cure(struct strbuf *out, const struct tr2_node *node)

@@ -11,13 +11,15 @@
 /*
  * Packing rewrites all of packed-refs, so the larger that is, the more loose
  * refs it takes to be worth it: 16 at least, 65 for 1 MB, and 98 for 100 MB.
+ * On a slow mount, 16 are always enough.
  */
 static int64_t find_cost(const struct tr2_node *node)
 {
-	int64_t bytes = tr2_cause_fact(node, TRACE2_FACT_PACKED_REFS_BYTES);
-	int64_t limit = tr2_cause_log(bytes / 100.0, 1.15);
+	int64_t nr = tr2_cause_fact(node, TRACE2_FACT_REFS_LOOSE);
 
-	if (tr2_cause_fact(node, TRACE2_FACT_REFS_LOOSE) < tr2_max(16, limit))
+	if (nr < 16 ||
+	    (nr < tr2_cause_log(tr2_cause_fact(node, TRACE2_FACT_PACKED_REFS_BYTES) / 100.0, 1.15) &&
+	     !tr2_cause_slept_in(node, TRACE2_FACT_REFS_LOOSE_US)))
 		return 0;
 	return tr2_cause_time(node, TRACE2_FACT_REFS_LOOSE_US, false);
 }
@@ -28,6 +30,7 @@ static void add_evidence(struct strbuf *out, const struct tr2_node *node)
 		    _("read %" PRId64 " loose refs, and %" PRId64 " packed ones"),
 		    tr2_cause_fact(node, TRACE2_FACT_REFS_LOOSE),
 		    tr2_cause_fact(node, TRACE2_FACT_REFS_PACKED));
+	tr2_cause_add_sleep(out, node, TRACE2_FACT_REFS_LOOSE_US);
 }
 
 const struct tr2_cause tr2_cause_loose_refs = {

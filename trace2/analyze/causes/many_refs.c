@@ -11,14 +11,23 @@
  * it is packed.
  */
 
-/* If going through fewer was slow, it was not for their number. */
-#define MANY_REFS 5000
-
 static bool checks_connectivity(const struct tr2_node *node)
 {
 	return tr2_cause_is_named(node, "rev-list") &&
 	       tr2_cause_sees_new_commits(node) &&
 	       tr2_cause_has_argument(node->process->argv, "--all");
+}
+
+/* This spares most commands the rest of the questions. */
+static bool may_list_refs(const struct tr2_node *node)
+{
+	static const char *const names[] = { "upload-pack", "receive-pack", "rev-list",
+					     "fetch", "fetch-pack", "clone" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (tr2_cause_is_named(node, names[i]))
+			return true;
+	return false;
 }
 
 static int64_t refs_gone_through(const struct tr2_node *node)
@@ -42,9 +51,44 @@ static int64_t refs_gone_through(const struct tr2_node *node)
 }
 
 /*
- * The time for reading loose refs is left out, since "loose-refs" has it. A
- * check of connectivity also runs for-each-ref, for the refs of alternates.
+ * Git runs for-each-ref for the refs of each alternate. To the check of a push,
+ * which works in a quarantine, the repository itself is one too.
  */
+static bool lists_for(const struct tr2_node *below, const struct tr2_node *node)
+{
+	return below->kind == TR2_NODE_PROCESS && below->parent &&
+	       below->parent->process == node->process &&
+	       tr2_cause_is_named(below, "for-each-ref") && below->process->git_dir &&
+	       tr2_cause_has_argument(below->process->argv, "--format=%(objectname)");
+}
+
+static int64_t refs_listed_by(const struct tr2_node *lister)
+{
+	return tr2_max(tr2_cause_number(lister, "ref-filter/refs"), refs_gone_through(lister));
+}
+
+/* The for-each-ref of the lender with the most refs, if they are many; or NULL. */
+static const struct tr2_node *busiest_lender(const struct tr2_node *node)
+{
+	const struct tr2_node *most = NULL;
+	int64_t borrowed = 0;
+
+	for (const struct tr2_node *below = node; below;
+	     below = tr2_node_next(below, node)) {
+		if (!lists_for(below, node) || tr2_cause_same_repo(below, node))
+			continue;
+		borrowed = tr2_sum(borrowed, refs_listed_by(below));
+		if (!most || refs_listed_by(below) > refs_listed_by(most))
+			most = below;
+	}
+	if (borrowed < TR2_CAUSE_MANY_REFS ||
+	    borrowed < tr2_cause_fact(node, TRACE2_FACT_REFS_LOOSE) +
+			       tr2_cause_fact(node, TRACE2_FACT_REFS_PACKED))
+		return NULL;
+	return most;
+}
+
+/* The time for reading loose refs is left out, since "loose-refs" has it. */
 static int64_t find_cost(const struct tr2_node *node)
 {
 	static const char *const listing[] = { "serve/ls-refs",
@@ -54,40 +98,43 @@ static int64_t find_cost(const struct tr2_node *node)
 	static const char *const check[] = { "rev-list/setup",
 					     "rev-list/prepare-walk",
 					     "rev-list/mark-edges", NULL };
-	int64_t us = -tr2_cause_time(node, TRACE2_FACT_REFS_LOOSE_US, false);
+	int64_t us;
 
-	if (refs_gone_through(node) < MANY_REFS)
+	if (!may_list_refs(node) ||
+	    (refs_gone_through(node) < TR2_CAUSE_MANY_REFS && !busiest_lender(node)))
 		return 0;
-	if (!checks_connectivity(node))
-		return us + tr2_cause_work(node, listing);
 
+	us = tr2_cause_work(node, checks_connectivity(node) ? check : listing) +
+	     tr2_cause_listing_wait(node) -
+	     tr2_cause_time(node, TRACE2_FACT_REFS_LOOSE_US, false);
 	for (const struct tr2_node *below = node; below;
 	     below = tr2_node_next(below, node))
-		if (below->kind == TR2_NODE_PROCESS &&
-		    tr2_cause_is_named(below, "for-each-ref"))
-			us = tr2_sum(us,
-				     tr2_max(below->cpu_us, 0) -
-					     tr2_cause_fact(
-						     below,
-						     TRACE2_FACT_REFS_LOOSE_US));
-	return us + tr2_cause_work(node, check);
+		if (lists_for(below, node))
+			us = tr2_sum(us, tr2_max(below->cpu_us, 0) -
+						 tr2_cause_time(below, TRACE2_FACT_REFS_LOOSE_US, false));
+	return us;
 }
 
 static void add_evidence(struct strbuf *out, const struct tr2_node *node)
 {
-	const char *folder = tr2_facts_text(node->process,
-					    TRACE2_FACT_REF_FOLDER);
+	const struct tr2_node *lender = busiest_lender(node);
+	const struct tr2_node *lister = lender ? lender : node;
+	const char *folder = tr2_facts_text(lister->process, TRACE2_FACT_REF_FOLDER);
+	int64_t nr = lender ? refs_listed_by(lender) : refs_gone_through(node);
 
 	strbuf_addf(out,
 		    checks_connectivity(node) ?
 			    _("checked new commits against %" PRId64 " refs") :
 			    _("listed %" PRId64 " refs"),
-		    refs_gone_through(node));
+		    nr);
+	if (lender) {
+		strbuf_addstr(out, _(" of its "));
+		tr2_cause_add_traced(out, _("alternate "), lender->process->git_dir);
+	}
 	if (!folder)
 		return;
 	strbuf_addf(out, _(", about %" PRId64 " of them "),
-		    tr2_min(tr2_cause_fact(node, TRACE2_FACT_REF_FOLDER_REFS),
-			    refs_gone_through(node)));
+		    tr2_min(tr2_cause_fact(lister, TRACE2_FACT_REF_FOLDER_REFS), nr));
 	tr2_cause_add_traced(out, _("in "), folder);
 }
 
@@ -96,6 +143,8 @@ static const char *find_subject(const struct tr2_node *node)
 {
 	static const char *const server[] = { "receive-pack", NULL };
 
+	if (busiest_lender(node))
+		return "alternates";
 	if (tr2_cause_is_named(node, "upload-pack"))
 		return "upload-pack";
 	return tr2_cause_within(node, server) ? "receive-pack" : "fetch";
@@ -121,6 +170,21 @@ static const char *spare_folder(const struct tr2_node *node)
 	return folder;
 }
 
+static void advise_on_lender(struct strbuf *out, const struct tr2_node *node)
+{
+	if (tr2_gitaly_owns(node, tr2_cure_repo(node))) {
+		tr2_cure_comment(out, _("Set core.alternateRefsPrefixes to a few refs in the config of Gitaly.\n"
+					"A transfer may then carry objects that the pool already has."));
+		return;
+	}
+	tr2_cure_comment(out, _("With this, a transfer may carry objects that the lender already has:"));
+	tr2_cure_advice(out, node);
+	strbuf_addf(out, "config core.alternateRefsPrefixes %s",
+		    tr2_cause_fact_is(busiest_lender(node), TRACE2_FACT_REF_FOLDER, "refs/heads/") ?
+			    "'refs/heads/main refs/heads/master'" :
+			    "refs/heads/");
+}
+
 /*
  * All of this is advice, since whatever makes the refs fewer takes them away
  * from somebody. fetch.hideRefs is not offered at all: a fetch that still asks
@@ -131,7 +195,9 @@ static void add_cure(struct strbuf *out, const struct tr2_node *node)
 	const char *subject = find_subject(node);
 	const char *folder = spare_folder(node);
 
-	if (!folder) {
+	if (!strcmp(subject, "alternates")) {
+		advise_on_lender(out, node);
+	} else if (!folder) {
 		tr2_cure_comment(
 			out,
 			_("Have clients ask for fewer refs, with protocol v2. Or delete old\n"

@@ -1,6 +1,7 @@
 #include "git-compat-util.h"
 #include "gettext.h"
 #include "trace2/analyze/causes/causes.h"
+#include "trace2/analyze/unused.h"
 #include "trace2/analyze/upkeep.h"
 
 /*
@@ -26,12 +27,27 @@ static int64_t find_cost(const struct tr2_node *node)
 				      LONG_STEP_US);
 }
 
+static const char *why_no_filters(const struct tr2_node *node)
+{
+	if (tr2_cause_fact_is(node, TRACE2_FACT_BLOOM_FILTERS_UNUSED, "disabled"))
+		return _("commitGraph.readChangedPaths is off");
+	if (tr2_cause_fact_is(node, TRACE2_FACT_BLOOM_FILTERS_UNUSED, "version-0"))
+		return _("commitGraph.changedPathsVersion is 0");
+	if (tr2_cause_fact_is(node, TRACE2_FACT_BLOOM_FILTERS_UNUSED, "other-version"))
+		return _("commitGraph.changedPathsVersion is not that of the Bloom filters");
+	if (tr2_cause_fact_is(node, TRACE2_FACT_BLOOM_FILTERS, "yes"))
+		return _("the Bloom filters are out of date, and cover only other commits");
+	return _("they have no Bloom filters");
+}
+
 static void add_evidence(struct strbuf *out, const struct tr2_node *node)
 {
 	strbuf_addf(out,
 		    _("compared the trees of %" PRId64 " commits that did not "
-		      "touch the path; they have no Bloom filters"),
+		      "touch the path; "),
 		    tr2_cause_fact(node, TRACE2_FACT_PATH_MISSES));
+	if (!tr2_unused_graph(out, node))
+		strbuf_addstr(out, why_no_filters(node));
 }
 
 static void add_cure(struct strbuf *out, const struct tr2_node *node)

@@ -75,6 +75,7 @@ const struct tr2_cause tr2_cause_repeated_request = {
 	.name = "repeated-request",
 	.scope = TR2_CAUSE_HISTORY,
 	.per_repo = true,
+	.adds_up = true,
 	.evidence = add_evidence,
 	.cure = tr2_cure_advise_cache,
 	.recall = recall,

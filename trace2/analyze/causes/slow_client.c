@@ -59,7 +59,7 @@ static int64_t client_output(const struct tr2_node *node)
 
 static int64_t find_cost(const struct tr2_node *node)
 {
-	return client_input(node) + client_output(node);
+	return client_input(node) + client_output(node) - tr2_cause_listing_wait(node);
 }
 
 /* Git compresses a zip file itself. For all else Gitaly asks it for a tar. */

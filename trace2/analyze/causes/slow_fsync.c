@@ -45,6 +45,7 @@ const struct tr2_cause tr2_cause_slow_fsync = {
 	.name = "slow-fsync",
 	.scope = TR2_CAUSE_PROCESS,
 	TR2_CAUSE_WAIT,
+	.adds_up = true,
 	.cost = find_cost,
 	.evidence = add_evidence,
 	.cure = add_cure,

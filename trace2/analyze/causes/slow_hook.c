@@ -3,6 +3,7 @@
 #include "trace2/analyze/causes/causes.h"
 #include "trace2/analyze/cure.h"
 #include "trace2/analyze/gitaly.h"
+#include "trace2/read/facts.h"
 
 /* Git waited for a hook to end. */
 
@@ -19,11 +20,34 @@ static const char *hook_name(const struct tr2_node *node)
 	return name;
 }
 
+/*
+ * One hook often serves all repositories, so its findings are not kept apart by
+ * those. The evidence has the place of the worst.
+ */
+static void add_place(struct strbuf *out, const struct tr2_node *node)
+{
+	const char *repo = tr2_facts_own_repo(node->process);
+	const char *path = node->spawn->argv[0];
+
+	/* A hook in the config is a line for the shell instead. */
+	if (path && ends_with(path, hook_name(node)) && strchr(path, '/')) {
+		strbuf_addch(out, ' ');
+		tr2_cause_add_path(out, _("at "), node, path);
+		if (*path != '/' || (repo && starts_with(path, repo)))
+			return;
+	}
+	if (repo) {
+		strbuf_addch(out, ' ');
+		tr2_cause_add_traced(out, _("in "), repo);
+	}
+}
+
 static void add_evidence(struct strbuf *out, const struct tr2_node *node)
 {
 	strbuf_addf(out, _("waited %" PRId64 " ms for "), node->wall_us / 1000);
 	tr2_cause_add_traced(out, _("the "), hook_name(node));
 	strbuf_addstr(out, _(" hook"));
+	add_place(out, node);
 	if (node->cpu_us >= 0)
 		strbuf_addf(out, _(", which used %" PRId64 " ms of CPU"),
 			    node->cpu_us / 1000);
@@ -66,6 +90,7 @@ const struct tr2_cause tr2_cause_slow_hook = {
 	.name = "slow-hook",
 	.scope = TR2_CAUSE_CHILD,
 	TR2_CAUSE_WAIT,
+	.adds_up = true,
 	.cost = find_cost,
 	.evidence = add_evidence,
 	.cure = add_cure,
