@@ -132,9 +132,9 @@ test_within () {
 
 test_expect_success 'wait-pack lasts until the server has something to send' '
 	write_script late-pack <<-\EOF &&
-	until grep "\"wait-pack\"" "$GIT_TRACE2_EVENT" >/dev/null
+	for try in 1 2 3 4 5 6 7 8 9 10
 	do
-		sleep 1
+		grep "\"wait-pack\"" "$GIT_TRACE2_EVENT" >/dev/null || sleep $try
 	done
 	sleep 1
 	exec "$@"

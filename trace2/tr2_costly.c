@@ -42,8 +42,14 @@ void tr2_costly_leave_entered(struct tr2_costly *step)
 void tr2_costly_revision_arg(struct tr2_costly *step, const char *arg)
 {
 	static const char options[][18] = {
-		"--all", "--alternate-refs", "--branches", "--glob",
-		"--indexed-objects", "--reflog", "--remotes", "--tags",
+		"--all",
+		"--alternate-refs",
+		"--branches",
+		"--glob",
+		"--indexed-objects",
+		"--reflog",
+		"--remotes",
+		"--tags",
 	};
 
 	if (!trace2_is_enabled())

@@ -1,13 +1,12 @@
 #include "git-compat-util.h"
 #include "trace.h"
-#include "trace2.h"
 #include "trace2/tr2_http.h"
 #include "urlmatch.h"
 
 static void switch_to(struct tr2_http_request *request,
 		      enum trace2_timer_id timer)
 {
-	if (request->timer == (int)timer)
+	if (request->timer == timer)
 		return;
 	trace2_timer_stop(request->timer);
 	request->timer = timer;
@@ -19,6 +18,7 @@ void tr2_http_start(struct tr2_http_request *request)
 	if (!trace2_is_enabled())
 		return;
 	request->open = true;
+	request->counted = (struct tr2_http_progress){ 0 };
 	request->timer = TRACE2_TIMER_ID_HTTP_SETUP;
 	request->setup_start_ns = getnanotime();
 	trace2_timer_start(request->timer);

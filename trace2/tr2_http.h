@@ -1,6 +1,8 @@
 #ifndef TR2_HTTP_H
 #define TR2_HTTP_H
 
+#include "trace2.h"
+
 /*
  * Divides the time of HTTP requests into phases, which gittrace2-regions(7)
  * lists. http.c says how far a request has come whenever it may have moved on;
@@ -30,7 +32,7 @@ struct tr2_http_request {
 
 	/* Private. */
 	bool open;
-	int timer;
+	enum trace2_timer_id timer;
 	uint64_t setup_start_ns;
 	int64_t tunnel_asked_us;
 	struct tr2_http_progress counted;
