@@ -29,6 +29,7 @@ test_expect_success 'findings add up by repository, costliest first' '
 	3 of 4 commands were slow, and were busy for 900 ms.
 
 	 99%   891 ms  other
+	    by for-each-ref, in /a.git
 	  1%  9.00 ms  1 smaller activity
 
 	loose-refs: 300 ms (33%), 2 commands in /a.git

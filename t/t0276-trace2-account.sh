@@ -51,7 +51,7 @@ test_expect_success SOURCE 'every function that a row names is still in Git' '
 		cd "$GIT_SOURCE_DIR" &&
 		cat ./*.c builtin/*.c compat/qsort_s.c odb/*.c refs/*.c reftable/*.c \
 			sha1dc/*.c sha256/block/*.c xdiff/*.c
-	) | sed -n "s/^\([a-zA-Z][^(=;]*[ *]\)*\([a-zA-Z_0-9]*\) \{0,1\}(.*/\2/p" |
+	) | sed -n "s/^\([a-zA-Z][^(=;]*[ *]\)*\([a-zA-Z_0-9]\{1,\}\) \{0,1\}(.*/\2/p" |
 	sort -u >defined &&
 	comm -23 named defined >gone &&
 	test_must_be_empty gone
@@ -199,7 +199,7 @@ test_expect_success 'waits for a server go by the phase of the protocol' '
 '
 
 test_expect_success 'and by the phases of HTTP, with or without a proxy' '
-	data="[0,0,0,\"lookup-us\",100ms],[0,0,0,\"tls-us\",200ms],
+	data="[0,0,0,\"requests\",2],[0,0,0,\"lookup-us\",100ms],[0,0,0,\"tls-us\",200ms],
 	      [0,0,0,\"first-byte-us\",300ms],[0,0,0,\"after-pack-us\",400ms]" &&
 	waits="\"waits\":[[0,0,0,0,0,0,1000ms]]" &&
 	record 1 remote-curl 0 1000 \"http\" "$waits,\"data\":[$data]" >direct &&

@@ -1,6 +1,7 @@
 #include "git-compat-util.h"
 #include "trace2/analyze/account_parts.h"
 #include "trace2/analyze/activities/activities.h"
+#include "trace2/analyze/cause.h"
 #include "trace2/analyze/peer.h"
 #include "trace2/analyze/role.h"
 #include "trace2/read/person.h"
@@ -399,7 +400,8 @@ void tr2_parts_add_process(struct tr2_parts *parts, const struct tr2_node *proce
 		add_helper(parts, &f.helpers[i]);
 		serve(&f, &f.helpers[i], 0);
 	}
-	if (tr2_peer_is_client(process))
+	if (tr2_meter_find(process->counters, "http/requests") ||
+	    tr2_cause_datum(process, "http/requests"))
 		add_http(&f, process);
 	for (size_t i = 0; i < f.nr_helpers; i++) {
 		serve(&f, &f.helpers[i], 1);

@@ -87,24 +87,36 @@ const struct tr2_activity *tr2_peer_of_pipe(const struct tr2_node *node,
 		       TR2_ROLE(SENDER);
 }
 
+/* A process that was killed has its timers and counters, but no data. */
+static int64_t http_time(const struct tr2_node *process, const char *meter)
+{
+	char *name = xstrfmt("%s-us", meter);
+	const struct tr2_meter *counter = tr2_meter_find(process->counters, name);
+	int64_t us = tr2_max(tr2_cause_number(process, name),
+			     counter ? counter->count : 0);
+
+	free(name);
+	return tr2_max(tr2_max(us, tr2_cause_timer(process, meter)->total_us), 0);
+}
+
 int64_t tr2_peer_http(const struct tr2_node *process,
 		      struct tr2_peer_http phases[TR2_PEER_HTTP_NR])
 {
 	static const struct {
-		const char *datum;
+		const char *meter;
 		enum tr2_role role;
 
 		/* With a proxy, it is the proxy that Git waits for. */
 		bool before_answer;
 	} data[TR2_PEER_HTTP_NR] = {
-		{ "http/lookup-us", TR2_ROLE_NAME_LOOKUP, false },
-		{ "http/connect-us", TR2_ROLE_CONNECTION, true },
-		{ "http/tls-us", TR2_ROLE_TLS, true },
-		{ "http/first-byte-us", TR2_ROLE_SERVER_FIRST, true },
-		{ "http/upload-us", TR2_ROLE_UPLOAD, false },
-		{ "http/after-pack-us", TR2_ROLE_SERVER_AFTER_PACK, false },
-		{ "http/download-us", TR2_ROLE_DOWNLOAD, false },
-		{ "http/retry-us", TR2_ROLE_RETRY, false },
+		{ "http/lookup", TR2_ROLE_NAME_LOOKUP, false },
+		{ "http/connect", TR2_ROLE_CONNECTION, true },
+		{ "http/tls", TR2_ROLE_TLS, true },
+		{ "http/first-byte", TR2_ROLE_SERVER_FIRST, true },
+		{ "http/upload", TR2_ROLE_UPLOAD, false },
+		{ "http/after-pack", TR2_ROLE_SERVER_AFTER_PACK, false },
+		{ "http/download", TR2_ROLE_DOWNLOAD, false },
+		{ "http/retry", TR2_ROLE_RETRY, false },
 	};
 	const struct tr2_datum *proxy = tr2_cause_datum(process, "http/proxy");
 	bool has_proxy = proxy && proxy->text && !strcmp(proxy->text, "yes");
@@ -117,7 +129,7 @@ int64_t tr2_peer_http(const struct tr2_node *process,
 			.activity = has_proxy && data[i].before_answer ?
 					    TR2_ROLE(PROXY) :
 					    &tr2_activities_of_roles[role],
-			.us = tr2_max(tr2_cause_number(process, data[i].datum), 0),
+			.us = http_time(process, data[i].meter),
 			.is_transfer = role == TR2_ROLE_UPLOAD ||
 				       role == TR2_ROLE_DOWNLOAD,
 		};

@@ -11,9 +11,13 @@ static struct row {
 } rows[TR2_TREE_MAX_SUBJECTS];
 static size_t nr_rows;
 
-/* A row stands for 2 to the power of `thinnings` samples. */
+/*
+ * A row stands for 2 to the power of `thinnings` ticks. On a crowded machine a
+ * tick may come late and bring 20 samples, but it has seen just one subject. So
+ * all ticks count alike, for the average number of samples.
+ */
 static unsigned int thinnings;
-static uint64_t samples_since_row;
+static uint64_t nr_ticks, nr_samples;
 
 static bool locked;
 
@@ -47,9 +51,8 @@ void tr2_subjects_sample(const struct tr2_subject_stack *stack, uint16_t call,
 {
 	if (!stack->current || !try_lock())
 		return;
-	samples_since_row += periods;
-	while (samples_since_row >> thinnings) {
-		samples_since_row -= UINT64_C(1) << thinnings;
+	nr_samples += periods;
+	if (!(++nr_ticks % (UINT64_C(1) << thinnings))) {
 		rows[nr_rows].call = call;
 		tr2_subject_get(stack, &rows[nr_rows].text);
 		if (++nr_rows == ARRAY_SIZE(rows))
@@ -142,7 +145,7 @@ void tr2_subjects_write(struct tr2_text *out, const uint16_t *call_numbers)
 		tr2_text_put_int(out, call_numbers[row->call]);
 		tr2_text_put_string(out, NULL, kinds[row->text.kind]);
 		tr2_text_put_string(out, NULL, buf);
-		tr2_text_put_int(out, count << thinnings);
+		tr2_text_put_int(out, (count << thinnings) * nr_samples / nr_ticks);
 		tr2_text_add_raw(out, "]");
 	}
 	tr2_text_close_unless_empty(out, mark, ']');
@@ -154,7 +157,7 @@ void tr2_subjects_clear(void)
 {
 	if (!try_lock())
 		return;
-	nr_rows = thinnings = samples_since_row = 0;
+	nr_rows = thinnings = nr_ticks = nr_samples = 0;
 	unlock();
 }
 

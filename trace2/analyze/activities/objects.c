@@ -77,6 +77,7 @@ const struct tr2_activity tr2_activities_of_objects[] = {
 			"load_pack_revindex"),
 		.settings = TR2_LIST("pack.readReverseIndex",
 			"pack.writeReverseIndex"),
+		.causes = TR2_LIST("no-reverse-index"),
 		.advice = N_(
 			"A .rev file beside the pack saves this. A repack "
 			"with pack.writeReverseIndex writes one."),
@@ -185,7 +186,8 @@ const struct tr2_activity tr2_activities_of_objects[] = {
 			"pack-objects/break-chains",
 			"progress/Counting objects"),
 		.settings = TR2_LIST("pack.allowPackReuse"),
-		.causes = TR2_LIST("many-packs", "loose-objects"),
+		.causes = TR2_LIST("no-pack-reuse", "many-packs",
+			"loose-objects"),
 		.advice = N_(
 			"What is sent verbatim needs none of this. That takes "
 			"a bitmap, and with several packs "
@@ -234,7 +236,7 @@ const struct tr2_activity tr2_activities_of_objects[] = {
 			"pack-objects/reuse-pack", "progress/Writing objects"),
 		.settings = TR2_LIST("pack.allowPackReuse",
 			"pack.packSizeLimit"),
-		.causes = TR2_LIST("repeated-request"),
+		.causes = TR2_LIST("no-pack-reuse", "repeated-request"),
 		.advice = N_(
 			"The cost grows with the size. Clients can ask for "
 			"less, with --filter or --single-branch; a server can "

@@ -45,7 +45,7 @@ const struct tr2_activity tr2_activities_of_refs[] = {
 		.name = "load-packed-refs",
 		.title = N_("loading packed-refs"),
 		.functions = TR2_LIST("create_snapshot", "sort_snapshot"),
-		.causes = TR2_LIST("many-refs"),
+		.causes = TR2_LIST("packed-refs", "many-refs"),
 		.advice = N_(
 			"A file that does not say it is sorted is read whole "
 			"by every command; git pack-refs --all rewrites it."),
