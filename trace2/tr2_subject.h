@@ -18,7 +18,7 @@
  *
  * The text is copied to memory that belongs to the thread and is never freed.
  * So the caller may change or free its string at once, and no mistake here can
- * make the profiler read what is gone. That takes some tens of instructions if
+ * make the profiler read what is gone. That takes about 150 instructions if
  * the thread is being sampled, and one test if no thread is. errno is kept.
  */
 

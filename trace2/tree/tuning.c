@@ -17,9 +17,10 @@
 #define OTHER_VALUE "(set)"
 
 /*
- * A line for each section, with its names. A star stands for any ending, and a
- * subsection plays no part. A section that has a secret, as "receive" has the
- * seed of its nonces, must list its names one by one.
+ * A line for each section, in the order of the alphabet, with its names. A star
+ * stands for any ending, and a subsection plays no part. A section that has a
+ * secret, as "receive" has the seed of its nonces, must list its names one by
+ * one.
  */
 static const char keys[] =
 	"am threeway\n"
@@ -116,6 +117,16 @@ static bool is_listed(const char *list, const char *name)
 	}
 }
 
+static const char *names_in_section(const char *section, size_t len)
+{
+	for (const char *line = keys; *line && *line <= *section;
+	     line = strchr(line, '\n') + 1)
+		if (*line == *section && !strncmp(line, section, len) &&
+		    line[len] == ' ')
+			return line + len + 1;
+	return NULL;
+}
+
 static bool is_number(const char *value)
 {
 	size_t digits;
@@ -139,7 +150,7 @@ static const char *value_to_show(const char *value)
 /* `key` is in the form in which Git keeps it, with a section in lower case. */
 static void add_setting(const char *key, const char *value)
 {
-	const char *dot = strchr(key, '.'), *name = strrchr(key, '.'), *line;
+	const char *dot = strchr(key, '.'), *name = strrchr(key, '.'), *names;
 	size_t section_len, mark = noted.len;
 	char buf[MAX_KEY];
 	struct tr2_text shown = TR2_TEXT_INIT(buf);
@@ -147,10 +158,8 @@ static void add_setting(const char *key, const char *value)
 	if (!dot)
 		return;
 	section_len = dot - key;
-	for (line = keys; *line; line = strchr(line, '\n') + 1)
-		if (!strncmp(line, key, section_len) && line[section_len] == ' ')
-			break;
-	if (!*line || !is_listed(line + section_len + 1, name + 1))
+	names = names_in_section(key, section_len);
+	if (!names || !is_listed(names, name + 1))
 		return;
 
 	tr2_text_add(&shown, key, section_len);
