@@ -111,7 +111,7 @@ static const char *describe_fault(const struct tr2_node *node)
 	case SWITCHED_OFF:
 		return _("pack.useBitmaps is off");
 	case PATH_WALK:
-		return _("pack.usePathWalk, which feature.experimental and feature.manyFiles imply, rules the bitmap out");
+		return _("pack.usePathWalk rules the bitmap out");
 	case FILTER:
 		return _("the bitmap cannot answer this kind of --filter");
 	case DAMAGED:
