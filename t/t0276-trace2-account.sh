@@ -218,6 +218,48 @@ test_expect_success 'and by the phases of HTTP, with or without a proxy' '
 	EOF
 '
 
+test_expect_success 'the parent of a remote helper knows which answer it was' '
+	{
+		record "1 2" remote-curl 0 1000 \"http\" "\"from\":[0],
+			\"waits\":[[0,0,0,0,0,0,1000ms]],
+			\"data\":[[0,0,0,\"requests\",30],[0,0,0,\"first-byte-us\",1000ms]]" &&
+		record 1 fetch 0 1000 \"fetch-pack\" "
+			\"waits\":[[0,0,0,0,0,0,0,0,300ms],[2,0,0,0,0,0,0,0,700ms]],
+			\"nodes\":[[\"c\",0,0,1000ms,0,\"remote-https\",[\"git\",\"remote-https\"],0,2,0],
+				   [\"r\",0,300ms,700ms,0,0,\"negotiation_v2\"]]"
+	} >rounds &&
+	test_account rounds <<-\EOF
+	server-negotiation 700
+	many-requests 300
+	EOF
+'
+
+test_expect_success 'a default is advised only where it is quicker' '
+	while read -r setting advised
+	do
+		record 1 pack-objects 0 1000 \"pack-objects\" "\"waits\":[],
+			\"nodes\":[[\"r\",0,0,1000ms,1000ms,0,\"delta-search\"]],
+			\"settings\":{$setting}" >tuned &&
+		echo "$advised" |
+		test_json ".account[0].advice | startswith(\"First try\")" \
+			explain --json tuned || return 1
+	done <<-\EOF
+	"pack.window":"1k" true
+	"pack.window":"5" false
+	"pack.window":"10" false
+	"pack.threads":"8" false
+	EOF
+'
+
+test_expect_success 'an error comes first, and children that failed are counted' '
+	record 1 status 0 1000 "" "\"exit\":128,\"errors\":[[0,900ms,\"no luck\"]],
+		\"waits\":[[0,0,0,0,0,0,0,0,900ms]],
+		\"nodes\":[[\"c\",0,0,900ms,0,\"fsmonitor-hook\",[\"ask\"],0,2,1]]" >failed &&
+	git trace2 explain failed >out &&
+	test "$(head -n 1 out)" = "It failed: no luck" &&
+	test_grep "^    for ask (100%), 1 failed$" out
+'
+
 test_expect_success 'a wait for threads goes to their work, and CPU time to all' '
 	record 1 pack-objects 0 1000 \"pack-objects\" "\"ru\":[1900ms,0,0,0,0,0,0,0,0],
 		\"waits\":[[1,0,0,0,0,0,0,0,0,1000ms]],

@@ -41,8 +41,8 @@ struct tr2_account_part {
 
 	double us, cpu_us;
 
-	/* How many were started for it. */
-	int64_t processes;
+	/* How many were started for it, and how many of those have failed. */
+	int64_t processes, failures;
 
 	/* It counts only for time in which nobody was known to be at work. */
 	bool yields;

@@ -21,6 +21,12 @@
 /* Its work, and its waits for a peer: the index is the `yields` of a part. */
 #define NR_ROUNDS 2
 
+/* To libcurl, the wait in these is just that for one more answer. */
+static const struct tr2_activity *const late_phases[] = {
+	TR2_ROLE(SERVER_NEGOTIATION),
+	TR2_ROLE(SERVER_PACK),
+};
+
 struct helper {
 	const struct tr2_node *node;
 	size_t owner; /* the stretch in which it was started */
@@ -29,6 +35,9 @@ struct helper {
 
 	size_t first_part, end_part;
 	double offered[NR_ROUNDS], taken[NR_ROUNDS];
+
+	/* Of what it has taken, how much in each of the `late_phases`. */
+	double late[ARRAY_SIZE(late_phases)];
 };
 
 struct follower {
@@ -122,7 +131,7 @@ static void give_to_role(struct tr2_account_part *part,
 	part->means = part->activity == &tr2_activity_other ? NULL : part->activity;
 	part->activity = role->activity;
 	part->process = child->process;
-	part->processes = 0;
+	part->processes = part->failures = 0;
 	part->yields = false;
 	if (role->subject || part->subject) {
 		part->subject = role->subject;
@@ -141,16 +150,17 @@ static struct tr2_account_part rest_of_child(const struct tr2_node *child,
 		.us = child->self_us,
 		.cpu_us = child->self_cpu_us,
 		.processes = child->count,
+		.failures = child->spawn->failed,
 	};
 
 	if (role->scope == TR2_ROLE_TRANSPORT) {
 		part.us = 0;
-		part.processes = 0;
+		part.processes = part.failures = 0;
 		part.subject = NULL;
 	} else if (role->activity == TR2_ROLE(PAGER)) {
 		part.us = tr2_person_pager_us(child);
 	} else if (role->activity == TR2_ROLE(START_UP) && child->children) {
-		part.processes = 0; /* each process counts itself */
+		part.processes = part.failures = 0; /* each process counts itself */
 	}
 	if (part.us == TR2_UNKNOWN) {
 		part.activity = TR2_ROLE(PAGER_OR_WORK);
@@ -279,6 +289,7 @@ static void serve(struct follower *f, struct helper *helper, size_t round)
 		struct tr2_stretch *stretch = &f->slots[i].stretch;
 		double room = smaller(f->slots[i].overlap,
 				      helper->offered[round] - *taken);
+		double before = *taken;
 
 		if (room <= 0 || knows_better(stretch, helper, round))
 			continue;
@@ -288,6 +299,10 @@ static void serve(struct follower *f, struct helper *helper, size_t round)
 			*taken += take(&stretch->us[TR2_STATE_OUTPUT], &room);
 		else if (!helper->lingers)
 			*taken += take(&stretch->us[TR2_STATE_THREADS], &room);
+
+		for (size_t j = 0; helper->lingers && j < ARRAY_SIZE(late_phases); j++)
+			if (tr2_peer_phase(stretch->node) == late_phases[j])
+				helper->late[j] += *taken - before;
 	}
 }
 
@@ -299,6 +314,26 @@ static void scale_to_taken(struct tr2_parts *parts, const struct helper *helper)
 		if (part->us > 0)
 			part->us *= helper->taken[part->yields] /
 				    helper->offered[part->yields];
+	}
+}
+
+/* A remote helper knows that it waits for an answer, and its parent to what. */
+static void name_late_answers(struct tr2_parts *parts, struct helper *helper)
+{
+	for (size_t i = helper->first_part; i < helper->end_part; i++) {
+		if (parts->items[i].activity != TR2_ROLE(SERVER_FIRST) &&
+		    parts->items[i].activity != TR2_ROLE(REQUESTS) &&
+		    parts->items[i].activity != TR2_ROLE(SERVER))
+			continue;
+		for (size_t j = 0; j < ARRAY_SIZE(late_phases); j++) {
+			double us = take(&parts->items[i].us, &helper->late[j]);
+
+			tr2_parts_add(parts, (struct tr2_account_part){
+						     .activity = late_phases[j],
+						     .process = helper->node->process,
+						     .us = us,
+					     });
+		}
 	}
 }
 
@@ -406,6 +441,7 @@ void tr2_parts_add_process(struct tr2_parts *parts, const struct tr2_node *proce
 	for (size_t i = 0; i < f.nr_helpers; i++) {
 		serve(&f, &f.helpers[i], 1);
 		scale_to_taken(parts, &f.helpers[i]);
+		name_late_answers(parts, &f.helpers[i]);
 	}
 
 	for (size_t i = 0; i < f.nr_slots; i++) {

@@ -181,6 +181,7 @@ static void release_largest(struct tr2_largest *largest)
 {
 	free(largest->sid);
 	free(largest->command);
+	free(largest->error);
 	release_caller(&largest->caller);
 	free(largest->region);
 	free(largest->process);
@@ -192,6 +193,22 @@ static void release_largest(struct tr2_largest *largest)
 static bool has_only_status(const struct tr2_process *process)
 {
 	return process->end == TR2_END_RUNNING || process->end == TR2_END_DEAD;
+}
+
+/* Its root may have said nothing, and left that to the process that failed. */
+static const char *last_error(const struct tr2_command *command)
+{
+	const struct tr2_node *root = &command->root->node;
+	const struct tr2_error *last = NULL;
+
+	if (command->outcome != TR2_OUTCOME_ERROR)
+		return NULL;
+	for (const struct tr2_node *node = root; node;
+	     node = tr2_node_next(node, root))
+		for (const struct tr2_error *e = node->errors; e; e = e->next)
+			if (!last || e->time_us >= last->time_us)
+				last = e;
+	return last ? last->message : NULL;
 }
 
 static void find_largest(struct tr2_largest *largest,
@@ -217,6 +234,7 @@ static void find_largest(struct tr2_largest *largest,
 		.command = xstrdup(root->name),
 		.caller = caller_of(command),
 		.busy_us = command->busy_us,
+		.error = xstrdup_or_null(last_error(command)),
 		.region = xstrdup(most->name),
 		.process = xstrdup(most->process->node.name),
 		.region_us = most->kind == TR2_NODE_PROCESS ? most->self_us :

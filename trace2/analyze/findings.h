@@ -48,6 +48,9 @@ struct tr2_largest {
 	struct tr2_caller caller;
 	int64_t busy_us;
 
+	/* What it said last, if it died of an error; or NULL. */
+	char *error;
+
 	/* The node with the most self time, and the process that it is in. */
 	char *region, *process;
 	int64_t region_us;

@@ -73,8 +73,10 @@ static void add_subjects(struct tr2_ledger_entry *entry,
 	if (!part->call)
 		return;
 	for (const struct tr2_subject *s = part->call->subjects; s; s = s->next)
-		tr2_tally_add(&entry->subjects, s->text,
-			      part->us * s->samples / part->call->samples);
+		/* That it was the top of the tree is no news. */
+		if (strcmp(s->text, "./"))
+			tr2_tally_add(&entry->subjects, s->text,
+				      part->us * s->samples / part->call->samples);
 }
 
 static void add_part(const struct tr2_account_part *part, void *ledgers)
@@ -86,6 +88,7 @@ static void add_part(const struct tr2_account_part *part, void *ledgers)
 		return;
 	entry = entry_for(ledgers, part->activity);
 	entry->processes = tr2_sum(entry->processes, part->processes);
+	entry->failures = tr2_sum(entry->failures, part->failures);
 	if (part->us <= 0)
 		return;
 

@@ -13,7 +13,7 @@
 struct tr2_ledger_entry {
 	const struct tr2_activity *activity;
 	int64_t us, cpu_us;
-	int64_t processes; /* that were started for it */
+	int64_t processes, failures; /* of the children that were started for it */
 
 	/* Each is sorted once the ledger is finished. */
 	struct tr2_tally names, repos; /* of the processes */

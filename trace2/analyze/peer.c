@@ -3,6 +3,9 @@
 #include "trace2/analyze/cause.h"
 #include "trace2/analyze/peer.h"
 
+/* The smart protocol needs fewer, unless it has long to negotiate. */
+#define MANY_REQUESTS 20
+
 /* Each stands for the regions whose names begin with it. */
 static const struct phase_of_region {
 	const char *region;
@@ -120,11 +123,14 @@ int64_t tr2_peer_http(const struct tr2_node *process,
 	};
 	const struct tr2_datum *proxy = tr2_cause_datum(process, "http/proxy");
 	bool has_proxy = proxy && proxy->text && !strcmp(proxy->text, "yes");
+	bool are_many = tr2_cause_number(process, "http/requests") >= MANY_REQUESTS;
 	int64_t total = 0;
 
 	for (size_t i = 0; i < TR2_PEER_HTTP_NR; i++) {
 		enum tr2_role role = data[i].role;
 
+		if (role == TR2_ROLE_SERVER_FIRST && are_many)
+			role = TR2_ROLE_REQUESTS;
 		phases[i] = (struct tr2_peer_http){
 			.activity = has_proxy && data[i].before_answer ?
 					    TR2_ROLE(PROXY) :

@@ -2,6 +2,7 @@
 #include "gettext.h"
 #include "json-writer.h"
 #include "trace2/analyze/activities/activities.h"
+#include "trace2/analyze/setting.h"
 #include "trace2/analyze/subjects.h"
 #include "trace2/export/jw.h"
 #include "trace2/view/account.h"
@@ -77,10 +78,19 @@ static void add_advice(struct strbuf *out, const struct tr2_ledger_entry *entry)
 {
 	const struct tr2_activity *means = tr2_ledger_main_means(entry);
 
+	for (size_t i = 0, nr = count_settings(entry); i < nr; i++) {
+		const char *setting = entry->settings.items[i]->name;
+		const char *standard = tr2_setting_quicker_default(setting);
+
+		if (standard)
+			strbuf_addf(out, _("First try the default of %.*s, which is %s. "),
+				    (int)strcspn(setting, "="), setting, standard);
+	}
 	if (entry->activity->advice)
-		strbuf_addstr(out, _(entry->activity->advice));
+		strbuf_addf(out, "%s ", _(entry->activity->advice));
 	if (means && means->advice)
-		strbuf_addf(out, "%s%s", out->len ? " " : "", _(means->advice));
+		strbuf_addstr(out, _(means->advice));
+	strbuf_rtrim(out);
 }
 
 static void subjects_json(struct json_writer *jw, const struct tr2_ledger_entry *entry)
@@ -128,6 +138,8 @@ static void entry_json(struct json_writer *jw, const struct tr2_ledger_entry *en
 		jw_object_string(jw, "process", entry->names.items[0]->name);
 	if (entry->processes)
 		jw_object_intmax(jw, "processes", entry->processes);
+	if (entry->failures)
+		jw_object_intmax(jw, "failed", entry->failures);
 	tr2_jw_string(jw, "repo", main_name(&entry->repos, entry));
 	if (means)
 		jw_object_string(jw, "means", means->name);
@@ -217,6 +229,9 @@ static void add_whereabouts(struct strbuf *out, const struct tr2_ledger_entry *e
 	if (entry->processes > 1)
 		strbuf_addf(&line, _("%s%" PRId64 " processes"),
 			    line.len ? ", " : INDENT, entry->processes);
+	if (entry->failures && entry->activity != TR2_ROLE(START_UP))
+		strbuf_addf(&line, _("%s%" PRId64 " failed"),
+			    line.len ? ", " : INDENT, entry->failures);
 	end_line(out, &line);
 	tr2_subjects_release(&subjects);
 }
@@ -296,10 +311,11 @@ static void entry_text(struct strbuf *out, const struct tr2_ledger_entry *entry,
 			findings->commands == 1 ? findings->largest.command : NULL);
 	add_settings(out, entry);
 
-	/* A cure that was measured goes before advice. */
+	/* The finding for a wait says all that the advice would. */
 	explained_us = point_to_findings(out, entry, findings, nr_findings);
 	if (share >= ADVISED_SHARE && entry->us >= ADVISED_US &&
-	    2 * explained_us < entry->us)
+	    (entry->activity->kind == TR2_ACTIVITY_WORK ||
+	     2 * explained_us < entry->us))
 		add_advice_as_comment(out, entry);
 }
 

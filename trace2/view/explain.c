@@ -37,6 +37,7 @@ static void largest_json(struct json_writer *jw,
 	caller_json(jw, &largest->caller, NULL);
 	jw_object_string(jw, "command", largest->command);
 	jw_object_intmax(jw, "busy_us", largest->busy_us);
+	tr2_jw_string(jw, "error", largest->error);
 	jw_object_string(jw, "process", largest->process);
 	jw_object_string(jw, "region", largest->region);
 	jw_object_intmax(jw, "region_us", largest->region_us);
@@ -349,6 +350,10 @@ static bool explain_text(struct strbuf *out, const struct tr2_explanation *expla
 
 	for (; nr_fatal < nr && findings->items[nr_fatal]->fatal; nr_fatal++) {
 		finding_text(&above, findings->items[nr_fatal], findings);
+		strbuf_addch(&above, '\n');
+	}
+	if (!nr_fatal && findings->commands == 1 && findings->largest.error) {
+		tr2_traced_add_known(&above, _("It failed: "), findings->largest.error);
 		strbuf_addch(&above, '\n');
 	}
 	busy_text(&above, explanation);

@@ -10,7 +10,7 @@ const struct tr2_activity tr2_activities_of_diffs[] = {
 		.name = "compare-trees",
 		.title = N_("comparing trees"),
 		.rank = TR2_RANK_GENERAL,
-		.functions = TR2_LIST("log_tree_diff"),
+		.functions = TR2_LIST("log_tree_diff", "log_tree_commit"),
 		.regions = TR2_LIST("diff-tree/", "diff/compare"),
 		.commands = TR2_LIST("diff-tree", "diff"),
 		.causes = TR2_LIST("no-bloom-filters", "many-packs",
@@ -68,22 +68,23 @@ const struct tr2_activity tr2_activities_of_diffs[] = {
 		.title = N_("comparing the contents of files"),
 		.rank = TR2_RANK_GENERAL,
 		.functions = TR2_LIST("builtin_diff", "diff_flush_patch",
-			"diff_flush", "diffcore_skip_stat_unmatch"),
+			"diff_flush", "diffcore_skip_stat_unmatch",
+			"diff_filespec_check_stat_unmatch"),
 		.regions = TR2_LIST("diff/output"),
 		.settings = TR2_LIST("diff.algorithm", "diff.context",
-			"diff.indentHeuristic", "core.bigFileThreshold",
-			"diff.*.xfuncname"),
+			"diff.indentHeuristic", "diff.colorMoved",
+			"core.bigFileThreshold", "diff.*.xfuncname"),
 		.advice = N_(
 			"Mark large generated files -diff in .gitattributes, "
 			"or leave them out with -- ':!<path>'. Try another "
-			"diff.algorithm, without --minimal, or --name-status "
-			"if names will do."),
+			"diff.algorithm, leave out --minimal and "
+			"--color-moved, or use --name-status."),
 	},
 	{
 		.name = "count-changes",
 		.title = N_("counting changed lines"),
 		.functions = TR2_LIST("builtin_diffstat", "show_dirstat",
-			"compute_diffstat"),
+			"gather_dirstat", "compute_diffstat"),
 		.settings = TR2_LIST("diff.algorithm", "core.bigFileThreshold",
 			"merge.stat"),
 		.advice = N_(
@@ -94,7 +95,7 @@ const struct tr2_activity tr2_activities_of_diffs[] = {
 	{
 		.name = "diff-words",
 		.title = N_("comparing words"),
-		.functions = TR2_LIST("diff_words_show"),
+		.functions = TR2_LIST("diff_words_show", "diff_words_flush"),
 		.settings = TR2_LIST("diff.wordRegex"),
 		.advice = N_(
 			"Leave out --word-diff, or simplify its regular "
@@ -104,7 +105,9 @@ const struct tr2_activity tr2_activities_of_diffs[] = {
 		.name = "find-moved-lines",
 		.title = N_("looking for moved lines to color"),
 		.functions = TR2_LIST("mark_color_as_moved",
-			"add_lines_to_move_detection"),
+			"add_lines_to_move_detection",
+			"interned_diff_symbol_cmp", "xdiff_hash_string",
+			"adjust_last_block"),
 		.settings = TR2_LIST("diff.colorMoved", "diff.colorMovedWS"),
 		.advice = N_(
 			"Try --no-color-moved, or diff.colorMoved=no."),
@@ -112,7 +115,8 @@ const struct tr2_activity tr2_activities_of_diffs[] = {
 	{
 		.name = "diff-binaries",
 		.title = N_("encoding binary patches"),
-		.functions = TR2_LIST("emit_binary_diff"),
+		.functions = TR2_LIST("emit_binary_diff",
+			"emit_binary_diff_body"),
 		.advice = N_(
 			"Leave out --binary, or give format-patch "
 			"--no-binary; the patch then lacks those files."),
@@ -132,7 +136,8 @@ const struct tr2_activity tr2_activities_of_diffs[] = {
 		.title = N_("applying patches"),
 		.rank = TR2_RANK_GENERAL,
 		.functions = TR2_LIST("apply_all_patches", "apply_fragments",
-			"find_pos", "parse_chunk", "mailinfo", "split_mail"),
+			"find_pos", "parse_chunk", "mailinfo", "split_mail",
+			"split_mail_mbox"),
 		.commands = TR2_LIST("apply"),
 		.settings = TR2_LIST("apply.whitespace",
 			"apply.ignoreWhitespace"),
@@ -173,7 +178,7 @@ const struct tr2_activity tr2_activities_of_diffs[] = {
 		.title = N_("searching files for text"),
 		.rank = TR2_RANK_GENERAL,
 		.functions = TR2_LIST("grep_source", "grep_cache", "grep_tree",
-			"grep_directory", "grep_oid"),
+			"grep_directory", "grep_file", "grep_oid"),
 		.regions = TR2_LIST("grep/search"),
 		.settings = TR2_LIST("grep.threads", "grep.patternType"),
 		.advice = N_(

@@ -57,6 +57,7 @@ const struct tr2_activity tr2_activities_of_history[] = {
 		.rank = TR2_RANK_GENERAL,
 		.functions = TR2_LIST("sort_in_topological_order",
 			"init_topo_walk", "expand_topo_walk",
+			"compute_indegrees_to_depth",
 			"?commit_list_insert_by_date",
 			"commit_list_sort_by_date"),
 		.settings = TR2_LIST("core.commitGraph",
@@ -86,7 +87,8 @@ const struct tr2_activity tr2_activities_of_history[] = {
 		.name = "follow-paths",
 		.title = N_("following paths through history"),
 		.functions = TR2_LIST("try_to_simplify_commit",
-			"rev_compare_tree", "simplify_merges"),
+			"rev_compare_tree", "simplify_merges",
+			"compact_treesame"),
 		.regions = TR2_LIST("last-modified/walk"),
 		.settings = TR2_LIST("core.commitGraph",
 			"commitGraph.readChangedPaths"),
@@ -121,7 +123,8 @@ const struct tr2_activity tr2_activities_of_history[] = {
 	{
 		.name = "search-messages",
 		.title = N_("searching commit messages"),
-		.functions = TR2_LIST("commit_match", "get_oid_oneline"),
+		.functions = TR2_LIST("commit_match", "grep_buffer",
+			"get_oid_oneline"),
 		.settings = TR2_LIST("grep.patternType", "log.mailmap"),
 		.advice = N_(
 			"--grep, --author and :/text read every commit. "
@@ -163,7 +166,7 @@ const struct tr2_activity tr2_activities_of_history[] = {
 		.name = "name-commits",
 		.title = N_("naming commits after tags"),
 		.functions = TR2_LIST("describe_commit", "describe_blob",
-			"name_tips"),
+			"name_tips", "create_or_update_name"),
 		.regions = TR2_LIST("describe/read-refs", "name-rev/"),
 		.settings = TR2_LIST("core.commitGraph"),
 		.causes = TR2_LIST("no-commit-graph", "loose-refs",
@@ -191,7 +194,7 @@ const struct tr2_activity tr2_activities_of_history[] = {
 		.name = "blame-copies",
 		.title = N_("looking for moved and copied lines"),
 		.functions = TR2_LIST("find_copy_in_parent",
-			"find_move_in_parent"),
+			"find_copy_in_blob", "find_move_in_parent"),
 		.advice = N_(
 			"Each further -C has blame search more files. Use "
 			"fewer, or leave out -C and -M."),
@@ -201,7 +204,7 @@ const struct tr2_activity tr2_activities_of_history[] = {
 		.title = N_("looking for equal patches"),
 		.functions = TR2_LIST("cherry_pick_list", "commit_patch_id",
 			"add_commit_patch_id", "patch_id_iter_first",
-			"get_one_patchid"),
+			"get_one_patchid", "flush_one_hunk", "cmd_patch_id"),
 		.regions = TR2_LIST("cherry/"),
 		.advice = N_(
 			"Git hashes the patch of each commit on both sides. "

@@ -44,7 +44,8 @@ const struct tr2_activity tr2_activities_of_refs[] = {
 	{
 		.name = "load-packed-refs",
 		.title = N_("loading packed-refs"),
-		.functions = TR2_LIST("create_snapshot", "sort_snapshot"),
+		.functions = TR2_LIST("create_snapshot", "get_snapshot",
+			"sort_snapshot"),
 		.causes = TR2_LIST("packed-refs", "many-refs"),
 		.advice = N_(
 			"A file that does not say it is sorted is read whole "
@@ -53,7 +54,9 @@ const struct tr2_activity tr2_activities_of_refs[] = {
 	{
 		.name = "rewrite-packed-refs",
 		.title = N_("rewriting packed-refs"),
-		.functions = TR2_LIST("write_with_updates"),
+		.functions = TR2_LIST("write_with_updates",
+			"packed_transaction_prepare",
+			"packed_transaction_finish"),
 		.advice = N_(
 			"Each deletion of a packed ref rewrites the whole "
 			"file. Delete many in one update-ref --stdin, or move "
@@ -137,8 +140,8 @@ const struct tr2_activity tr2_activities_of_refs[] = {
 		.title = N_("working out what both sides have"),
 		.rank = TR2_RANK_GENERAL,
 		.functions = TR2_LIST("mark_complete_and_common_ref",
-			"everything_local", "find_common", "add_haves",
-			"get_common_commits", "ok_to_give_up"),
+			"everything_local", "find_common", "fetch_pack",
+			"add_haves", "get_common_commits", "ok_to_give_up"),
 		.regions = TR2_LIST("fetch-pack/", "negotiation_v0_v1/",
 			"negotiation_v2/", "negotiate_using_fetch/",
 			"upload-pack/negotiate", "upload-pack/read-request",
@@ -158,8 +161,9 @@ const struct tr2_activity tr2_activities_of_refs[] = {
 		.rank = TR2_RANK_GENERAL,
 		.functions = TR2_LIST("ref_transaction_commit",
 			"ref_transaction_prepare", "ref_transaction_update",
-			"store_updated_refs", "refs_verify_refnames_available",
-			"refs_delete_refs", "write_remote_refs"),
+			"store_updated_refs", "s_update_ref",
+			"refs_verify_refnames_available", "refs_delete_refs",
+			"write_remote_refs"),
 		.regions = TR2_LIST("update-ref/", "fetch/update-refs",
 			"fetch/consume_refs", "receive-pack/update-refs"),
 		.commands = TR2_LIST("update-ref"),

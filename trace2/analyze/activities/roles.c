@@ -186,6 +186,16 @@ const struct tr2_activity tr2_activities_of_roles[TR2_ROLE_NR + 1] = {
 			"and perhaps maintenance. Trace Git there, and look "
 			"at pre-receive and post-receive."),
 	},
+	[TR2_ROLE_REQUESTS] = {
+		.name = "many-requests",
+		.title = N_("waiting for the answers to many requests"),
+		.kind = TR2_ACTIVITY_WAIT,
+		.settings = TR2_LIST("http.maxRequests"),
+		.advice = N_(
+			"With the dumb HTTP protocol, each loose object takes "
+			"a request. Serve the repository with git "
+			"http-backend, or repack it there."),
+	},
 	[TR2_ROLE_RETRY] = {
 		.name = "retry-wait",
 		.title = N_("waiting to try a request again"),

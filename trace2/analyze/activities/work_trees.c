@@ -193,9 +193,12 @@ const struct tr2_activity tr2_activities_of_work_trees[] = {
 	{
 		.name = "convert-files",
 		.title = N_("converting line endings and encodings"),
-		.functions = TR2_LIST("crlf_to_git", "crlf_to_worktree",
-			"encode_to_git", "encode_to_worktree", "ident_to_git",
-			"ident_to_worktree", "gather_stats"),
+		.rank = TR2_RANK_GENERAL,
+		.functions = TR2_LIST("convert_to_git",
+			"convert_to_working_tree_ca_internal", "crlf_to_git",
+			"crlf_to_worktree", "will_convert_lf_to_crlf",
+			"count_ident", "encode_to_git", "encode_to_worktree",
+			"ident_to_git", "ident_to_worktree", "gather_stats"),
 		.settings = TR2_LIST("core.autocrlf", "core.eol",
 			"core.safecrlf"),
 		.advice = N_(
@@ -247,8 +250,8 @@ const struct tr2_activity tr2_activities_of_work_trees[] = {
 	{
 		.name = "match-sparse-patterns",
 		.title = N_("applying the sparse checkout"),
-		.functions = TR2_LIST("clear_ce_flags",
-			"path_in_sparse_checkout",
+		.functions = TR2_LIST("clear_ce_flags", "clear_ce_flags_1",
+			"mark_new_skip_worktree", "path_in_sparse_checkout",
 			"path_in_cone_mode_sparse_checkout", "update_sparsity",
 			"clear_skip_worktree_from_present_files",
 			"convert_to_sparse"),
