@@ -96,7 +96,7 @@ test_expect_success 'a path that cannot be pasted is left to the reader' '
 	do
 		loose 1 "$path" 200000 100000 >odd &&
 		git trace2 explain odd >out &&
-		test_line_count = 10 out &&
+		test_line_count = 15 out &&
 		test_grep -F "git -C \"\${REPO:?}\" pack-refs" out &&
 		tr -d "\\033" <out >clean &&
 		test_cmp out clean || return 1

@@ -83,14 +83,19 @@ test_expect_success 'samples say why, how, on what and under which settings' '
 	test_grep "^ 90% .* searching diffs for text, mostly inflating$" out &&
 	test_grep "^    on big.json (78%)$" out &&
 	test_grep "^    with core.deltaBaseCacheLimit=1m$" out &&
-	test_grep "^    # -S and -G read" out &&
+	test_grep "^    # First try the default of core.deltaBase.* 96m. -S and" out &&
 	test_grep ! "^      " out
 '
 
 test_expect_success 'what has no name is called other' '
 	record 1 frobnicate 0 1000 "" "\"waits\":[]" >dark &&
-	test_account dark <<-\EOF
+	test_account dark <<-\EOF &&
 	other 1000
+	EOF
+	record 1 frobnicate 0 1000 \"a\" "\"live\":1,
+		\"nodes\":[[\"r\",0,0,1000ms,1000ms,0,\"new\"]]" >dark &&
+	test_account dark <<-\EOF
+	other 1000 a/new
 	EOF
 '
 

@@ -52,6 +52,9 @@ git trace2 record -o repack.json -- git -C server.git repack -adfq
 git trace2 flamegraph -o flamegraph.svg clone.json push.json repack.json
 (cd "$top" && contrib/demo/profile.sh)
 
+echo
+run git trace2 explain profile.json
+
 # A repository with many branches, which nobody maintains.
 cp -R sample.git slow.git
 git -C slow.git rev-list main |
@@ -61,8 +64,8 @@ git -C slow.git tag fix main~5
 git -C slow.git pack-refs --all
 
 ask () {
-	echo "\$ git trace2 record -o $1 -- git -C slow.git for-each-ref --contains fix >/dev/null"
-	git trace2 record -o "$1" -- git -C slow.git for-each-ref --contains fix >/dev/null
+	echo "\$ git trace2 record --profile -o $1 -- git -C slow.git for-each-ref --contains fix >/dev/null"
+	git trace2 record --profile -o "$1" -- git -C slow.git for-each-ref --contains fix >/dev/null
 }
 
 echo

@@ -40,9 +40,10 @@ void test_trace2_subject__cleanup(void)
 	tr2_subject_hooks = old_hooks;
 }
 
-static void tick(unsigned int periods)
+static void tick(unsigned int times)
 {
-	tr2_subjects_sample(&stack, 0, periods);
+	while (times--)
+		tr2_subjects_sample(&stack, 0, 1);
 }
 
 /* Compare the rows of the ticks so far, and forget them. */
@@ -61,12 +62,12 @@ static void check_rows(const char *rows)
 	free(expect);
 }
 
-static void work_on(const char *path, unsigned int periods)
+static void work_on(const char *path, unsigned int ticks)
 {
 	TRACE2_SUBJECT(subject);
 
 	trace2_subject_path(&subject, path);
-	tick(periods);
+	tick(ticks);
 }
 
 void test_trace2_subject__outer_one_comes_back(void)
@@ -160,6 +161,16 @@ void test_trace2_subject__shares_survive_thinning(void)
 		work_on("first", 1);
 	work_on("second", 1024);
 	check_rows("[7,\"path\",\"first\",3072],[7,\"path\",\"second\",1024]");
+}
+
+void test_trace2_subject__a_late_tick_counts_like_the_others(void)
+{
+	TRACE2_SUBJECT(subject);
+
+	work_on("often", 3);
+	trace2_subject_path(&subject, "once");
+	tr2_subjects_sample(&stack, 0, 17);
+	check_rows("[7,\"path\",\"often\",15],[7,\"path\",\"once\",5]");
 }
 
 void test_trace2_subject__new_objects_get_their_id_later(void)

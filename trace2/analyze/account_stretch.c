@@ -110,6 +110,8 @@ static void add_unsampled(struct tr2_parts *parts,
 				     });
 		part.us *= 1 - share;
 		part.cpu_us *= 1 - share;
+	} else if (!part.activity) {
+		part.subject = node->name;
 	}
 	tr2_parts_add(parts, part);
 }

@@ -234,6 +234,8 @@ static void find_largest(struct tr2_largest *largest,
 		.command = xstrdup(root->name),
 		.caller = caller_of(command),
 		.busy_us = command->busy_us,
+		.has_no_end = command->root->end == TR2_END_UNKNOWN ||
+			      command->root->end == TR2_END_RUNNING,
 		.error = xstrdup_or_null(last_error(command)),
 		.region = xstrdup(most->name),
 		.process = xstrdup(most->process->node.name),

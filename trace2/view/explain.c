@@ -272,6 +272,9 @@ static void busy_text(struct strbuf *out, const struct tr2_explanation *explanat
 		tr2_units_add_duration(out, 0, findings->slow_us);
 		strbuf_addstr(out, ".\n");
 	}
+	if (findings->commands == 1 && findings->largest.has_no_end)
+		strbuf_addstr(out, _("Its end is not in the input, so it may have "
+				     "taken longer.\n"));
 	tr2_account_person_text(out, &explanation->slow);
 	if (findings->commands == 1)
 		caller_text(out, 0, &findings->largest.caller);
@@ -311,10 +314,21 @@ static void accounts_text(struct strbuf *out, const struct tr2_explanation *expl
 	strbuf_release(&quick);
 }
 
+/* Whether a fifth of the time or more has no name. */
+static bool is_dark(const struct tr2_ledger *ledger)
+{
+	for (size_t i = 0; i < ledger->nr; i++)
+		if (ledger->entries[i].activity == &tr2_activity_other)
+			return ledger->entries[i].us >= ledger->busy_us / 5;
+	return false;
+}
+
 /* What follows the account. The findings before `first` stand above it. */
-static void findings_text(struct strbuf *out, const struct tr2_findings *findings,
+static void findings_text(struct strbuf *out, const struct tr2_explanation *explanation,
 			  size_t first, size_t nr)
 {
+	const struct tr2_findings *findings = &explanation->findings;
+
 	for (size_t i = first; i < nr; i++) {
 		strbuf_addch(out, '\n');
 		finding_text(out, findings->items[i], findings);
@@ -322,8 +336,10 @@ static void findings_text(struct strbuf *out, const struct tr2_findings *finding
 	if (nr < findings->nr)
 		strbuf_addf(out, _("\nSmaller findings, for a larger -n: %" PRIuMAX "\n"),
 			    (uintmax_t)(findings->nr - nr));
-	if (!findings->nr) {
-		strbuf_addstr(out, _("\nNo known cause was found. The largest parts:\n"));
+	if (!findings->nr || (findings->commands == 1 && is_dark(&explanation->slow))) {
+		strbuf_addstr(out, findings->nr ?
+					   _("\nThe largest parts:\n") :
+					   _("\nNo known cause was found. The largest parts:\n"));
 		largest_text(out, &findings->largest);
 		if (findings->commands > 1)
 			caller_text(out, INDENT, &findings->largest.caller);
@@ -357,7 +373,7 @@ static bool explain_text(struct strbuf *out, const struct tr2_explanation *expla
 		strbuf_addch(&above, '\n');
 	}
 	busy_text(&above, explanation);
-	findings_text(&below, findings, nr_fatal, nr);
+	findings_text(&below, explanation, nr_fatal, nr);
 	lines = tr2_account_count_lines(&above) + tr2_account_count_lines(&below);
 	fits = lines + MIN_ACCOUNT_LINES <= MAX_LINES;
 
