@@ -6,8 +6,8 @@
 #include "trace2/analyze/causes/causes.h"
 #include "trace2/analyze/subjects.h"
 
-#define for_each_row(row)                                                      \
-	for (size_t table = 0; tr2_activity_tables[table]; table++)            \
+#define for_each_row(row)                                                           \
+	for (size_t table = 0; tr2_activity_tables[table]; table++)                 \
 		for (const struct tr2_activity *(row) = tr2_activity_tables[table]; \
 		     (row)->name; (row)++)
 
@@ -16,7 +16,8 @@ void test_trace2_activity__names_are_plain_and_differ(void)
 	struct strset names = STRSET_INIT;
 
 	strset_add(&names, tr2_activity_other.name);
-	for_each_row(row) {
+	for_each_row(row)
+	{
 		cl_assert_(strset_add(&names, row->name), row->name);
 		cl_assert_(!row->name[strspn(row->name, "abcdefghijklmnopqrstuvwxyz-")],
 			   row->name);
@@ -42,9 +43,8 @@ static bool is_cause(const char *name)
 
 void test_trace2_activity__causes_exist(void)
 {
-	for_each_row(row)
-		for (const char *const *cause = row->causes; cause && *cause; cause++)
-			cl_assert_(is_cause(*cause), *cause);
+	for_each_row(row) for (const char *const *cause = row->causes; cause && *cause; cause++)
+		cl_assert_(is_cause(*cause), *cause);
 }
 
 static void check_stack(const char *const *stack, const char *why, const char *how)

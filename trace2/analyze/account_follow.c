@@ -40,15 +40,17 @@ struct helper {
 	double late[ARRAY_SIZE(late_phases)];
 };
 
+struct slot {
+	struct tr2_stretch stretch;
+	size_t parent;
+	double overlap; /* with the helper that is being served */
+};
+
 struct follower {
 	struct tr2_parts *parts;
 
 	/* Those of the main thread, each after the one around it. */
-	struct slot {
-		struct tr2_stretch stretch;
-		size_t parent;
-		double overlap; /* with the helper that is being served */
-	} *slots;
+	struct slot *slots;
 	size_t nr_slots, slots_alloc;
 
 	struct helper *helpers;

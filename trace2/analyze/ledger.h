@@ -10,6 +10,11 @@
  * Zero it to start.
  */
 
+struct tr2_ledger_means {
+	const struct tr2_activity *activity;
+	double us;
+};
+
 struct tr2_ledger_entry {
 	const struct tr2_activity *activity;
 	int64_t us, cpu_us;
@@ -20,10 +25,7 @@ struct tr2_ledger_entry {
 	struct tr2_tally settings; /* like "diff.renameLimit=0" */
 	struct tr2_tally subjects;
 
-	struct tr2_ledger_means {
-		const struct tr2_activity *activity;
-		double us;
-	} *means;
+	struct tr2_ledger_means *means;
 	size_t nr_means, means_alloc;
 };
 

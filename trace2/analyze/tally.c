@@ -48,7 +48,7 @@ void tr2_tally_add(struct tr2_tally *tally, const char *name, double us)
 			tr2_tally_sort(tally);
 			keep_first(tally, TR2_TALLY_MAX / 2);
 		}
-		FLEX_ALLOC_STR(item, name, name);
+		FLEXPTR_ALLOC_STR(item, name, name);
 		strmap_put(&tally->map, item->name, item);
 		ALLOC_GROW(tally->items, tally->nr + 1, tally->alloc);
 		tally->items[tally->nr++] = item;

@@ -12,11 +12,13 @@
 #define TR2_TALLY_MAX	   256
 #define TR2_TALLY_MAX_NAME 512
 
+struct tr2_tally_item {
+	double us;
+	char *name;
+};
+
 struct tr2_tally {
-	struct tr2_tally_item {
-		double us;
-		char name[FLEX_ARRAY];
-	} **items; /* heaviest first, once sorted */
+	struct tr2_tally_item **items; /* heaviest first, once sorted */
 	size_t nr, alloc;
 	double total_us; /* with what was forgotten */
 
