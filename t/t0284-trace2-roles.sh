@@ -107,7 +107,7 @@ test_expect_success 'class: exec' '
 # test_entered <category> <label> <count>
 test_entered () {
 	grep "\"region_enter\".*\"$1\",\"label\":\"$2\"" trace >entered
-	test_line_count = "$3" entered
+	test_line_count -eq "$3" entered
 }
 
 for version in 0 2
