@@ -185,6 +185,14 @@ slow-fsync        slow-fsync
 cpu-contention    cpu-contention
 cpu-quota         cpu-quota
 cold-cache        cpu-contention cold-cache
+no-pack-reuse     no-pack-reuse
+no-reverse-index  no-reverse-index
+packed-refs       packed-refs
+out-of-memory     out-of-memory delta-search cpu-contention
+limit-reached     limit-reached
+killed            killed
+crashed           crashed cpu-contention no-bitmap
+lock-held         lock-held lock-wait
 fine-messages     cpu-contention
 fine-maintenance  cpu-contention
 fine-push
@@ -274,6 +282,175 @@ test_expect_success 'no-bitmap' '
 	cp -R "$repo" kept.git
 '
 
+# The time of a small repository is too short for a finding. So make the record of
+# the last process that was traced a thousand times as long.
+magnify () {
+	tail -n 1 tree | jq -c 'def more: . * 1000 + 1000;
+		del(.waits, .timers) | .t[2] |= more |
+		(.nodes[]? | .[2, 3, 4]) |= . * 1000 |
+		(.nodes[]?[-1] | objects | (.min, .max, .end) | numbers) |= . * 1000 |
+		.t[2] as $all |
+		.facts |= with_entries(if .key | endswith("_us") then .value = $all else . end)' >record
+}
+
+pack_main () {
+	echo main | in_repo pack-objects --revs --stdout --delta-base-offset
+}
+
+disk_size () {
+	echo main | in_repo cat-file --batch-check="%(objectsize:disk)"
+}
+
+set_config () {
+	git -C "$repo" config "$@"
+}
+
+# damage <pattern>: cut that file in the folder of objects short.
+damage () {
+	file=$(find "$repo/objects" -name "$1") &&
+	test_path_is_file "$file" &&
+	rm -f "$file" &&
+	echo damaged >"$file"
+}
+
+replace_root () {
+	git -C "$repo" replace --graft main~2998
+}
+
+graft_root () {
+	mkdir -p "$repo/info" &&
+	git -C "$repo" rev-parse main~2998 >"$repo/info/grafts"
+}
+
+# with_old_main <argument>...: run Git while main has only its first commits.
+with_old_main () {
+	tip=$(git -C "$repo" rev-parse main) &&
+	git -C "$repo" update-ref refs/heads/main main~2900 &&
+	git -C "$repo" "$@" &&
+	git -C "$repo" update-ref refs/heads/main "$tip"
+}
+
+stale_bitmap () {
+	copy_repo plain.git &&
+	with_old_main repack -a -d -b --cruft
+}
+
+stale_filters () {
+	copy_repo plain.git &&
+	with_old_main commit-graph write --reachable --changed-paths
+}
+
+lose_layer () {
+	git -C "$repo" commit-graph write --reachable --split=replace &&
+	rm -f "$repo"/objects/info/commit-graphs/*.graph
+}
+
+while IFS="|" read -r cause spoil command counted evidence
+do
+	test_expect_success "$cause, after $spoil" '
+		copy_repo kept.git &&
+		eval "$spoil" &&
+		$command &&
+		magnify &&
+		cured $cause $counted $command &&
+		tr -s " \n" " " <finding >flat &&
+		test_grep -F -e "$evidence" flat
+	'
+done <<\EOF
+no-bitmap|set_config pack.useBitmaps false|pack_main|objects_packed|pack.useBitmaps is off
+no-bitmap|set_config pack.usePathWalk true|pack_main|objects_packed|pack.usePathWalk rules
+no-bitmap|set_config core.multiPackIndex false|pack_main|objects_packed|core.multiPackIndex is off
+no-bitmap|damage multi-pack-index|pack_main|objects_packed|multi-pack index is damaged
+no-bitmap|damage "*.bitmap"|pack_main|objects_packed|bitmap is damaged
+no-bitmap|stale_bitmap|pack_main|objects_outside_bitmap|bitmap is out of date
+no-bitmap|stale_bitmap|walk_bitmap|objects_outside_bitmap|bitmap is out of date
+no-commit-graph|damage commit-graph|count|commits_parsed|commit-graph is damaged
+no-commit-graph|lose_layer|count|commits_parsed|commit-graph is damaged
+no-commit-graph|replace_root|count|commits_parsed|because of refs/replace/
+no-bloom-filters|replace_root|log_path|trees_compared|because of refs/replace/
+no-bloom-filters|set_config core.commitGraph false|log_path|trees_compared|core.commitGraph is off
+no-bloom-filters|set_config commitGraph.readChangedPaths false|log_path|trees_compared|readChangedPaths is off
+no-bloom-filters|set_config commitGraph.changedPathsVersion 0|blame|trees_compared|changedPathsVersion is 0
+no-bloom-filters|set_config commitGraph.changedPathsVersion 2|log_path|trees_compared|is not that of the Bloom
+no-bloom-filters|stale_filters|log_path|trees_compared|filters are out of date
+no-reverse-index|set_config pack.readReverseIndex false|disk_size|objects_sorted|readReverseIndex is off
+no-reverse-index|damage "pack-*.rev"|disk_size|objects_sorted|(.rev) is damaged
+no-reverse-index|rm -f "$repo"/objects/pack/*.rev|disk_size|objects_sorted|(.rev) is missing
+EOF
+
+test_expect_success 'grafts and a shallow history are named, and left alone' '
+	copy_repo kept.git &&
+	graft_root &&
+	count &&
+	magnify &&
+	finding no-commit-graph record &&
+	test_grep info/grafts finding &&
+	test_grep ! "git -C" finding &&
+
+	mv "$repo/info/grafts" "$repo/shallow" &&
+	count &&
+	magnify &&
+	finding no-commit-graph record &&
+	test_grep unshallow finding &&
+	test_grep ! "git -C" finding
+'
+
+test_expect_success 'an option that does without the bitmap is no finding' '
+	copy_repo kept.git &&
+	echo main | in_repo pack-objects --revs --stdout --no-use-bitmap-index &&
+	magnify &&
+	mv record tree &&
+	does_not_find no-bitmap
+'
+
+test_expect_success 'no-pack-reuse' '
+	set_config pack.allowPackReuse false &&
+	pack_main &&
+	test "$(work pack-objects/pack-reused)" = 0 &&
+	stored no-pack-reuse &&
+	cure_of no-pack-reuse record &&
+	"$SHELL_PATH" -e ./cure &&
+	pack_main &&
+	test "$(work pack-objects/pack-reused)" -gt 0
+'
+
+is_ancestor () { in_repo for-each-ref --contains side; }
+
+test_expect_success 'a graph without generation data' '
+	copy_repo plain.git &&
+	test_tick &&
+	git -C "$repo" commit-tree -m side -p main~2990 main: >side &&
+	git -C "$repo" branch side "$(cat side)" &&
+	for setting in 1 2
+	do
+		git -C "$repo" -c commitGraph.generationVersion=1 commit-graph write --reachable &&
+		set_config commitGraph.generationVersion $setting &&
+		is_ancestor &&
+		magnify &&
+		cured no-commit-graph ancestry_steps is_ancestor &&
+		cp finding finding.$setting || return 1
+	done &&
+	test_grep "generationVersion is below" finding.1 &&
+	test_grep "generation data" finding.2
+'
+
+test_expect_success REFFILES 'packed-refs that is not sorted, or is rewritten' '
+	copy_repo kept.git &&
+	test_seq -f "$(git -C "$repo" rev-parse main) refs/pull/%d/head" 30000 \
+		>"$repo/packed-refs" &&
+	in_repo rev-parse refs/pull/7/head &&
+	magnify &&
+	cure_of packed-refs record &&
+	"$SHELL_PATH" -e ./cure &&
+	in_repo rev-parse refs/pull/7/head &&
+	test "$(work packed_refs_sort_us)" = 0 &&
+
+	in_repo update-ref -d refs/pull/7/head &&
+	magnify &&
+	finding packed-refs record &&
+	test_grep "in batches" finding
+'
+
 test_expect_success 'many-packs' '
 	history 1500 5 | new_repo &&
 	git -C "$repo" commit-graph write --reachable &&
@@ -281,6 +458,22 @@ test_expect_success 'many-packs' '
 	cp -R "$repo" packs.git &&
 	stored many-packs &&
 	cured many-packs pack_misses look_up list_objects
+'
+
+abbreviate () { in_repo rev-parse --short main; }
+
+test_expect_success 'many-packs that are only opened, or whose index is off' '
+	copy_repo packs.git &&
+	git -C "$repo" multi-pack-index write &&
+	set_config core.multiPackIndex false &&
+	abbreviate &&
+	magnify &&
+	sed "s/\"pack_misses_us\":[0-9]*,//" record >opened &&
+	cure_of many-packs opened &&
+	test_grep "had 300 packs to list and open; core.multiPackIndex is off" finding &&
+	"$SHELL_PATH" -e ./cure &&
+	abbreviate &&
+	test "$(work packs_outside_midx)" = 0
 '
 
 look_up_in_fork () {
@@ -333,6 +526,94 @@ test_expect_success REFFILES 'many-refs' '
 	cured many-refs refs_packed ls_refs &&
 	stored many-refs-push &&
 	cured many-refs rev-list/tips push
+'
+
+test_expect_success REFFILES 'the refs of an alternate' '
+	git init --bare "$srv/borrower.git" &&
+	echo "$repo/objects" >"$srv/borrower.git/objects/info/alternates" &&
+	traced git receive-pack --advertise-refs "$srv/borrower.git" >out &&
+	before=$(work refs_packed) &&
+	grep -v "\"cmd\":\"receive-pack\"" tree >lister &&
+	magnify &&
+	cat lister >>record &&
+	cure_of many-refs record &&
+	test_grep "borrower.git. config core.alternateRefsPrefixes" cure &&
+	"$SHELL_PATH" -e ./cure &&
+	traced git receive-pack --advertise-refs "$srv/borrower.git" >out &&
+	test "$(work refs_packed)" -lt $((before / 2))
+'
+
+# pushed <refs>: a push in which the server listed that many, and waited for 2 s.
+pushed () {
+	tree_record "$(sid_of 1)" receive-pack 0 2100000 "\"waits\":[[0,0,0,0,0,2000000]],
+		\"data\":[[0,0,0,\"refs\",$1]]" |
+	sed "s/\"cats\":\[\"a/\"cats\":[\"receive-pack/" >tree &&
+	causes_in tree
+}
+
+test_expect_success 'a client is not blamed for the refs that it was sent' '
+	test "$(pushed 300000)" = many-refs &&
+	test "$(pushed 6000)" = slow-client
+'
+
+# second_with <facts> <waits>: a record of a second.
+second_with () {
+	tree_record "$(sid_of 1)" log 0 1000000 "\"facts\":{$1},\"waits\":[[0,$2]]" >tree
+}
+
+while read -r cause facts
+do
+	test_expect_success "$cause on a slow mount, but not on a cold disk" '
+		second_with "$facts" 0,0,0,0,0,990000 &&
+		finds $cause &&
+		test_grep "900 ms" finding &&
+		second_with "$facts" 0,0,0,0,0,0,990000 &&
+		does_not_find $cause
+	'
+done <<\EOF
+loose-refs    "refs_loose":20,"refs_loose_us":900000,"packed_refs_bytes":1000000
+loose-objects "objects_loose":90,"objects_loose_us":900000
+many-packs    "packs":20,"packs_open_us":900000
+EOF
+
+# polled <times> <time in loose refs>: listings of 20 ms.
+polled () {
+	for i in $(test_seq "$1")
+	do
+		tree_record "$(sid_of "$i")" upload-pack "$i" 20000 "\"repo\":\"/r\",
+			\"facts\":{\"refs_loose\":900,\"refs_loose_us\":$2}" || return 1
+	done >tree
+}
+
+test_expect_success 'cheap commands count if they add up' '
+	polled 30 10000 &&
+	test_json "[.slow_commands, .slow_us, (.findings[] | .cause, .commands, .cost_us)] | row" \
+		explain --json tree <<-\EOF &&
+	0 0 loose-refs 30 300000
+	EOF
+	finds loose-refs &&
+	test_grep "(50%)" finding &&
+
+	# Other work makes them a small part, but only if it is in this repository.
+	tree_record "$(sid_of 99)" log 0 5000000 "\"repo\":\"/other\"" >>tree &&
+	finds loose-refs &&
+	tree_record "$(sid_of 98)" log 0 5000000 "\"repo\":\"/r\"" >>tree &&
+	does_not_find loose-refs &&
+
+	polled 20 10000 &&
+	does_not_find loose-refs &&
+	polled 100 4000 &&
+	does_not_find loose-refs
+'
+
+test_expect_success 'so do quick clones that are all the same' '
+	for i in $(test_seq 20)
+	do
+		tree_record "$(sid_of "$i" 99)" pack-objects "$i" 25000 &&
+		tree_record "$(sid_of "$i")" upload-pack "$i" 30000 \
+			"\"facts\":{\"fingerprint\":\"1\"}" || return 1
+	done >tree &&
+	finds repeated-request
 '
 
 test_expect_success 'branches are not to be hidden' '
@@ -432,6 +713,18 @@ log -p main
 log --stat -- asset
 EOF
 
+test_expect_success 'lazy-fetch, with one fetch in each process' '
+	copy_repo partial &&
+	rm -f all &&
+	for i in 1 2 3 4 5
+	do
+		in_repo cat-file blob main~$i:asset &&
+		cat tree >>all || return 1
+	done &&
+	does_not_find lazy-fetch &&
+	finding lazy-fetch all
+'
+
 test_expect_success 'slow-hook, until it is gone' '
 	git init --bare hooked.git &&
 	test_hook --setup -C hooked.git pre-receive <<-\EOF &&
@@ -441,6 +734,7 @@ test_expect_success 'slow-hook, until it is gone' '
 	traced git push hooked.git HEAD &&
 	finds slow-hook &&
 	test_grep "receive-pack waited [0-9]\{4,\} ms for the pre-receive hook" finding &&
+	test_grep "at /.*/hooked.git/hooks/pre-receive" finding &&
 	rm hooked.git/hooks/pre-receive &&
 	traced git push hooked.git HEAD:refs/heads/other &&
 	does_not_find slow-hook
@@ -473,6 +767,97 @@ test_expect_success REFFILES 'lock-wait, also from an event log' '
 	rm .git/refs/heads/held.lock &&
 	traced git -c core.filesRefLockTimeout=500 update-ref refs/heads/held HEAD &&
 	does_not_find lock-wait
+'
+
+test_expect_success 'lock-held, with its age' '
+	test_when_finished "rm -f .git/index.lock" &&
+	>.git/index.lock &&
+	test-tool chmtime -10800 .git/index.lock &&
+	test_expect_code 128 traced git add one.t &&
+	finds lock-held &&
+	tr -s " \n" " " <finding >flat &&
+	test_grep -F "$(pwd -P)/.git/index; its index.lock was 3 hours old" flat &&
+	traced git status &&
+	does_not_find lock-held
+'
+
+test_expect_success 'a limit of Git, in a process of any length' '
+	test_expect_code 128 traced GIT_ALLOC_LIMIT=1k git log &&
+	finds limit-reached &&
+	test_grep GIT_ALLOC_LIMIT finding &&
+
+	git -C hooked.git config receive.maxInputSize 1 &&
+	test_commit two &&
+	test_expect_code 1 traced git push hooked.git HEAD &&
+	finds limit-reached &&
+	test_grep receive.maxInputSize finding
+'
+
+test_expect_success !MINGW 'a child that is killed or crashes, and has no record' '
+	for end in KILL:killed ABRT:crashed
+	do
+		test_hook --clobber pre-commit <<-EOF &&
+		ulimit -c 0
+		kill -${end%:*} \$\$
+		EOF
+		test_expect_code 1 traced git commit --allow-empty -m no &&
+		finds ${end#*:} &&
+		test_grep "child hook:pre-commit" finding || return 1
+	done
+'
+
+# ended <command> <members>: print the causes for a record of a millisecond.
+ended () {
+	tree_record "$(sid_of 1)" "$1" 0 1000 "$2" >tree &&
+	causes_in tree
+}
+
+while IFS="|" read -r command message cause advice
+do
+	test_expect_success "last words: $message" '
+		ended $command "\"exit\":128,\"errors\":[[0,0,\"$message\"]]" >actual &&
+		echo "$cause" >expect &&
+		test_cmp expect actual &&
+		test_grep -F -e "$advice" json
+	'
+done <<\EOF
+index-pack|Out of memory, realloc failed|out-of-memory|core.deltaBaseCacheLimit
+remote-curl|Out of memory, malloc failed (tried to allocate 9 bytes)|out-of-memory|http.postBuffer
+pack-objects|mmap failed: Cannot allocate memory|out-of-memory|core.packedGitWindowSize
+add|unable to write loose object file: No space left on device|limit-reached|a full disk
+fetch|cannot create pipe: Too many open files|limit-reached|ulimit -n
+pack-objects|unable to create thread: Resource temporarily unavailable|limit-reached|pack.threads
+remote-curl|unable to access 'x': Operation too slow. Less than 9 bytes/sec|limit-reached|time-out
+log|ambiguous argument 'Out of memory': unknown revision||"findings":[]
+upload-pack|the remote end hung up unexpectedly||"findings":[]
+EOF
+
+test_expect_success 'signals' '
+	test "$(ended log "\"signal\":24")" = limit-reached &&
+	test_grep "CPU time" json &&
+	test "$(ended log "\"signal\":6")" = crashed &&
+	for routine in 2 13 15
+	do
+		test "$(ended log "\"signal\":$routine")" = "" || return 1
+	done
+'
+
+test_expect_success 'a kill that only a status file tells of may be routine' '
+	mkdir live &&
+	tree_record "$(sid_of 1)" log 0 50000 "\"live\":1" >"live/$(sid_of 1)" &&
+	test "$(causes_in live)" = killed &&
+	for i in 2 3 4 5 6
+	do
+		tree_record "$(sid_of $i)" log 0 50000 || return 1
+	done >others &&
+	test_json ".findings | length" explain --json live others <<-\EOF &&
+	0
+	EOF
+	tree_record "$(sid_of 1)" log 0 20000000 "\"live\":1" >"live/$(sid_of 1)" &&
+	tree_record "$(sid_of 7)" log 0 90000000 >>others &&
+	test_json ".findings[].cause" explain --json live others <<-\EOF
+	killed
+	EOF
 '
 
 test_lazy_prereq STRACE '

@@ -239,7 +239,11 @@ test_expect_success 'a process that did not finish gets no made-up figures' '
 
 	mkdir live &&
 	tree_record "$(sid_of 1)" log 0 500000 "\"live\":1" >"live/$(sid_of 1)" &&
-	git trace2 explain live >out &&
+	for i in 2 3 4 5
+	do
+		tree_record "$(sid_of $i)" log 0 400000 "\"waits\":[]" || return 1
+	done >others &&
+	git trace2 explain live others >out &&
 	test_grep "no samples, which are written only at the end" out &&
 	test_grep ! -e "without facts" -e treeProfile out &&
 

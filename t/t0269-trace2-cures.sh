@@ -140,6 +140,21 @@ new_network () {
 		done
 	fi &&
 	if has graph-off; then git -C "$pool" config core.commitGraph false; fi &&
+	if has switched-off
+	then
+		for key in core.multiPackIndex pack.useBitmaps pack.allowPackReuse \
+			commitGraph.readChangedPaths
+		do
+			git -C "$pool" config $key false || return 1
+		done
+	fi &&
+	if has no-rev; then rm -f "$pool"/objects/pack/pack-*.rev; fi &&
+	if has unsorted
+	then
+		git -C "$pool" pack-refs --all &&
+		sed 1d "$pool/packed-refs" >refs &&
+		mv refs "$pool/packed-refs"
+	fi &&
 
 	for member in "$pool" "$fork"
 	do
@@ -198,6 +213,11 @@ trace_commands () {
 	trace receive receive-pack --advertise-refs . &&
 	trace blame blame main -- file &&
 	trace pack pack-objects --revs --stdout --delta-base-offset <wants &&
+	if has switched-off
+	then
+		trace reuse -c pack.useBitmaps=true -c core.multiPackIndex=true \
+			pack-objects --revs --stdout <wants
+	fi &&
 	perl "$TEST_DIRECTORY/t0269/magnify.perl" logs/*.tree
 }
 
@@ -212,7 +232,7 @@ list_cures () {
 			print cause, "advice", ":" advice
 		cause = cure = advice = ""
 	}
-	/^[a-z-]+: [0-9]/ { flush(); cause = $1; sub(/:/, "", cause) }
+	/^[a-z-]+: ([0-9]|died)/ { flush(); cause = $1; sub(/:/, "", cause) }
 	!sub(/^      /, "") { next }
 	/^git -C / { cure = cure " && { " $0 "; }" }
 	/^git -C / || sub(/^#   git -C /, "git -C ") {
@@ -306,6 +326,7 @@ bare
 bare suffix pack-bitmap graph
 bare midx split-graph
 bare suffix midx-bitmap split-graph graph-off
+bare midx-bitmap switched-off no-rev unsorted
 bare midx-chain cruft
 bare fork-bitmap
 bare suffix partial
@@ -366,6 +387,14 @@ test_expect_success 'the causes that lie outside a repository' '
 		waiting 5 upload-pack "\"waits\":[[0,0,0,0,900000]]" &&
 		waiting 6 log "\"waits\":[[0,0,0,0,0,0,0,900000]]" &&
 		waiting 7 push "\"nodes\":[[\"c\",0,0,900000,0,\"hook:pre-push\",[\"x\"],0,9,0]]" &&
+		for signal in 6 9 25
+		do
+			waiting 2$signal log "\"signal\":$signal" || return 1
+		done &&
+		waiting 8 log "\"exit\":128,\"errors\":[[0,0,\"Out of memory\"]]" &&
+		waiting 9 add "\"exit\":128,
+			\"data\":[[0,0,0,\"lock-refused\",\"index\"],[0,0,0,\"lock-age-s\",9000]]" |
+		sed "s/\"cats\":\[\"a/\"cats\":[\"wait/" &&
 		for i in 11 12 13
 		do
 			tree_record "$(sid_of $i 99)" pack-objects $i 900000 &&
@@ -389,6 +418,7 @@ test_expect_success 'so was each way of curing' '
 	for way in --geometric --keep-unreachable "-l --no-write-bitmap-index" \
 		"--write-midx --no-write-bitmap-index" --is-shallow-repository \
 		promisor info/alternates info/grafts --append --split=no-merge --split=replace \
+		"multi-pack-index verify" readChangedPaths writeReverseIndex \
 		"commit-graph verify" pack-refs uploadpack.hideRefs \
 		receive.hideRefs alternateRefsPrefixes backfill \
 		"REPO:?}\" repack"

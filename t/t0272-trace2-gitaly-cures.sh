@@ -119,7 +119,9 @@ no-bitmap        routine
 many-packs       routine
 loose-objects    routine
 loose-refs       routine
+packed-refs      routine
 delta-search     STRATEGY_EAGER
+no-reverse-index STRATEGY_EAGER
 EOF
 
 test_expect_success HMAC 'the call is signed with the token, and does not show it' '
@@ -260,10 +262,10 @@ test_expect_success 'who is slow to read depends on the command' '
 '
 
 test_expect_success 'no advice changes the config of a repository' '
-	for name in many-refs many-refs-push
+	for name in many-refs many-refs-push no-pack-reuse
 	do
 		moved $name "$project" >record &&
-		cure_of many-refs record &&
+		cure_of ${name%-push} record &&
 		test_grep ! "git -C" cure || return 1
 	done
 '

@@ -56,6 +56,8 @@ sub magnify_record {
 	magnify($_->[4]) for grep { $_->[3] eq 'refs' } @{$record->{data}};
 	magnify($facts->{$_}) for grep { $facts->{$_} } @counts;
 	$facts->{"${_}_us"} = 2000000 for grep { $facts->{$_} } @timed;
+	$facts->{reverse_index_us} = 2000000 if $facts->{objects_sorted};
+	$facts->{packed_refs_sort_us} = 2000000 if $facts->{packed_refs_bytes};
 	@$facts{qw(ref_folder ref_folder_refs)} = ('refs/pull/', 1000 * $factor);
 }
 

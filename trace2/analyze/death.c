@@ -337,6 +337,6 @@ void tr2_death_advise_memory(struct strbuf *out, const struct tr2_node *process)
 		if (value && tr2_cure_is_plain(value))
 			strbuf_addf(&text, _(" (now %.20s)"), value);
 	}
-	tr2_cure_comment(out, _("To bound its memory, set or lower %s."), text.buf);
+	tr2_cure_comment(out, _("To need less, set or lower %s."), text.buf);
 	strbuf_release(&text);
 }
