@@ -174,7 +174,7 @@ many-packs-lender many-packs cpu-contention
 loose-objects     loose-objects cpu-contention
 loose-refs        loose-refs cpu-contention
 many-refs         cpu-contention many-refs
-many-refs-push    cpu-contention many-refs
+many-refs-push    many-refs cpu-contention
 delta-search      cpu-contention delta-search
 lazy-fetch        lazy-fetch
 repeated-request  cpu-contention repeated-request
@@ -193,6 +193,9 @@ limit-reached     limit-reached
 killed            killed
 crashed           crashed cpu-contention no-bitmap
 lock-held         lock-held lock-wait
+no-input          no-input
+fsmonitor-failed  fsmonitor-failed cpu-contention
+no-untracked-cache cpu-contention no-untracked-cache
 fine-messages     cpu-contention
 fine-maintenance  cpu-contention
 fine-push
@@ -414,7 +417,7 @@ test_expect_success 'no-pack-reuse' '
 	test "$(work pack-objects/pack-reused)" -gt 0
 '
 
-is_ancestor () { in_repo for-each-ref --contains side; }
+is_ancestor () { test_expect_code 1 in_repo merge-base --is-ancestor side main; }
 
 test_expect_success 'a graph without generation data' '
 	copy_repo plain.git &&
@@ -725,6 +728,71 @@ test_expect_success 'lazy-fetch, with one fetch in each process' '
 	finding lazy-fetch all
 '
 
+status () {
+	traced git -C tracked "$@" >out &&
+	magnify
+}
+
+is_healthy () {
+	causes_in record >actual &&
+	test_grep ! -e fsmonitor -e untracked actual
+}
+
+test_expect_success 'no-untracked-cache, until it is used and saved' '
+	git init tracked &&
+	for i in $(test_seq 120)
+	do
+		mkdir tracked/$i &&
+		>tracked/$i/file || return 1
+	done &&
+	test-tool chmtime -60 tracked/* tracked/*/file &&
+	git -C tracked add . &&
+	status status -uall &&
+	is_healthy &&
+
+	git -C tracked config core.untrackedCache true &&
+	status --no-optional-locks status &&
+	finding no-untracked-cache record &&
+	test_grep GIT_OPTIONAL_LOCKS finding &&
+	status status &&
+	is_healthy &&
+	status --no-optional-locks status &&
+	is_healthy &&
+
+	status status -uall &&
+	finding no-untracked-cache record &&
+	test_grep status.showUntrackedFiles finding &&
+	git -C tracked config status.showUntrackedFiles all &&
+	status status -uall &&
+	is_healthy
+'
+
+test_expect_success 'fsmonitor-failed, until the hook answers in either version' '
+	git -C tracked config core.fsmonitor ../monitor &&
+	git -C tracked config core.untrackedCache false &&
+	for answers in 0 1 2
+	do
+		write_script monitor <<-EOF &&
+		test \$1 = $answers && printf "token\\\\0"
+		EOF
+		git -C tracked status >out &&
+		status status &&
+		case $answers in
+		0) finding fsmonitor-failed record ;;
+		*) is_healthy ;;
+		esac || return 1
+	done
+'
+
+test_expect_success 'no-input is not for a helper, nor for one that got a line' '
+	for change in "s/\"-sn\"/\"--stdin\"/" "s/\"-sn\"/\"--batch-check\"/" \
+		"s/\"idle\",1/\"idle\",2/" "s/\"signal\":15/\"exit\":0/"
+	do
+		stored no-input "$change" &&
+		test "$(causes_in record)" = "" || return 1
+	done
+'
+
 test_expect_success 'slow-hook, until it is gone' '
 	git init --bare hooked.git &&
 	test_hook --setup -C hooked.git pre-receive <<-\EOF &&
@@ -738,6 +806,17 @@ test_expect_success 'slow-hook, until it is gone' '
 	rm hooked.git/hooks/pre-receive &&
 	traced git push hooked.git HEAD:refs/heads/other &&
 	does_not_find slow-hook
+'
+
+test_expect_success 'slow-hook adds up the runs of a hook' '
+	git init --bare each-ref.git &&
+	test_hook --setup -C each-ref.git update <<-\EOF &&
+	sleep 0.1
+	EOF
+	traced git push each-ref.git $(test_seq 12 | sed s,^,HEAD:refs/heads/b,) &&
+	finds slow-hook &&
+	test_grep "waited [0-9]\{4,\} ms for 12 runs of the update hook" finding &&
+	test_grep "A pre-receive hook gets all refs" finding
 '
 
 test_expect_success 'slow-client, who reads or who sends' '
@@ -782,7 +861,9 @@ test_expect_success 'lock-held, with its age' '
 '
 
 test_expect_success 'a limit of Git, in a process of any length' '
-	test_expect_code 128 traced GIT_ALLOC_LIMIT=1k git log &&
+	test-tool genrandom big 3000000 >big &&
+	git hash-object -w big >oid &&
+	test_expect_code 128 traced GIT_ALLOC_LIMIT=1m git cat-file -p "$(cat oid)^{blob}" &&
 	finds limit-reached &&
 	test_grep GIT_ALLOC_LIMIT finding &&
 

@@ -395,6 +395,10 @@ test_expect_success 'the causes that lie outside a repository' '
 		waiting 9 add "\"exit\":128,
 			\"data\":[[0,0,0,\"lock-refused\",\"index\"],[0,0,0,\"lock-age-s\",9000]]" |
 		sed "s/\"cats\":\[\"a/\"cats\":[\"wait/" &&
+		for cause in no-input fsmonitor-failed no-untracked-cache
+		do
+			cat "$TEST_DIRECTORY/t0266/$cause.tree" || return 1
+		done &&
 		for i in 11 12 13
 		do
 			tree_record "$(sid_of $i 99)" pack-objects $i 900000 &&

@@ -290,6 +290,17 @@ test_expect_success 'a sleep keeps the activity that it was in, and gets no func
 	test_grep ! innocent out
 '
 
+test_expect_success 'a sleep beside threads that had no core is a wait for one' '
+	for queued in 1 300
+	do
+		record 1 status 0 1000 "" "\"waits\":[[0,${queued}ms],[1,0,0,0,0,0,0,590ms]],
+			\"nodes\":[[\"r\",0,0,600ms,100ms,0,\"preload\"]]" >threads &&
+		git trace2 explain threads >out.$queued || return 1
+	done &&
+	test_grep asleep out.1 &&
+	test_grep ! asleep out.300
+'
+
 test_expect_success 'a function of libc with no name counts as its caller' '
 	record 1 log 0 1000 "" "\"waits\":[],\"profile\":{\"period\":10ms,
 		\"calls\":[[0,0,10],[1,1,90]],\"functions\":[\"malloc\",\"libc.so.6+0x9a\"]}" >libc &&

@@ -9,6 +9,9 @@
 /* Outside its regions and samples, a process takes this long to start and end. */
 #define START_UP_US 3000.0
 
+/* More CPU time than this beyond a thread's own is not an error of the clocks. */
+#define THREADS_US 1000.0
+
 void tr2_parts_add(struct tr2_parts *parts, struct tr2_account_part part)
 {
 	if (part.us <= 0 && part.cpu_us <= 0 && !part.processes)
@@ -189,6 +192,18 @@ static const struct tr2_activity *server_of(const struct tr2_stretch *stretch)
 	return tr2_peer_is_client(stretch->node) ? TR2_ROLE(SERVER) : NULL;
 }
 
+/*
+ * Threads that do not report leave only their CPU time. If the process had to
+ * wait for a core where it is known, so did they, and it slept for that.
+ */
+static bool has_starved_threads(const struct tr2_stretch *stretch)
+{
+	const struct tr2_states *all = stretch->node->process->node.states;
+
+	return all && all->us[TR2_STATE_RUN_QUEUE] > all->us[TR2_STATE_RUNNING] / 2 &&
+	       stretch->node->self_cpu_us > 2 * stretch->us[TR2_STATE_RUNNING] + THREADS_US;
+}
+
 void tr2_stretch_add_waits(struct tr2_parts *parts,
 			   const struct tr2_stretch *stretch)
 {
@@ -218,6 +233,8 @@ void tr2_stretch_add_waits(struct tr2_parts *parts,
 		add_wait_for_peer(parts, stretch, server, unnamed);
 	else if (stretch->is_guess)
 		add_unsampled(parts, stretch, unnamed, 0);
+	else if (has_starved_threads(stretch))
+		add_wait(parts, stretch, TR2_ROLE(CORE), unnamed);
 	else
 		add_wait(parts, stretch, TR2_ROLE(ASLEEP), unnamed);
 }

@@ -69,6 +69,7 @@ const struct tr2_activity tr2_activities_of_work_trees[] = {
 		.commands = TR2_LIST("diff-files"),
 		.settings = TR2_LIST("core.preloadIndex", "core.fsmonitor",
 			"core.sparseCheckout"),
+		.causes = TR2_LIST("fsmonitor-failed"),
 		.advice = N_(
 			"Git calls lstat for each tracked file. "
 			"core.fsmonitor saves that, core.preloadIndex spreads "
@@ -101,6 +102,7 @@ const struct tr2_activity tr2_activities_of_work_trees[] = {
 		.settings = TR2_LIST("status.showUntrackedFiles",
 			"core.untrackedCache", "core.fsmonitor",
 			"feature.manyFiles"),
+		.causes = TR2_LIST("no-untracked-cache"),
 		.advice = N_(
 			"Put folders of generated files into .gitignore, as "
 			"whole folders. Try core.untrackedCache and "

@@ -34,6 +34,9 @@
 	ROW(killed) \
 	ROW(crashed) \
 	ROW(lock_held) \
+	ROW(no_input) \
+	ROW(fsmonitor_failed) \
+	ROW(no_untracked_cache) \
 	/* end */
 /* clang-format on */
 

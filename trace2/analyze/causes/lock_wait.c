@@ -30,6 +30,8 @@ static void add_cure(struct strbuf *out, const struct tr2_node *node)
 {
 	const char *path = lock_path(node);
 
+	if (path)
+		skip_prefix(path, "./", &path);
 	tr2_cure_comment(
 		out,
 		_("Find who else writes %s, with git trace2 ps.\n"

@@ -42,15 +42,54 @@ static void add_place(struct strbuf *out, const struct tr2_node *node)
 	}
 }
 
+/* A hook such as "update" runs once for each ref, and is slow only in sum. */
+struct runs {
+	int64_t count, wall_us, cpu_us;
+};
+
+static struct runs find_runs(const struct tr2_node *hook)
+{
+	const struct tr2_node *root = &hook->process->node;
+	struct runs runs = { 0 };
+
+	for (const struct tr2_node *node = root; node;
+	     node = tr2_node_next(node, root)) {
+		if (!node->spawn || node->process != hook->process ||
+		    strcmp(node->name, hook->name))
+			continue;
+		runs.count = tr2_sum(runs.count, node->count);
+		runs.wall_us = tr2_sum(runs.wall_us, node->wall_us);
+		runs.cpu_us = tr2_sum(runs.cpu_us, tr2_max(node->cpu_us, 0));
+	}
+	return runs;
+}
+
 static void add_evidence(struct strbuf *out, const struct tr2_node *node)
 {
-	strbuf_addf(out, _("waited %" PRId64 " ms for "), node->wall_us / 1000);
+	struct runs runs = find_runs(node);
+
+	strbuf_addf(out, _("waited %" PRId64 " ms for "), runs.wall_us / 1000);
+	if (runs.count > 1)
+		strbuf_addf(out, _("%" PRId64 " runs of "), runs.count);
 	tr2_cause_add_traced(out, _("the "), hook_name(node));
 	strbuf_addstr(out, _(" hook"));
 	add_place(out, node);
 	if (node->cpu_us >= 0)
 		strbuf_addf(out, _(", which used %" PRId64 " ms of CPU"),
-			    node->cpu_us / 1000);
+			    runs.cpu_us / 1000);
+}
+
+/* If a hook ran this often, it was for the number of refs or commits. */
+#define MANY_RUNS 10
+
+static const char *advice_for_many_runs(const char *hook)
+{
+	if (!strcmp(hook, "update"))
+		return _("It runs once for each ref. A pre-receive hook gets all refs in one run.");
+	if (!strcmp(hook, "reference-transaction"))
+		return _("It runs for each phase of each transaction. Let it exit at once in the\n"
+			 "phases that it does not need; --atomic makes one transaction of many.");
+	return NULL;
 }
 
 /* Under Gitaly each hook is gitaly-hooks, which asks Gitaly to do the work. */
@@ -73,8 +112,12 @@ static const char *advice_under_gitaly(const char *hook)
 
 static void add_cure(struct strbuf *out, const struct tr2_node *node)
 {
+	const char *for_many = advice_for_many_runs(hook_name(node));
+
 	if (tr2_gitaly_runs(node))
 		tr2_cure_comment(out, "%s", advice_under_gitaly(hook_name(node)));
+	else if (for_many && find_runs(node).count >= MANY_RUNS)
+		tr2_cure_comment(out, "%s", for_many);
 	else if (tr2_cure_is_plain(hook_name(node)))
 		tr2_cure_comment(
 			out,
