@@ -293,7 +293,7 @@ test_expect_success 'a sleep keeps the activity that it was in, and gets no func
 test_expect_success 'a sleep beside threads that had no core is a wait for one' '
 	for queued in 1 300
 	do
-		record 1 status 0 1000 "" "\"waits\":[[0,${queued}ms],[1,0,0,0,0,0,0,590ms]],
+		record 1 status 0 1000 \"index\" "\"waits\":[[0,${queued}ms],[1,0,0,0,0,0,590ms]],
 			\"nodes\":[[\"r\",0,0,600ms,100ms,0,\"preload\"]]" >threads &&
 		git trace2 explain threads >out.$queued || return 1
 	done &&
