@@ -1,9 +1,16 @@
-.PHONY: perf perf-account perf-account-report
+export ROUNDS BEFORE
+
+.PHONY: perf perf-mix perf-account perf-account-report
 
 ## perf: compare stock and patched Git on our perf tests, or on any: P="p5303 ..."
 perf: sample-repository stock
 	@contrib/source/packages.sh perf
 	@contrib/perf/run.sh $(P)
+
+## perf-mix: measure what tracing costs on the commands of a forge, in ROUNDS=30 rounds
+perf-mix: all stock $(if $(GIT_PERF_REPO),,sample-repository)
+	@contrib/source/packages.sh perf
+	@contrib/perf/mix.sh
 
 ## perf-account: measure the time with no activity in Git's perf tests, or in P="p5303 ..."
 perf-account: all $(if $(GIT_PERF_REPO),,sample-repository)

@@ -10,11 +10,13 @@ set -eu
 
 # Some of Git's scripts take their input from the index.
 sample=$BUILD/demo/sample.git
-test -f "$sample/index" || (isolate_git && git -C "$sample" read-tree HEAD)
+test ! -d "$sample" || test -f "$sample/index" ||
+(isolate_git && git -C "$sample" read-tree HEAD)
 
 GIT_PERF_REPO=$(cd "${GIT_PERF_REPO:-$sample}" && pwd)
 : "${GIT_PERF_LARGE_REPO:=$GIT_PERF_REPO}"
-export GIT_PERF_REPO GIT_PERF_LARGE_REPO BUILD
+: "${GIT_PERF_TRACE2_STOCK:=$BUILD/stock/git}"
+export GIT_PERF_REPO GIT_PERF_LARGE_REPO GIT_PERF_TRACE2_STOCK BUILD
 
 # shellcheck disable=SC2046
 test $# -gt 0 || set -- $(cd t/perf && echo p[0-9]*.sh)

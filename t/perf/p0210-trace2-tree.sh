@@ -1,306 +1,235 @@
 #!/bin/sh
 
-test_description='what the trace2 tree target costs, beside the event target
+test_description='what the trace2 tree target costs on the commands of a forge
 
-Rows about the tree target show nothing added for a Git that has none. Set
-GIT_PERF_TRACE2_LIVE to a folder on a tmpfs for the status files. Counting
-system calls needs the right to use tracepoints, which by default only root has.
+Four variants run in pairs: stock Git, stock Git with its event target, and the
+Git under test with tracing off and with everything on. The usual table has the
+main ratios in whole percent; test-results/p0210-trace2-tree.report has them all.
+
+GIT_PERF_TRACE2_STOCK	the build folder of a Git without the tree target;
+			by default the Git under test stands in for it
+GIT_PERF_TRACE2_BEFORE	a further build folder, to see what a change gains
+GIT_PERF_TRACE2_ROUNDS	how often to run the mix (30)
+GIT_PERF_TRACE2_LIVE	the folder for status files; by default one in /dev/shm
 '
 
 . ./perf-lib.sh
 
+if test "$(uname -s)" != Linux
+then
+	skip_all='the runs are measured only on Linux'
+	test_done
+fi
+
+if ! GIT_TRACE2_TREE="$PWD/probe" git version >/dev/null || ! test -s probe
+then
+	skip_all='this Git has no tree target'
+	test_done
+fi
+
 test_perf_default_repo
 
 test_lazy_prereq CALLGRIND 'valgrind --tool=callgrind --callgrind-out-file=/dev/null true'
-test_lazy_prereq COMPARE '
-	GIT_TRACE2_TREE="$PWD/probe" git version && test -s probe && bash -c :
-'
-test_lazy_prereq PERF_RECORD 'perf record -q -g -e cpu-clock -o probe.data true'
-test_lazy_prereq STRACE 'strace -o /dev/null true'
-test_lazy_prereq TRACEPOINTS 'perf stat -e raw_syscalls:sys_enter true'
 
-test_expect_success 'setup' '
-	git clone -q --bare --no-local . server.git &&
-	git -C server.git repack -adq --no-write-bitmap-index &&
-	tip=$(git rev-parse HEAD) &&
-	base=$(git rev-list --first-parent -500 HEAD | tail -n 1) &&
-	git init -q --bare behind.git &&
-	git push -q behind.git $base:refs/heads/topic &&
-	test_write_lines $tip "^$(git rev-list --first-parent -6 HEAD | tail -n 1)" >few &&
-	echo $tip >all &&
-	test_export tip
-'
+# Not the script that bin-wrappers has in the place of Git.
+ours=$(git --exec-path)
+stock=${GIT_PERF_TRACE2_STOCK:-$ours}
+rounds=${GIT_PERF_TRACE2_ROUNDS:-30}
+report=$perf_results_dir/p0210-trace2-tree.report
+here=$PWD
 
-# Shell functions do not reach the bodies of perf tests, but files do.
-test_expect_success 'write the helpers' '
-	cat >helpers <<-\EOF
-	unset GIT_TRACE2_EVENT_NESTING
-	off=GIT_TRACE2_TREE=0
-	tree=GIT_TRACE2_TREE=$PWD/trace
-	event=GIT_TRACE2_EVENT=$PWD/trace
-	# All that the manual recommends for a server.
-	mkdir -p "${GIT_PERF_TRACE2_LIVE:=$PWD/live}"
-	everything="$tree
-	GIT_TRACE2_TREE_LIVE=$GIT_PERF_TRACE2_LIVE
-	GIT_TRACE2_TREE_PROFILE=true"
-	# Not the script that bin-wrappers has in its place.
-	real_git=$(git --exec-path)/git
-
-	prepare () {
-		rm -rf trace work.git &&
-		case $1 in
-		fetch | push) cp -R behind.git work.git ;;
-		repack) cp -R server.git work.git ;;
-		esac
-	}
-
-	workload () {
-		case $2 in
-		clone) env "$1" git clone -q --bare --no-local server.git work.git ;;
-		fetch) env "$1" git -C work.git -c maintenance.auto=false fetch -q ../server.git $tip ;;
-		push) env "$1" git -C server.git push -q ../work.git $tip:refs/heads/topic ;;
-		repack) env "$1" git -C work.git repack -adfq ;;
-		esac
-	}
-
-	run_short () {
-		command=$1 &&
-		shift &&
-		rm -f trace &&
-		case $command in
-		rev-parse) env "$@" "$real_git" -C server.git rev-parse HEAD ;;
-		pack-objects) env "$@" "$real_git" -C server.git pack-objects -q --revs --stdout --threads=1 <few ;;
-		log) env "$@" "$real_git" -C server.git log --raw -1000 ;;
-		esac >/dev/null
-	}
-
-	instructions () {
-		run_short "$@" valgrind -q --tool=callgrind --callgrind-out-file="$PWD/counts" &&
-		sed -n "s/^summary: //p" counts
-	}
-
-	# run_under <command> <setting> <program>...
-	run_under () {
-		lines="$1
-	$2" &&
-		shift 2 &&
-		IFS="
-	" &&
-		set -- $lines "$@" &&
-		unset IFS &&
-		run_short "$@"
-	}
-
-	# Not by strace: it makes Git wait, and the target then asks why.
-	system_calls () {
-		run_under "$1" "$2" perf stat -x, -e raw_syscalls:sys_enter -o "$PWD/figure" &&
-		sed -n "s/,.*raw_syscalls.*//p" figure
-	}
-
-	peak_memory () {
-		run_under "$1" "$2" "$GTIME" -f %M -o "$PWD/figure" &&
-		cat figure
-	}
-
-	# added <measure> <command> <setting>: the median of 21 pairs of runs.
-	added () {
-		for pair in $(test_seq 21)
-		do
-			with=$("$@") &&
-			without=$("$1" "$2" "$off") &&
-			echo $((with - without)) || return 1
-		done >differences &&
-		sort -n differences | sed -n 11p
-	}
-
-	# The size of the records, which must be valid, or 0 if there are none.
-	tree_size () {
-		if test -f trace
-		then
-			"$MODERN_GIT_TEST_TOOL" trace2-tree validate trace &&
-			test_file_size trace
-		else
-			echo 0
-		fi
-	}
-
-	test_file_size () {
-		wc -c <"$1" | tr -d " "
-	}
-
-	compare () {
-		"$PERL_PATH" "$TEST_DIRECTORY"/perf/p0210/compare.perl "$@"
-	}
-
-	# per_mille <rounds> <shell command>
-	per_mille () {
-		compare cpu "$1" "$off" "$everything" -- "$2" >cpu &&
-		read -r added whole <cpu &&
-		echo $(((1000 * (whole + added) + whole / 2) / whole))
-	}
-	EOF
-'
+live=$GIT_PERF_TRACE2_LIVE
+if test -z "$live"
+then
+	live=$(mktemp -d /dev/shm/p0210.XXXXXX) || error "set GIT_PERF_TRACE2_LIVE"
+	test_atexit "rm -rf '$live'"
+fi
 
 # The Git under test may be one that has no such helper.
-MODERN_GIT_TEST_TOOL=$GIT_BUILD_DIR/t/helper/test-tool
-export MODERN_GIT_TEST_TOOL
+test_tool () {
+	"$GIT_BUILD_DIR/t/helper/test-tool" "$@"
+}
 
-for workload in clone fetch push repack
-do
-	for target in off tree event
+# variant <name> <build folder> [<variable>=<value> | <program to run Git under>]...
+variant () {
+	name=$1 folder=$2 &&
+	shift 2 &&
+	printf '"%s" ' "$name" HOME="$here" PATH="$folder:/usr/bin:/bin" LC_ALL=C \
+		GIT_EXEC_PATH="$folder" GIT_CONFIG_NOSYSTEM=1 GIT_PROTOCOL=version=2 \
+		GIT_TEST_TRACE2_DEFAULTS=false "$@" &&
+	printf '"%s"\n' "$folder/git"
+}
+
+# off_and_on <name> <build folder> [<program to run Git under>...]
+off_and_on () {
+	build=$1 build_folder=$2 &&
+	shift 2 &&
+	variant "$build" "$build_folder" "$@" &&
+	variant "$build+all" "$build_folder" GIT_TRACE2_TREE="$here/records" \
+		GIT_TRACE2_TREE_LIVE="$live" GIT_TRACE2_TREE_PROFILE=true "$@"
+}
+
+# variants [<program to run Git under>...]
+variants () {
+	variant stock "$stock" "$@" &&
+	variant stock+event "$stock" GIT_TRACE2_EVENT="$here/events" "$@" &&
+	off_and_on ours "$ours" "$@" &&
+	if test -n "$GIT_PERF_TRACE2_BEFORE"
+	then
+		off_and_on before "$GIT_PERF_TRACE2_BEFORE" "$@"
+	fi
+}
+
+# measure <rounds> <commands> [<variants>]: write "runs". A target that wrote
+# nothing would be cheap, so look at the records.
+measure () {
+	rm -f records events &&
+	(cd server.git && test_tool paired-runs "$1" "../${3:-variants}" "../$2") >runs &&
+	if test -z "$3"
+	then
+		test_file_not_empty events &&
+		test_line_count -ge "$(grep -c " ours+all " runs)" records &&
+		test_tool trace2-tree validate records
+	fi
+}
+
+# tabulate <title> <measure> <pattern of labels>: from "runs", into "table".
+tabulate () {
+	"$PERL_PATH" "$TEST_DIRECTORY"/perf/p0210/report.perl "$@" <runs >table &&
+	cat table >>"$report"
+}
+
+# figure <variant> <column> <factor>: the usual table takes only natural numbers.
+figure () {
+	awk -v variant="$1" -v column="$2" -v factor="$3" '
+		BEGIN { split("median of-stock quartiles of-off added of-event", names) }
+		$1 == variant {
+			for (i in names)
+				if (names[i] == column)
+					print int($(i + 1) > 0 ? $(i + 1) * factor + 0.5 : 0)
+		}
+	' table
+}
+
+test_expect_success 'set up a repository as a forge keeps it' '
+	: >"$report" &&
+	git init -q --bare --initial-branch=main \
+		--object-format="$(git rev-parse --show-object-format)" server.git &&
+	git push -q --tags server.git HEAD:refs/heads/main &&
+	git -C server.git repack -adq --write-bitmap-index &&
+	git -C server.git commit-graph write --reachable &&
+	git -C server.git pack-refs --all &&
+	mkdir -p input "$live" &&
+	(cd server.git && "$PERL_PATH" "$TEST_DIRECTORY"/perf/p0210/mix.perl "$here/input") >mix &&
+	variants >variants
+'
+
+test_size 'mix, everything on, % of stock' '
+	measure $rounds mix &&
+	for label in $(cut -d" " -f1 mix | sort -u)
 	do
-		test_perf "$workload, $target" --setup ". ./helpers && prepare $workload" "
-			. ./helpers && workload \"\$$target\" $workload
-		"
-	done
+		tabulate "Of the mix, $(grep -c "^$label " mix) processes of $label: CPU us" \
+			cpu $label || return 1
+	done &&
+	mv "$report" "$report-by-command" &&
+	tabulate "The mix, with polls, fetches and a clone: CPU us" cpu ".*" &&
+	figure ours+all of-stock 100
+'
 
-	test_size "$workload, tree bytes" '
-		. ./helpers && prepare $workload && workload "$tree" $workload && tree_size
-	'
+test_size 'mix, tracing off, % of stock' 'figure ours of-stock 100'
+test_size 'mix, event target, % of stock' 'figure stock+event of-stock 100'
+test_size 'mix, added, % of what events add' 'figure ours+all of-event 100'
 
-	test_size "$workload, event bytes" '
-		. ./helpers && prepare $workload && workload "$event" $workload && test_file_size trace
-	'
-done
+test_size 'short ones, everything on, % of stock' '
+	tabulate "Its short commands: CPU us" cpu "(?!poll|fetch|clone).*" &&
+	figure ours+all of-stock 100
+'
 
-for command in rev-parse pack-objects log
-do
-	test_size "$command, instructions, off" --prereq CALLGRIND '
-		. ./helpers && instructions $command "$off" | tee baseline
-	'
+test_size 'short ones, added, % of what events add' 'figure ours+all of-event 100'
 
-	test_size "$command, added, unsampled" --prereq CALLGRIND '
-		. ./helpers &&
-		count=$(instructions $command "$tree" GIT_TRACE2_TREE_SAMPLE=0.000000001) &&
-		echo $((count > $(cat baseline) ? count - $(cat baseline) : 0))
-	'
+test_size 'rev-parse, added CPU us' '
+	echo "rev-parse /dev/null 0 rev-parse HEAD" >command &&
+	measure $((20 * rounds)) command &&
+	tabulate "rev-parse HEAD: CPU us" cpu rev-parse &&
+	figure ours+all added 1
+'
 
-	for target in tree event
+test_size 'rev-parse, added page faults' '
+	tabulate "rev-parse HEAD: page faults" faults rev-parse &&
+	figure ours+all added 1
+'
+
+# Valgrind makes Git so slow that the profiler and the status file would have
+# work that they never have in a command this short. So only the record is on.
+test_size 'pack-objects, added instructions, % of what events add' --prereq CALLGRIND '
+	git -C server.git rev-list --first-parent -6 HEAD >recent &&
+	sed -n -e 1p -e "\$s/^/^/p" recent >few &&
+	echo "pack-objects ../few 0 -c pack.useBitmaps=false" \
+		"pack-objects -q --revs --stdout --threads=1" >command &&
+	set -- valgrind -q --tool=callgrind --callgrind-out-file="$here/counts" &&
+	{
+		variants "$@" | grep -v "^\"[a-z]*+all" &&
+		variant ours+event "$ours" GIT_TRACE2_EVENT="$here/events" "$@" &&
+		variant ours+record "$ours" GIT_TRACE2_TREE="$here/records" "$@"
+	} >counted &&
+	while read -r line
 	do
-		test_size "$command, added, $target" --prereq CALLGRIND "
-			. ./helpers &&
-			count=\$(instructions $command \"\$$target\") &&
-			echo \$((count > \$(cat baseline) ? count - \$(cat baseline) : 0))
-		"
-	done
-
-	test_size "$command, tree bytes" '
-		. ./helpers && run_short $command "$tree" && tree_size
-	'
-
-	test_size "$command, event bytes" '
-		. ./helpers && run_short $command "$event" && test_file_size trace
-	'
-done
-
-# Many short rounds, since the speed of a shared machine drifts within seconds.
-# The shell's clock has milliseconds, so a round repeats a short command.
-while read -r command repeats arguments
-do
-	test_size "$command, CPU us, off" --prereq COMPARE '
-		. ./helpers &&
-		compare cpu 101 "$off" "$everything" "$event" -- "for i in {1..$repeats}
-			do \"$real_git\" -C server.git $command $arguments >/dev/null; done" >cpu &&
-		read -r by_all by_event whole <cpu &&
-		echo $((whole / repeats))
-	' </dev/null
-
-	test_size "$command, added CPU us, everything" --prereq COMPARE '
-		read -r by_all by_event whole <cpu &&
-		echo $((by_all > 0 ? by_all / repeats : 0))
-	' </dev/null
-
-	test_size "$command, added CPU us, event" --prereq COMPARE '
-		read -r by_all by_event whole <cpu &&
-		echo $((by_event > 0 ? by_event / repeats : 0))
-	' </dev/null
-done <<-\EOF
-rev-parse 50 HEAD
-log 1 --raw -1000
-EOF
-
-for command in rev-parse log
-do
-	for target in everything event
-	do
-		test_size "$command, added system calls, $target" --prereq COMPARE,TRACEPOINTS "
-			. ./helpers && added system_calls $command \"\$$target\"
-		"
-	done
-done
-
-test_size 'log, added kB, everything' --prereq COMPARE '
-	. ./helpers && added peak_memory log "$everything"
+		printf "%s\n" "$line" >one &&
+		measure 1 command one &&
+		echo "$(cut -d" " -f1-3 runs) $(sed -n "s/^summary: //p" counts)" || return 1
+	done <counted >instructions &&
+	mv instructions runs &&
+	tabulate "pack-objects of five commits: instructions" cpu pack-objects &&
+	figure ours+record of-event 100
 '
 
-test_size 'clone, CPU with everything, per mille of off' --prereq COMPARE '
-	. ./helpers &&
-	per_mille 31 "{ rm -rf work.git && git clone -q --bare --no-local server.git work.git; }"
+test_size 'cat-file in bulk, everything on, % of off' '
+	git -C server.git rev-list --objects --no-object-names --filter=blob:none -1000 HEAD >objects &&
+	awk "{ name[NR] = \$0 } END { for (i = 0; i < 100000; i++) print name[i % NR + 1] }" \
+		objects >requests &&
+	test_write_lines "bulk ../requests 500 cat-file --batch" \
+		"single ../requests 1 cat-file --batch" >command &&
+	measure $(((rounds + 9) / 10)) command &&
+	tabulate "cat-file --batch, 100,000 requests, 500 at a time: CPU us" cpu bulk &&
+	figure ours+all of-off 100
 '
 
-test_size 'repack, CPU with everything, per mille of off' --prereq COMPARE '
-	. ./helpers &&
-	prepare repack &&
-	per_mille 101 "git -C work.git repack -adq --threads=1"
+test_size 'cat-file one by one, everything on, % of off' '
+	tabulate "cat-file --batch, 100,000 requests, one by one: CPU us" cpu single &&
+	figure ours+all of-off 100
 '
 
-# Unlike the two above, this does not drift with the speed of the machine. It
-# needs frame pointers, and misses what tracing does to the caches.
-test_size 'clone, samples inside Trace2, per 10,000' --prereq COMPARE,PERF_RECORD '
-	. ./helpers &&
-	prepare clone &&
-	env "$tree" GIT_TRACE2_TREE_LIVE="$GIT_PERF_TRACE2_LIVE" \
-		GIT_TRACE2_TREE_PROFILE=true \
-		perf record -q -g -e cpu-clock -F 4000 -o perf.data -- \
-		git clone -q --bare --no-local server.git work.git &&
-	perf script -i perf.data -F ip,sym >stacks &&
-	awk -v RS= "
-		/ (tr2|trace2_)|cpu_timer|do_signal|sigreturn|restore_rt/ { inside++ }
-		END { print int(10000 * inside / NR + 0.5) }
-	" stacks
+test_size 'log, added kB' '
+	echo "log /dev/null 0 log --raw -1000" >command &&
+	measure $rounds command &&
+	tabulate "log --raw -1000: CPU us" cpu log &&
+	tabulate "log --raw -1000: peak kB" memory log &&
+	figure ours+all added 1
 '
 
-test_size 'clone, bytes of samples' --prereq COMPARE '
-	. ./helpers &&
-	prepare clone &&
-	env "$tree" GIT_TRACE2_TREE_PROFILE=true \
-		git clone -q --bare --no-local server.git work.git &&
-	jq -c ".profile // empty" trace >samples &&
-	test_file_not_empty samples &&
-	test_file_size samples
+test_size 'clone, bytes of records with samples' '
+	rm -f records events &&
+	GIT_TRACE2_TREE="$here/records" GIT_TRACE2_TREE_PROFILE=true \
+		git clone -q --bare --no-local server.git clone.git &&
+	test_file_size records
 '
 
-test_size 'text of git, bytes' '
-	. ./helpers &&
-	size "$real_git" | awk "NR == 2 { print \$1 }"
-'
-
-test_size 'pack-objects, all, 2 threads, bytes' '
-	. ./helpers &&
-	rm -f trace &&
-	env "$tree" git -C server.git pack-objects -q --revs --stdout --threads=2 \
-		--no-reuse-delta --delta-base-offset <all >/dev/null &&
-	tree_size
-'
-
-test_size 'log, writes, tree' --prereq STRACE '
-	. ./helpers &&
-	run_short log "$tree" strace -f -y -e trace=write,pwrite64,writev -o "$PWD/calls" &&
-	{ grep -c "/trace>" calls || :; }
+test_size 'clone, bytes of events' '
+	rm -rf clone.git &&
+	test_env GIT_TRACE2_EVENT="$here/events" GIT_TRACE2_EVENT_NESTING=2 \
+		git clone -q --bare --no-local server.git clone.git &&
+	test_file_size events
 '
 
 test_size '10 million regions, added kB' '
-	. ./helpers &&
-	peak () {
-		rm -f trace &&
-		env "$1" "$GTIME" -f %M -o peak "$MODERN_GIT_TEST_TOOL" trace2-tree run \
-			repeat 2500 repeat 4000 enter a/region%d data a/key%d value \
-			leave a/region%d end end &&
-		cat peak
-	} &&
-	without=$(peak "$off") &&
-	with=$(peak "$tree") &&
-	echo $((with - without))
+	echo "regions /dev/null 0 trace2-tree run repeat 2500 repeat 4000" \
+		"enter a/region%d data a/key%d value leave a/region%d end end" >command &&
+	cat >helpers <<-EOF &&
+	off "$GIT_BUILD_DIR/t/helper/test-tool"
+	on "GIT_TRACE2_TREE=$here/records" "$GIT_BUILD_DIR/t/helper/test-tool"
+	EOF
+	measure 1 command helpers &&
+	awk "{ peak[\$3] = \$6 } END { print peak[\"on\"] - peak[\"off\"] }" runs
 '
 
 test_done
