@@ -867,7 +867,7 @@ test_expect_success 'lock-held, with its age' '
 
 test_expect_success 'a limit of Git, in a process of any length' '
 	test-tool genrandom big 3000000 >big &&
-	test_expect_code 128 traced GIT_ALLOC_LIMIT=1m git hash-object --stdin <big &&
+	test_expect_code 128 traced GIT_ALLOC_LIMIT=1m git stripspace <big &&
 	finds limit-reached &&
 	test_grep GIT_ALLOC_LIMIT finding &&
 
