@@ -23,7 +23,7 @@
 #define LONGEST_TYPICAL_NS 200000
 
 /*
- * Atomics wider than a long would need a library on some systems. In these
+ * Atomics wider than a pointer would need a library on some systems. In these
  * units, 32 bits hold over four minutes.
  */
 #define TIME_UNIT_NS 64
@@ -56,9 +56,11 @@ bool trace2_facts_wanted;
 #define KIND(id, name, kind, combination) TR2_FACT_##kind,
 static const unsigned char kinds[TRACE2_FACT_NR] = { TR2_FACTS(KIND) };
 
-/* For TR2_FACT_NUMBER this is the value plus one, so that 0 means "unknown". */
-static unsigned long numbers[TRACE2_FACT_NR];
-static const char *words[TRACE2_FACT_NR];
+/* For TR2_FACT_NUMBER this has the value plus one, so that 0 means "unknown". */
+static union {
+	uintptr_t number;
+	const char *word;
+} values[TRACE2_FACT_NR];
 
 /* Threads may lose each other's updates, which only changes the steps timed. */
 static struct {
@@ -70,7 +72,7 @@ static struct {
 void tr2_fact_add(enum trace2_fact fact, size_t amount)
 {
 	if (trace2_facts_wanted)
-		ADD(numbers[fact], amount);
+		ADD(values[fact].number, amount);
 }
 
 uint64_t tr2_fact_start(enum trace2_fact fact)
@@ -121,21 +123,21 @@ void tr2_fact_stop(enum trace2_fact fact, uint64_t started)
 
 void tr2_fact_number(enum trace2_fact fact, size_t value)
 {
-	if (trace2_facts_wanted && !GET(numbers[fact]))
-		SET(numbers[fact], value + 1);
+	if (trace2_facts_wanted && !GET(values[fact].number))
+		SET(values[fact].number, value + 1);
 }
 
 void tr2_fact_word(enum trace2_fact fact, const char *word)
 {
 	if (trace2_facts_wanted &&
-	    (kinds[fact] == TR2_FACT_STAGE || !GET(words[fact])))
-		SET(words[fact], word);
+	    (kinds[fact] == TR2_FACT_STAGE || !GET(values[fact].word)))
+		SET(values[fact].word, word);
 }
 
 void tr2_fact_text(enum trace2_fact fact, const char *text, size_t len)
 {
-	if (trace2_facts_wanted && text && !GET(words[fact]))
-		SET(words[fact], xmemdupz(text, len));
+	if (trace2_facts_wanted && text && !GET(values[fact].word))
+		SET(values[fact].word, xmemdupz(text, len));
 }
 
 /*
@@ -163,10 +165,10 @@ void trace2_fact_ref(const char *refname, size_t position)
 	}
 	nr = position - run_start;
 	if (nr >= FEWEST_REFS_OF_NOTE &&
-	    nr >= GET(numbers[TRACE2_FACT_REF_FOLDER_REFS])) {
+	    nr >= GET(values[TRACE2_FACT_REF_FOLDER_REFS].number)) {
 		memcpy(longest, run, sizeof(run));
-		SET(numbers[TRACE2_FACT_REF_FOLDER_REFS], nr + 1);
-		SET(words[TRACE2_FACT_REF_FOLDER], longest);
+		SET(values[TRACE2_FACT_REF_FOLDER_REFS].number, nr + 1);
+		SET(values[TRACE2_FACT_REF_FOLDER].word, longest);
 	}
 	SET(taken, false);
 }
@@ -217,16 +219,16 @@ void trace2_fact_lender_packs(const char *path, size_t packs, size_t kib)
 	lender->kib = kib;
 
 	total += packs;
-	SET(numbers[TRACE2_FACT_BORROWED_PACKS], total + 1);
+	SET(values[TRACE2_FACT_BORROWED_PACKS].number, total + 1);
 	if (!largest || kib > largest->kib) {
 		largest = lender;
-		SET(words[TRACE2_FACT_LENDER_LARGEST], lender->path);
+		SET(values[TRACE2_FACT_LENDER_LARGEST].word, lender->path);
 	}
 	if (!most_packs || packs > most_packs->packs) {
 		most_packs = lender;
-		SET(numbers[TRACE2_FACT_LENDER_PACKS], packs + 1);
+		SET(values[TRACE2_FACT_LENDER_PACKS].number, packs + 1);
 		if (packs > 1)
-			SET(words[TRACE2_FACT_LENDER_OF_PACKS], lender->path);
+			SET(values[TRACE2_FACT_LENDER_OF_PACKS].word, lender->path);
 	}
 out:
 	SET(lenders_taken, false);
@@ -247,15 +249,17 @@ void trace2_fact_lender_loose(const char *path)
 	lender->loose++;
 	if (!most_loose || lender->loose > most_loose->loose) {
 		most_loose = lender;
-		SET(words[TRACE2_FACT_LENDER_OF_LOOSE], lender->path);
+		SET(values[TRACE2_FACT_LENDER_OF_LOOSE].word, lender->path);
 	}
 	SET(lenders_taken, false);
 }
 
 bool tr2_fact_get(enum trace2_fact fact, uint64_t *number, const char **word)
 {
-	*word = GET(words[fact]);
-	*number = GET(numbers[fact]);
+	bool is_word = kinds[fact] == TR2_FACT_TEXT || kinds[fact] == TR2_FACT_STAGE;
+
+	*word = is_word ? GET(values[fact].word) : NULL;
+	*number = is_word ? 0 : GET(values[fact].number);
 	if (kinds[fact] == TR2_FACT_TIME)
 		*number = *number * TIME_UNIT_NS / 1000;
 	if (!*word && !*number)
@@ -265,9 +269,16 @@ bool tr2_fact_get(enum trace2_fact fact, uint64_t *number, const char **word)
 	return true;
 }
 
+enum trace2_fact tr2_fact_next(enum trace2_fact fact)
+{
+	while (fact < TRACE2_FACT_NR && !GET(values[fact].number))
+		fact++;
+	return fact;
+}
+
 void tr2_fact_clear_counts(void)
 {
 	for (size_t i = 0; i < TRACE2_FACT_NR; i++)
 		if (kinds[i] == TR2_FACT_TIME || kinds[i] == TR2_FACT_COUNT)
-			SET(numbers[i], 0);
+			SET(values[i].number, 0);
 }

@@ -77,6 +77,9 @@ void trace2_fact_lender_loose(const char *path);
  */
 bool tr2_fact_get(enum trace2_fact fact, uint64_t *number, const char **word);
 
+/* The first fact from `fact` on that may have been noted, or TRACE2_FACT_NR. */
+enum trace2_fact tr2_fact_next(enum trace2_fact fact);
+
 /* Count from zero again, as after a fork. */
 void tr2_fact_clear_counts(void);
 

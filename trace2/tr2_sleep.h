@@ -17,7 +17,7 @@ struct tr2_sleep {
 
 	/* Private. */
 	unsigned long count;
-	unsigned int quick_intervals;
+	uint8_t quick_intervals, sleeps_in_a_row, trusted;
 };
 
 /*
@@ -29,6 +29,23 @@ extern unsigned int tr2_sleep_timers;
 /* Call these at both ends of an interval. They keep errno. */
 void tr2_sleep_start(struct tr2_sleep *sleep);
 void tr2_sleep_stop(struct tr2_sleep *sleep, uint64_t interval_ns);
+
+/*
+ * A helper such as "cat-file --batch" may answer a request in 5 microseconds,
+ * and timing its read and its writes would add a tenth to that. But what cannot
+ * sleep needs no timer, and these two tell. They do nothing unless a target has
+ * asked for sleeps, and keep errno.
+ */
+
+/* Whether stdio has read a whole line, up to `term`, of the standard input. */
+bool trace2_sleep_has_line(int term);
+
+/*
+ * Write to the standard output what it takes at once, and return how much that
+ * was; on any error, 0. The caller writes the rest, and times that. This is for
+ * one thread, and starts only after so many calls that their timers add up.
+ */
+size_t trace2_sleep_try_write(const void *buf, size_t len);
 
 /*
  * The process is about to talk to a server. No timer sees those waits, so

@@ -18,6 +18,11 @@ sysconfdir = /etc
 # The large buffers of the tree target are mostly never touched. Between its
 # small variables, they would give each of those a page to fault in, so put them
 # behind all else.
-APART = -mcmodel=medium -mlarge-data-threshold=2048
+APART = -mcmodel=medium -mlarge-data-threshold=1536
 BUFFERS_APART = $(shell $(CC) $(CFLAGS) $(APART) -E - </dev/null >/dev/null 2>&1 && echo $(APART))
 trace2/tree/%.o: EXTRA_CPPFLAGS = $(BUFFERS_APART)
+
+# From the archive, the linker takes each object as it finds a need for it, and
+# so spreads the code and the variables of Trace2 over many pages. Named one by
+# one, they stay together.
+git$X: private ALL_LDFLAGS += $(filter trace2.o trace2/%.o,$(LIB_OBJS))

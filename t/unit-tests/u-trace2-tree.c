@@ -38,13 +38,14 @@ static void region(const char *label, uint64_t start, uint64_t end)
 
 void test_trace2_tree__repeats_fold_though_not_adjacent(void)
 {
-	const struct tr2_tree_node *node = &tree->nodes[1];
+	const struct tr2_tree_node *node;
 
 	region("a", 10, 15);
 	region("b", 20, 21);
 	region("a", 30, 32);
 	region("a", 40, 49);
 	cl_assert_equal_i(tree->nr_nodes, 2);
+	node = &tree->nodes[1];
 	cl_assert_equal_i(node->count, 3);
 	cl_assert_equal_i(node->wall, 16);
 	cl_assert_equal_i(node->cpu, 32);

@@ -7,15 +7,17 @@
 #ifndef NO_POSIX_GOODIES
 
 /* The caller's lock guards these, and a signal handler's stack is spared. */
-static char content[4096], path[1024];
+static struct {
+	char path[1024], content[4096];
+} buffers;
 
 /* Read the file `name` of the folder in `folder`, which stays as it is. */
 static const char *read_in(struct tr2_text folder, const char *name)
 {
 	tr2_text_add(&folder, name, strlen(name) + 1);
-	tr2_usage_read_file(folder.overflow ? "" : folder.buf, content,
-			    sizeof(content));
-	return content;
+	tr2_usage_read_file(folder.overflow ? "" : folder.buf, buffers.content,
+			    sizeof(buffers.content));
+	return buffers.content;
 }
 
 /*
@@ -77,7 +79,7 @@ static void note_limit(struct tr2_cgroup *group, struct tr2_text folder,
 
 struct tr2_cgroup tr2_cgroup_read(const char *root)
 {
-	struct tr2_text folder = TR2_TEXT_INIT(path);
+	struct tr2_text folder = TR2_TEXT_INIT(buffers.path);
 	struct tr2_cgroup group = { 0 };
 	bool is_v1, is_complete = false;
 	const char *name;
@@ -87,7 +89,7 @@ struct tr2_cgroup tr2_cgroup_read(const char *root)
 	name = group_with(read_in(folder, "/proc/self/cgroup"), "cpu");
 	is_v1 = !!name;
 	if (!is_v1)
-		name = group_with(content, "");
+		name = group_with(buffers.content, "");
 
 	/* With "..", we have been moved out of the groups that we can see. */
 	if (!name || starts_with(name, "/.."))
@@ -97,7 +99,7 @@ struct tr2_cgroup tr2_cgroup_read(const char *root)
 	tr2_text_add(&folder, name, strcspn(name, "\n"));
 	if (folder.overflow)
 		return group;
-	folder.len -= path[folder.len - 1] == '/';
+	folder.len -= folder.buf[folder.len - 1] == '/';
 
 	/*
 	 * Go up to the top even through folders that do not exist: a container
@@ -121,7 +123,7 @@ struct tr2_cgroup tr2_cgroup_read(const char *root)
 		note_limit(&group, folder, is_v1);
 		if (folder.len == top)
 			break;
-		while (path[--folder.len] != '/')
+		while (folder.buf[--folder.len] != '/')
 			; /* nothing */
 	}
 	return group;

@@ -26,7 +26,8 @@ void tr2_facts_write(struct tr2_text *out)
 {
 	bool any = false;
 
-	for (enum trace2_fact fact = 0; fact < TRACE2_FACT_NR; fact++) {
+	for (enum trace2_fact fact = tr2_fact_next(0); fact < TRACE2_FACT_NR;
+	     fact = tr2_fact_next(fact + 1)) {
 		const char *word;
 		uint64_t number;
 

@@ -1,4 +1,5 @@
 #include "git-compat-util.h"
+#include "trace2/tr2_sleep.h"
 #include "trace2/tr2_tree_target.h"
 #include "trace2/tree/idle.h"
 
@@ -34,17 +35,9 @@ uint64_t tr2_idle_busy_for(uint64_t now)
 	return -us < 1000000 ? 0 : us;
 }
 
-/* Where the C library does not show its buffer, we assume an empty one. */
 static bool has_buffered_line(void)
 {
-#if defined(__GLIBC__) && !defined(__UCLIBC__)
-	const char *next = stdin->_IO_read_ptr;
-	size_t len = stdin->_IO_read_end - next;
-
-	return len && (memchr(next, '\n', len) || memchr(next, '\0', len));
-#else
-	return false;
-#endif
+	return trace2_sleep_has_line('\n') || trace2_sleep_has_line('\0');
 }
 
 static bool has_line(void)
@@ -82,7 +75,8 @@ static void stop_waiting(uint64_t now)
 	bool waited = GET(state) == TR2_IDLE_WAITING;
 	bool at_end = waits_for_line && feof(stdin);
 
-	last_wait_real = waited && now - wait_started >= REAL_WAIT_US;
+	last_wait_real = waited && now - wait_started >= REAL_WAIT_US &&
+			 !has_buffered_line();
 	if (waited)
 		SET(rested_at, now);
 

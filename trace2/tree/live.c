@@ -75,11 +75,13 @@ int tr2_live_create(struct tr2_live *live, const char *directory,
 		    const char *name)
 {
 	struct flock lock = { .l_type = F_WRLCK, .l_whence = SEEK_SET };
+	char path[PATH_MAX];
 	int fd, saved_errno;
 
-	if (!join(live->path, directory, "/", name))
+	if (!join(path, directory, "/", name) ||
+	    strlcpy(live->name, name, sizeof(live->name)) >= sizeof(live->name))
 		return -1;
-	fd = open(live->path, O_RDWR | O_CREAT | O_EXCL, 0666);
+	fd = open(path, O_RDWR | O_CREAT | O_EXCL, 0666);
 	if (fd < 0)
 		return -1;
 
@@ -127,8 +129,10 @@ stale:
 
 void tr2_live_remove(struct tr2_live *live)
 {
-	if (tr2_live_exists(live))
-		unlink(live->path);
+	char path[PATH_MAX];
+
+	if (tr2_live_exists(live) && join(path, live->directory, "/", live->name))
+		unlink(path);
 	set_exists(live, false);
 }
 
@@ -164,8 +168,7 @@ void tr2_live_check_room(const struct tr2_live *live)
  */
 void tr2_live_leave(struct tr2_live *live, const char *record, size_t len)
 {
-	static char path[PATH_MAX];
-	const char *name = strrchr(live->path, '/');
+	static char path[PATH_MAX], status_path[PATH_MAX];
 	bool whole;
 	int fd;
 
@@ -176,14 +179,15 @@ void tr2_live_leave(struct tr2_live *live, const char *record, size_t len)
 		tr2_live_remove(live);
 		return;
 	}
-	if (!join(path, live->directory, "/.", name + 1) ||
+	if (!join(path, live->directory, "/.", live->name) ||
+	    !join(status_path, live->directory, "/", live->name) ||
 	    !tr2_sink_size_allowed(len))
 		return;
 	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 	if (fd < 0)
 		return;
 	whole = write(fd, record, len) == (ssize_t)len;
-	if (close(fd) || !whole || rename(path, live->path))
+	if (close(fd) || !whole || rename(path, status_path))
 		unlink(path);
 	set_exists(live, false);
 }

@@ -1,6 +1,9 @@
 #ifndef TR2_TREE_LIVE_H
 #define TR2_TREE_LIVE_H
 
+/* With its NUL. */
+#define TR2_LIVE_MAX_NAME 96
+
 /*
  * The file that a process has in the live folder. It tells what the process is
  * doing, and is all that is left of one that got SIGKILL.
@@ -18,7 +21,7 @@ struct tr2_live {
 	bool is_open, exists;
 	/* Not known to be local: a server may keep us waiting for ever. */
 	bool remote;
-	char path[PATH_MAX];
+	char name[TR2_LIVE_MAX_NAME];
 };
 
 /* The thread that ends the process does not wait for one that writes. */

@@ -1,5 +1,6 @@
 #include "git-compat-util.h"
 #include "trace2/tree/modules.h"
+#include "trace2/tree/pool.h"
 
 #if TR2_CAN_SAMPLE
 
@@ -8,8 +9,8 @@
 #define MAX_BUILD_ID 32
 #define MAX_SECTIONS 64
 
-static struct tr2_module modules[TR2_MAX_MODULES];
-static size_t nr_modules;
+static struct tr2_module *modules, all_modules[TR2_MAX_MODULES];
+static size_t nr_modules, modules_alloc;
 
 static const unsigned char *in_memory(const struct tr2_module *module,
 				      const Elf64_Phdr *segment)
@@ -41,9 +42,11 @@ static void find_build_id(struct tr2_module *module, const Elf64_Phdr *segment)
 static int add_module(struct dl_phdr_info *info, size_t size UNUSED,
 		      void *data UNUSED)
 {
-	struct tr2_module *module = &modules[nr_modules];
+	struct tr2_module *module;
 	const char *slash = strrchr(info->dlpi_name, '/');
 
+	TR2_POOL_GROW(modules, nr_modules + 1, modules_alloc, all_modules);
+	module = &modules[nr_modules];
 	module->bias = info->dlpi_addr;
 	module->path = nr_modules ? info->dlpi_name : "/proc/self/exe";
 	module->name = slash ? slash + 1 : info->dlpi_name;
@@ -65,7 +68,7 @@ static int add_module(struct dl_phdr_info *info, size_t size UNUSED,
 			find_build_id(module, segment);
 		}
 	}
-	return ++nr_modules == ARRAY_SIZE(modules);
+	return ++nr_modules == ARRAY_SIZE(all_modules);
 }
 
 size_t tr2_modules_load(void)
@@ -117,59 +120,82 @@ static bool is_same_build(int fd, const struct tr2_module *module)
  */
 static uintptr_t resolve_string_routine(int fd, const struct tr2_module *module,
 					const Elf64_Sym *symbol,
-					uint64_t name_offset)
+					const Elf64_Shdr *strings)
 {
 	uintptr_t resolver = module->bias + symbol->st_value;
+	uintptr_t in_image = module->bias + strings->sh_addr + symbol->st_name;
 	char name[4] = "";
 
 	/* Only a build id proves that the file has the addresses of our copy. */
 	if (!module->build_id || strcmp(module->name, "libc.so.6") ||
-	    tr2_modules_find(resolver) != module ||
-	    !read_at(fd, name, sizeof(name) - 1, name_offset) ||
-	    (strcmp(name, "mem") && strcmp(name, "str") &&
-	     strcmp(name, "stp") && strcmp(name, "raw")))
+	    tr2_modules_find(resolver) != module)
+		return 0;
+
+	/* Unlike a full table of symbols, the dynamic one has its names loaded. */
+	if (strings->sh_flags & SHF_ALLOC)
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+		strlcpy(name, (const char *)in_image, sizeof(name));
+	else
+		read_at(fd, name, sizeof(name) - 1, strings->sh_offset + symbol->st_name);
+	if (strcmp(name, "mem") && strcmp(name, "str") &&
+	    strcmp(name, "stp") && strcmp(name, "raw"))
 		return 0;
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	return ((uintptr_t(*)(void))resolver)();
 }
 
+/* Compilers start a function at a multiple of 16. */
+static size_t hole_of(const struct tr2_modules_sieve *sieve, uintptr_t address)
+{
+	return address / 16 % ARRAY_SIZE(sieve->has);
+}
+
+void tr2_modules_sieve_add(struct tr2_modules_sieve *sieve, uintptr_t address)
+{
+	sieve->has[hole_of(sieve, address)] = true;
+}
+
 static void read_symbols(int fd, const struct tr2_module *module,
 			 const Elf64_Shdr *table, const Elf64_Shdr *strings,
+			 const struct tr2_modules_sieve *sieve,
 			 char *(*want)(uintptr_t address))
 {
-	static Elf64_Sym symbols[1024];
+	/* Fewer reads would not make up for the faults of more pages. */
+	static Elf64_Sym symbols[512];
 
 	for (uint64_t at = 0; at < table->sh_size; at += sizeof(symbols)) {
 		size_t len = table->sh_size - at < sizeof(symbols) ?
 				     table->sh_size - at :
 				     sizeof(symbols);
+		const Elf64_Sym *end = symbols + len / sizeof(*symbols);
 
 		if (!read_at(fd, symbols, len, table->sh_offset + at))
 			return;
-		for (size_t i = 0; i < len / sizeof(*symbols); i++) {
-			const Elf64_Sym *symbol = &symbols[i];
-			uint64_t name_offset = strings->sh_offset + symbol->st_name;
+		for (const Elf64_Sym *symbol = symbols; symbol < end; symbol++) {
 			uintptr_t address = 0;
 			char *name;
 			ssize_t got;
 
-			if (symbol->st_shndx == SHN_UNDEF)
+			if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
+				address = resolve_string_routine(fd, module, symbol, strings);
+			else if (!sieve->has[hole_of(sieve, symbol->st_value)])
 				continue;
-			if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)
+			else if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)
 				address = module->bias + symbol->st_value;
-			else if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
-				address = resolve_string_routine(fd, module, symbol,
-								 name_offset);
-			name = address ? want(address) : NULL;
+			if (!address || symbol->st_shndx == SHN_UNDEF)
+				continue;
+			name = want(address);
 			if (!name)
 				continue;
-			got = pread(fd, name, TR2_MAX_SYMBOL - 1, name_offset);
+			got = pread(fd, name, TR2_MAX_SYMBOL - 1,
+				    strings->sh_offset + symbol->st_name);
 			name[got > 0 ? got : 0] = '\0';
 		}
 	}
 }
 
 void tr2_modules_name_functions(const struct tr2_module *module,
+				const struct tr2_modules_sieve *sieve,
 				char *(*want)(uintptr_t address))
 {
 	static Elf64_Shdr sections[MAX_SECTIONS];
@@ -193,7 +219,7 @@ void tr2_modules_name_functions(const struct tr2_module *module,
 				table = &sections[i];
 	if (table)
 		read_symbols(fd, module, table, &sections[table->sh_link],
-			     want);
+			     sieve, want);
 	close(fd);
 }
 

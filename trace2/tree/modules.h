@@ -28,11 +28,24 @@ const struct tr2_module *tr2_modules_at(size_t index);
 const struct tr2_module *tr2_modules_find(uintptr_t address);
 
 /*
+ * Git has over 10,000 symbols, of which a short command needs 20. A sieve holds
+ * the addresses, as they are in the file, that may be of interest, and rules
+ * out nearly all others with one look. A zeroed one holds none.
+ */
+struct tr2_modules_sieve {
+	bool has[1024];
+};
+
+void tr2_modules_sieve_add(struct tr2_modules_sieve *sieve, uintptr_t address);
+
+/*
  * Read the symbols of a module from its file, if that is still the one in
- * memory. For each function, `want` returns where to put its name, or NULL.
+ * memory. For each function that passes the sieve, `want` returns where to put
+ * its name, or NULL.
  */
 #define TR2_MAX_SYMBOL 96
 void tr2_modules_name_functions(const struct tr2_module *module,
+				const struct tr2_modules_sieve *sieve,
 				char *(*want)(uintptr_t address));
 
 #endif /* TR2_TREE_MODULES_H */

@@ -9,8 +9,7 @@
 
 #if TR2_CAN_SAMPLE
 
-#define SLOT_BITS 12
-#define NR_SLOTS  (1 << SLOT_BITS)
+#include <sys/syscall.h>
 
 /*
  * Beyond the first limit, a call stands for those that are left out below its
@@ -21,16 +20,12 @@
 
 #define NR_FUNCTIONS 1024
 
+/* The table that finds a function by its address fits on a page. */
+#define SLOT_BITS 11
+#define NR_SLOTS  (1 << SLOT_BITS)
+
 /* Nobody asks what a quick command was working on. */
 #define MIN_CPU_FOR_SUBJECTS_US 50000
-
-/*
- * The key of a call is the slot of its caller above the address of its
- * function. A root has a node in place of the address.
- */
-#define ADDRESS_BITS 48
-#define ADDRESS_MASK ((UINT64_C(1) << ADDRESS_BITS) - 1)
-#define ROOT	     NR_SLOTS
 
 enum pseudo_function {
 	BROKEN_STACK = 1,
@@ -39,9 +34,19 @@ enum pseudo_function {
 };
 
 #define GET(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
+#define SET(variable, value) \
+	__atomic_store_n(&(variable), (value), __ATOMIC_RELEASE)
 
-static uint64_t keys[NR_SLOTS];
-static uint32_t counts[NR_SLOTS];
+/*
+ * Calls are kept in the order in which they were first seen, so each comes after
+ * its caller, and a process with one sample touches one page. Call 0 stands for
+ * the process. Its callees are the roots, whose `function` is a node plus 1.
+ */
+static struct call {
+	uintptr_t function; /* 0 while the call is not in the tree */
+	uint32_t count;
+	uint16_t caller, first_callee, next_sibling;
+} calls[1 + TR2_TREE_MAX_CALLS];
 static unsigned int nr_calls;
 
 static tr2_tick_fn *on_tick;
@@ -53,62 +58,82 @@ static size_t spread(uint64_t value)
 	return value * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS);
 }
 
-/* Return the slot of a call, or -1 if it is new and there are `limit`. */
-static int find_call(int caller, uint64_t function, unsigned int limit)
+/* Return a call that is not in use, or 0 if there are `limit` already. */
+static uint16_t reserve_call(unsigned int limit)
 {
-	uint64_t key = (uint64_t)caller << ADDRESS_BITS | function;
-	size_t slot = spread(key);
+	unsigned int nr = GET(nr_calls);
 
-	for (size_t i = 0; i < NR_SLOTS; i++, slot = (slot + 1) % NR_SLOTS) {
-		uint64_t found = GET(keys[slot]);
+	while (nr < limit)
+		if (__atomic_compare_exchange_n(&nr_calls, &nr, nr + 1, false,
+						__ATOMIC_ACQ_REL,
+						__ATOMIC_ACQUIRE))
+			return nr + 1;
+	return 0;
+}
 
-		if (!found) {
-			if (GET(nr_calls) >= limit)
-				break;
-			if (__atomic_compare_exchange_n(&keys[slot], &found,
-							key, false,
-							__ATOMIC_ACQ_REL,
-							__ATOMIC_ACQUIRE)) {
-				__atomic_add_fetch(&nr_calls, 1,
-						   __ATOMIC_RELAXED);
-				return slot;
-			}
-		}
-		if (found == key)
-			return slot;
+static uint16_t find_sibling(uint16_t at, uintptr_t function)
+{
+	/* A list that is cleared while we walk it could lead in a circle. */
+	for (size_t steps = 0; at && steps < ARRAY_SIZE(calls); steps++) {
+		if (GET(calls[at].function) == function)
+			return at;
+		at = GET(calls[at].next_sibling);
 	}
-	return -1;
+	return 0;
+}
+
+/*
+ * Return the index of a call, or 0 if it is new and there are `limit`. Two
+ * threads that add the same call at once get one each, which readers add up.
+ */
+static uint16_t find_call(uint16_t caller, uintptr_t function, unsigned int limit)
+{
+	uint16_t *first = &calls[caller].first_callee;
+	uint16_t next = GET(*first), at = find_sibling(next, function);
+
+	if (at)
+		return at;
+	at = reserve_call(limit);
+	if (!at)
+		return 0;
+	SET(calls[at].caller, caller);
+	SET(calls[at].function, function);
+	do {
+		SET(calls[at].next_sibling, next);
+	} while (!__atomic_compare_exchange_n(first, &next, at, false,
+					      __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE));
+	return at;
 }
 
 void tr2_profiler_sample(const struct tr2_profiler_thread *thread,
 			 uint16_t node, unsigned int periods, void *context)
 {
-	int root = find_call(ROOT, node, TR2_TREE_MAX_CALLS), slot = root;
+	uint16_t root = find_call(0, node + 1, TR2_TREE_MAX_CALLS), at = root;
 	struct tr2_stack stack;
 
-	if (root < 0)
+	if (!root)
 		return;
 	tr2_unwind(&stack, context, thread->stack_top);
 	if (!stack.whole || !stack.nr)
-		slot = find_call(slot, BROKEN_STACK, MAX_DEEP_CALLS);
-	while (slot >= 0 && stack.nr--) {
+		at = find_call(at, BROKEN_STACK, MAX_DEEP_CALLS);
+	while (at && stack.nr--) {
 		uintptr_t function = stack.functions[stack.nr];
-		int caller = slot;
+		uint16_t caller = at;
 
-		if (!tr2_modules_find(function) || function > ADDRESS_MASK)
+		if (!tr2_modules_find(function))
 			function = UNKNOWN_CODE;
-		slot = find_call(caller, function, MAX_REAL_CALLS);
-		if (slot < 0) {
-			slot = find_call(caller, NO_ROOM, MAX_DEEP_CALLS);
+		at = find_call(caller, function, MAX_REAL_CALLS);
+		if (!at) {
+			at = find_call(caller, NO_ROOM, MAX_DEEP_CALLS);
 			break;
 		}
 	}
-	if (slot < 0)
-		slot = find_call(root, NO_ROOM, TR2_TREE_MAX_CALLS);
-	if (slot < 0)
+	if (!at)
+		at = find_call(root, NO_ROOM, TR2_TREE_MAX_CALLS);
+	if (!at)
 		return;
-	__atomic_add_fetch(&counts[slot], periods, __ATOMIC_RELAXED);
-	tr2_subjects_sample(&thread->subjects, slot, periods);
+	__atomic_add_fetch(&calls[at].count, periods, __ATOMIC_RELAXED);
+	tr2_subjects_sample(&thread->subjects, at, periods);
 }
 
 /*
@@ -132,7 +157,9 @@ int tr2_profiler_start(struct tr2_profiler_thread *main_thread, int tid,
 	struct timespec tick;
 
 	on_tick = NULL;
-	if (clock_getres(CLOCK_MONOTONIC_COARSE, &tick))
+
+	/* The vDSO would answer this from a page that nothing else needs. */
+	if (syscall(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick))
 		return -1;
 	kernel_tick_ns = tick.tv_nsec < 1000000 ? 1000000 : tick.tv_nsec;
 	ticks_in_period = (1000000000 / rate + kernel_tick_ns / 2) /
@@ -176,9 +203,8 @@ static struct function {
 static size_t nr_functions;
 static uint16_t function_numbers[NR_SLOTS]; /* from 1 */
 
-/* The number of each call in the record, from 1; 0 if it is not there yet. */
-static uint16_t call_numbers[NR_SLOTS];
-static size_t nr_written;
+/* The number of each call in the record, from 1; 0 if it is not there. */
+static uint16_t call_numbers[ARRAY_SIZE(calls)];
 
 static uint16_t *function_number(uintptr_t address)
 {
@@ -213,36 +239,33 @@ static char *name_if_wanted(uintptr_t address)
 	return name && (!*name || *name == '_') ? name : NULL;
 }
 
-/* Write a call, after those of its callers that are not written yet. */
-static void write_call(struct tr2_text *out, size_t slot, size_t nr_nodes)
+static void write_calls(struct tr2_text *out, size_t nr_nodes)
 {
-	static uint16_t chain[TR2_MAX_STACK + 2];
-	uint64_t key;
-	size_t nr = 0;
-	int64_t up;
+	size_t nr = GET(nr_calls), nr_written = 0;
 
-	for (;; slot = key >> ADDRESS_BITS) {
-		key = GET(keys[slot]);
-		if (!key || nr == ARRAY_SIZE(chain))
-			return; /* it was added while the table was cleared */
-		if (call_numbers[slot] || key >> ADDRESS_BITS == ROOT)
-			break;
-		chain[nr++] = slot;
-	}
-	up = call_numbers[slot];
-	if (!up && (key & ADDRESS_MASK) <= nr_nodes)
-		up = -(int64_t)(key & ADDRESS_MASK);
+	tr2_text_open(out, TR2_TREE_KEY_CALLS, '[');
+	for (size_t at = 1; at <= nr; at++) {
+		uintptr_t function = GET(calls[at].function);
+		uint16_t caller = GET(calls[at].caller);
+		int64_t up;
 
-	while (nr-- && nr_written < TR2_TREE_MAX_CALLS) {
-		slot = chain[nr];
+		call_numbers[at] = 0;
+		if (!function || !caller || caller >= at)
+			continue; /* a root, or one that is just being added */
+		up = call_numbers[caller];
+		if (!up && !GET(calls[caller].caller)) {
+			uintptr_t node = GET(calls[caller].function) - 1;
+
+			up = node <= nr_nodes ? -(int64_t)node : 0;
+		}
 		tr2_text_put(out, "[");
 		tr2_text_put_int(out, up);
-		tr2_text_put_int(out, index_of_function(GET(keys[slot]) &
-							ADDRESS_MASK));
-		tr2_text_put_int(out, GET(counts[slot]));
+		tr2_text_put_int(out, index_of_function(function));
+		tr2_text_put_int(out, GET(calls[at].count));
 		tr2_text_add_raw(out, "]");
-		up = call_numbers[slot] = ++nr_written;
+		call_numbers[at] = ++nr_written;
 	}
+	tr2_text_add_raw(out, "]");
 }
 
 static void write_name(struct tr2_text *out, const char *name)
@@ -273,25 +296,34 @@ static void write_function(struct tr2_text *out,
 	tr2_text_add_raw(out, "\"");
 }
 
-static bool lacks_names(const struct tr2_module *module)
+/* Return whether there are any. */
+static bool find_nameless(const struct tr2_module *module,
+			  struct tr2_modules_sieve *sieve)
 {
-	for (size_t i = 0; i < nr_functions; i++)
-		if (!*functions[i].name &&
-		    tr2_modules_find(functions[i].address) == module)
-			return true;
-	return false;
+	bool any = false;
+
+	memset(sieve, 0, sizeof(*sieve));
+	for (size_t i = 0; i < nr_functions; i++) {
+		if (*functions[i].name ||
+		    tr2_modules_find(functions[i].address) != module)
+			continue;
+		tr2_modules_sieve_add(sieve, functions[i].address - module->bias);
+		any = true;
+	}
+	return any;
 }
 
 /* Name the functions, and give the build ids that the rest can be found by. */
 static void write_builds(struct tr2_text *out)
 {
 	const struct tr2_module *module;
+	struct tr2_modules_sieve sieve;
 
 	for (size_t i = 0; (module = tr2_modules_at(i)); i++) {
-		if (!lacks_names(module))
+		if (!find_nameless(module, &sieve))
 			continue;
-		tr2_modules_name_functions(module, name_if_wanted);
-		if (!module->build_id || !lacks_names(module))
+		tr2_modules_name_functions(module, &sieve, name_if_wanted);
+		if (!module->build_id || !find_nameless(module, &sieve))
 			continue;
 		tr2_text_put(out, "[\"");
 		write_name(out, module->name);
@@ -316,11 +348,7 @@ void tr2_profiler_write(struct tr2_text *out, size_t nr_nodes,
 	tr2_text_put_member(out, TR2_TREE_KEY_BEFORE,
 			    cpu_before_ns > 0 ? cpu_before_ns / 1000 : 0);
 	if (GET(nr_calls)) {
-		tr2_text_open(out, TR2_TREE_KEY_CALLS, '[');
-		for (size_t slot = 0; slot < NR_SLOTS; slot++)
-			if (GET(counts[slot]))
-				write_call(out, slot, nr_nodes);
-		tr2_text_add_raw(out, "]");
+		write_calls(out, nr_nodes);
 		tr2_text_open(out, TR2_TREE_KEY_BUILDS, '[');
 		write_builds(out);
 		tr2_text_add_raw(out, "]");
@@ -340,14 +368,16 @@ void tr2_profiler_clear(void)
 	cpu_before_ns = 0;
 	if (!GET(nr_calls))
 		return;
-	for (size_t slot = 0; slot < NR_SLOTS; slot++) {
-		__atomic_store_n(&keys[slot], 0, __ATOMIC_RELAXED);
-		__atomic_store_n(&counts[slot], 0, __ATOMIC_RELAXED);
-		call_numbers[slot] = function_numbers[slot] = 0;
+	for (size_t at = 0; at <= GET(nr_calls); at++) {
+		SET(calls[at].function, 0);
+		SET(calls[at].count, 0);
+		SET(calls[at].first_callee, 0);
+		call_numbers[at] = 0;
 	}
-	nr_written = nr_functions = 0;
+	memset(function_numbers, 0, sizeof(function_numbers));
+	nr_functions = 0;
 	tr2_subjects_clear();
-	__atomic_store_n(&nr_calls, 0, __ATOMIC_RELEASE);
+	SET(nr_calls, 0);
 }
 
 #else

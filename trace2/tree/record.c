@@ -1,5 +1,6 @@
 #include "git-compat-util.h"
 #include "trace2/tr2_context.h"
+#include "trace2/tree/pool.h"
 #include "trace2/tree/record.h"
 
 /* Timers and counters come last in the text, and change most often. */
@@ -8,19 +9,23 @@
 void tr2_record_set(struct tr2_record *record, enum tr2_record_member member,
 		    const struct tr2_text *json)
 {
+	static char all_members[TR2_TREE_MAX_SID + 2 * TR2_TREE_MAX_ARGV +
+				TR2_RECORD_MEMBER_NR * TR2_TREE_MAX_STRING];
 	size_t old_len = record->member_len[member];
-	char *at = record->members;
+	size_t total = record->members_len - old_len + json->len;
+	char *at;
 
-	if (json->overflow ||
-	    record->members_len - old_len + json->len > sizeof(record->members))
+	if (json->overflow || !json->len || total > sizeof(all_members))
 		return;
+	TR2_POOL_GROW(record->members, total, record->members_alloc, all_members);
+	at = record->members;
 	for (size_t i = 0; i < (size_t)member; i++)
 		at += record->member_len[i];
 	memmove(at + json->len, at + old_len,
 		record->members + record->members_len - at - old_len);
 	memcpy(at, json->buf, json->len);
 	record->member_len[member] = json->len;
-	record->members_len += json->len - old_len;
+	record->members_len = total;
 }
 
 void tr2_record_set_string(struct tr2_record *record,

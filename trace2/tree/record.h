@@ -50,9 +50,9 @@ struct tr2_record {
 	enum tr2_idle_state idle;
 
 	/* The members as JSON, one after the other. */
-	size_t member_len[TR2_RECORD_MEMBER_NR], members_len;
-	char members[TR2_TREE_MAX_SID + 2 * TR2_TREE_MAX_ARGV +
-		     TR2_RECORD_MEMBER_NR * TR2_TREE_MAX_STRING];
+	uint16_t member_len[TR2_RECORD_MEMBER_NR];
+	size_t members_len, members_alloc;
+	char *members;
 };
 
 /* Set a member, or replace its value. */

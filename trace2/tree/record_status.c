@@ -1,5 +1,6 @@
 #include "git-compat-util.h"
 #include "trace2/tree/facts.h"
+#include "trace2/tree/pool.h"
 #include "trace2/tree/record.h"
 
 /* No node takes more, even with a category that is new. */
@@ -15,7 +16,8 @@
 static struct note {
 	uint16_t number; /* in the list, or that of its nearest ancestor there */
 	bool is_main_region, is_on_path;
-} notes[1 + TR2_TREE_MAX_NODES];
+} *notes, all_notes[1 + TR2_TREE_MAX_NODES];
+static size_t notes_alloc;
 
 static void mark_path(const struct tr2_tree *tree, uint16_t innermost, bool on)
 {
@@ -51,6 +53,7 @@ static bool write_open_nodes(struct tr2_text *out,
 	size_t mark = tr2_text_open(out, NULL, '[');
 	uint16_t nr = 0;
 
+	TR2_POOL_GROW(notes, tree->nr_nodes + 1, notes_alloc, all_notes);
 	mark_path(tree, innermost, true);
 	notes[0].is_main_region = true;
 	for (size_t i = 1; i <= tree->nr_nodes; i++) {
@@ -75,7 +78,6 @@ static void write_place(struct tr2_text *out, const struct tr2_record *record,
 			const struct tr2_tree *tree, struct tr2_spots *spots,
 			struct tr2_place *place)
 {
-	const struct tr2_tree_node *node = &tree->nodes[place->node];
 	size_t mark = out->len;
 
 	tr2_spots_put_place_key(out, spots, place);
@@ -84,8 +86,8 @@ static void write_place(struct tr2_text *out, const struct tr2_record *record,
 		place->key_at = 0;
 	}
 	place->in_text = true;
-	place->is_old = node->running &&
-			node->latest_start + TR2_SPOTS_FRESH_US < record->end;
+	place->is_old = place->node && tree->nodes[place->node].running &&
+			tree->nodes[place->node].latest_start + TR2_SPOTS_FRESH_US < record->end;
 }
 
 static void write_places(struct tr2_text *out, const struct tr2_record *record,

@@ -8,7 +8,9 @@
 #include "trace2/tr2_tls.h"
 #include "trace2/tr2_tree_target.h"
 #include "trace2/tree/facts.h"
+#include "trace2/tree/live.h"
 #include "trace2/tree/lock.h"
+#include "trace2/tree/pool.h"
 #include "trace2/tree/profiler.h"
 #include "trace2/tree/sampling.h"
 #include "trace2/tree/self.h"
@@ -31,8 +33,11 @@ static struct tr2_text undelivered;
 static int detached_pid;
 
 /* The last part of the sid; then the part of the record, if not the first. */
-static char name[96];
+static char name[TR2_LIVE_MAX_NAME];
 static size_t sid_len;
+
+/* No status has used more of tr2_pool_text(), even with its padding. */
+static size_t status_room;
 
 static const struct tr2tls_thread_ctx *main_context;
 
@@ -77,6 +82,8 @@ static bool write_status(struct tr2_text *out, struct tr2_spots *spots,
 	record->idle = view->idle;
 	record->busy_since = busy_us < record->end ? record->end - busy_us : 0;
 	tr2_record_write_status(out, record, &tr2_self.tree, &tr2_self.values, spots);
+	if (status_room < out->len + TR2_LIVE_PADDING)
+		status_room = out->len + TR2_LIVE_PADDING;
 	tr2_self_end(TR2_STATUS_NONE);
 	return true;
 }
@@ -96,8 +103,13 @@ static void open_status(void)
  */
 static int write_record(enum tr2_record_end how, int code)
 {
-	static char buf[TR2_TREE_MAX_RECORD];
-	struct tr2_text text = TR2_TEXT_INIT(buf);
+	/*
+	 * Another thread may be at the status still, so stay behind that. If an
+	 * exec is to follow, the status may even grow again.
+	 */
+	size_t offset = how == TR2_RECORD_EXEC ? TR2_TREE_MAX_STATUS : status_room;
+	struct tr2_text text = { .buf = tr2_pool_text() + offset,
+				 .size = TR2_TREE_MAX_RECORD };
 	struct tr2_record *record = &tr2_self.record;
 	int err = 0;
 

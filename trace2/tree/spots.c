@@ -1,4 +1,5 @@
 #include "git-compat-util.h"
+#include "trace2/tree/pool.h"
 #include "trace2/tree/spots.h"
 
 #define OFF	   '_'
@@ -92,10 +93,12 @@ static inline uint8_t *bucket_of(struct tr2_spots *spots, const void *item)
 struct tr2_spot *tr2_spots_add(struct tr2_spots *spots,
 			       const struct tr2_change *state)
 {
+	static struct tr2_spot all_spots[TR2_MAX_SPOTS];
 	struct tr2_spot *spot;
 
 	if (!spots || spots->nr == TR2_MAX_SPOTS)
 		return NULL;
+	TR2_POOL_GROW(spots->spots, spots->nr + 1, spots->alloc, all_spots);
 	spot = &spots->spots[spots->nr++];
 	*spot = (struct tr2_spot){ .item = state->item };
 	COPY_ARRAY(spot->shown, state->numbers, TR2_SPOT_NUMBERS);

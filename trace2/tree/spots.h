@@ -93,20 +93,20 @@ struct tr2_spots {
 	bool only_places; /* the status had no room for the whole tree */
 	uint16_t current; /* the node whose list is switched on */
 	uint16_t idle_key_at, busy_key_at, answered_key_at;
-	size_t nr, nr_places;
+	size_t nr, alloc, nr_places;
 	struct tr2_place places[TR2_MAX_PLACES];
 	uint8_t buckets[TR2_SPOT_BUCKETS]; /* an index plus 1 */
-	struct tr2_spot spots[TR2_MAX_SPOTS];
+	struct tr2_spot *spots;
 };
 
 /*
- * For the writer of the text.
+ * For the writer of the text, who holds the lock on the tree.
  */
 
 /* Forget the spots of the last text, but not the places. */
 void tr2_spots_clear(struct tr2_spots *spots);
 
-/* Return NULL if `spots` is NULL or full. */
+/* Return NULL if `spots` is NULL or full. The next call may move the spot. */
 struct tr2_spot *tr2_spots_add(struct tr2_spots *spots,
 			       const struct tr2_change *state);
 

@@ -6,8 +6,10 @@
 #include "trace2/tree/lock.h"
 #include "trace2/tree/mapping.h"
 #include "trace2/tree/pace.h"
+#include "trace2/tree/pool.h"
 #include "trace2/tree/status.h"
 #include "trace2/tree/tick.h"
+#include "trace2/tree/usage.h"
 
 #if TR2_HAVE_TREE_TARGET
 
@@ -50,11 +52,7 @@ static struct tr2_tick heartbeat;
  */
 static bool active, writing, dirty;
 
-/* The rest belongs to whoever has set `writing`. */
-static union {
-	char text[TR2_TREE_MAX_STATUS];
-	uint16_t alignment;
-} buffer;
+/* The rest belongs to whoever has set `writing`, as does our copy of the text. */
 static size_t text_len;
 static struct tr2_spots spots;
 static uint64_t written_at, aged_at, thorough_at;
@@ -68,7 +66,7 @@ static void write_text(void)
 	if (live.remote)
 		exposure = tr2_lock_expose();
 	if (exposure != TR2_LOCK_HANDLED_BY_GIT)
-		tr2_live_write(&live, buffer.text, text_len);
+		tr2_live_write(&live, tr2_pool_text(), text_len);
 	tr2_lock_cover(exposure);
 	file_says_idle = tr2_idle_state() == TR2_IDLE_WAITING;
 }
@@ -80,8 +78,8 @@ static void write_text(void)
 static bool rewrite(bool settled)
 {
 	struct tr2_text text = {
-		.buf = buffer.text,
-		.size = sizeof(buffer.text) - TR2_LIVE_PADDING,
+		.buf = tr2_pool_text(),
+		.size = TR2_TREE_MAX_STATUS - TR2_LIVE_PADDING,
 	};
 	uint64_t now = getnanotime() / 1000;
 	struct tr2_status_view view;
@@ -224,7 +222,7 @@ static void map_if_worthwhile(void)
 	if (tr2_mapping_get() || live.remote || !tr2_live_exists(&live))
 		return;
 	if (++unmapped_writes == WRITES_BEFORE_MAPPING &&
-	    tr2_mapping_open(live.fd, sizeof(buffer.text)))
+	    tr2_mapping_open(live.fd, TR2_TREE_MAX_STATUS))
 		unmapped_writes = 0;
 }
 
@@ -273,7 +271,7 @@ static inline bool begin_update(struct update *update)
 
 	update->is_mapped = mapped;
 	if (spots.valid && !update->wants_rewrite)
-		update->text = mapped ? mapped : buffer.text;
+		update->text = mapped ? mapped : tr2_pool_text();
 	return true;
 }
 
@@ -381,9 +379,16 @@ static void on_counter(const struct tr2_counter_metadata *meta, uint64_t total)
 	struct update update = {
 		.need = total > 1 ? TR2_PACE_COUNT : TR2_PACE_NEWS,
 	};
+	static long last_look;
 	bool applied;
 
-	if (!total || !begin_update(&update))
+	if (!total)
+		return;
+
+	/* For a helper with many requests at hand, there is no other event. */
+	if (tr2_usage_time_has_passed(&last_look))
+		update.now = getnanotime() / 1000;
+	if (!begin_update(&update))
 		return;
 	applied = update.text && tr2_spots_apply_meter(&spots, update.text,
 						       meta, total, false);

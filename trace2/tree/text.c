@@ -36,6 +36,14 @@ void tr2_text_add(struct tr2_text *text, const char *bytes, size_t len)
 		memcpy(at, bytes, len);
 }
 
+static inline void add_char(struct tr2_text *text, char c)
+{
+	if (text->len < text->size)
+		text->buf[text->len++] = c;
+	else
+		text->overflow = true;
+}
+
 void tr2_text_add_raw(struct tr2_text *text, const char *bytes)
 {
 	tr2_text_add(text, bytes, strlen(bytes));
@@ -47,6 +55,11 @@ void tr2_text_add_int(struct tr2_text *text, int64_t value)
 	size_t len = 1 + (value < 0);
 	char *p;
 
+	/* Most numbers in a record have one digit. */
+	if ((uint64_t)value < 10) {
+		add_char(text, (char)('0' + value));
+		return;
+	}
 	for (uint64_t power = 10; power <= rest; power *= 10)
 		len++;
 	p = tr2_text_extend(text, len);
@@ -64,7 +77,7 @@ void tr2_text_add_hex(struct tr2_text *text, uint64_t value, int min_digits)
 
 	for (int i = 15; i >= 0; i--)
 		if (i < min_digits || value >> 4 * i)
-			tr2_text_add(text, &digits[value >> 4 * i & 15], 1);
+			add_char(text, digits[value >> 4 * i & 15]);
 }
 
 static bool is_opening(char c)
@@ -77,7 +90,7 @@ void tr2_text_next(struct tr2_text *text)
 	char last = text->len ? text->buf[text->len - 1] : ':';
 
 	if (!is_opening(last) && last != ':')
-		tr2_text_add(text, ",", 1);
+		add_char(text, ',');
 }
 
 void tr2_text_put(struct tr2_text *text, const char *json)
@@ -127,7 +140,7 @@ size_t tr2_text_open(struct tr2_text *text, const char *key, char bracket)
 		tr2_text_put_key(text, key);
 	else
 		tr2_text_next(text);
-	tr2_text_add(text, &bracket, 1);
+	add_char(text, bracket);
 	return mark;
 }
 
@@ -137,7 +150,7 @@ void tr2_text_close_unless_empty(struct tr2_text *text, size_t mark,
 	if (is_opening(text->buf[text->len - 1]))
 		text->len = mark;
 	else
-		tr2_text_add(text, &bracket, 1);
+		add_char(text, bracket);
 }
 
 void tr2_text_keep_if_room(struct tr2_text *text, size_t mark)
@@ -267,13 +280,13 @@ static void add_string(struct tr2_text *text, const char *key,
 		room = TR2_TREE_MAX_STRING;
 	room -= strlen(CUT_STRING);
 
-	tr2_text_add_raw(text, "\"");
+	add_char(text, '"');
 	len = simple_length(value);
 	if (len <= room)
 		tr2_text_add(text, value, len);
 	else if (!tr2_text_add_redacted(text, value, strlen(value), text->len + room))
 		tr2_text_add_raw(text, TR2_TREE_ELLIPSIS);
-	tr2_text_add_raw(text, "\"");
+	add_char(text, '"');
 }
 
 void tr2_text_add_string(struct tr2_text *text, const char *key,
@@ -289,10 +302,10 @@ void tr2_text_add_argv(struct tr2_text *text, const char *first,
 	const char *previous = NULL, *arg = first ? first : *argv++;
 	struct tr2_secret_command command = TR2_SECRET_COMMAND_INIT;
 
-	tr2_text_add_raw(text, "[");
+	add_char(text, '[');
 	for (; arg; previous = arg, arg = *argv++) {
 		if (previous)
-			tr2_text_add_raw(text, ",");
+			add_char(text, ',');
 		if (text->len + 2 * strlen(CUT_STRING) > limit) {
 			tr2_text_add_raw(text, CUT_STRING);
 			break;
@@ -302,7 +315,7 @@ void tr2_text_add_argv(struct tr2_text *text, const char *first,
 			arg = TR2_REDACTED;
 		add_string(text, NULL, arg, limit - text->len);
 	}
-	tr2_text_add_raw(text, "]");
+	add_char(text, ']');
 }
 
 const char *tr2_text_format(char *buf, size_t size, const char *fmt, va_list ap)

@@ -13,20 +13,20 @@
 
 static pthread_key_t thread_key;
 
-/* What is measured of the main thread, and then of each one in the tree. */
+/* What is measured of the main thread, and of each one in the tree. */
 static struct watch {
 	struct tr2_usage_gauge gauge;
 	struct tr2_waits_thread waits;
 	struct tr2_profiler_thread profiler;
 	unsigned int threads_ended; /* as of the last look at its waits */
-} watches[1 + TR2_TREE_MAX_RUNNING];
+} main_watch, watches[TR2_TREE_MAX_RUNNING];
 static unsigned int threads_started, threads_ended;
 
 static struct watch *watch_of(const struct tr2_tree_thread *thread)
 {
 	if (thread == &tr2_self.tree.main)
-		return watches;
-	return &watches[1 + (thread - tr2_self.tree.threads)];
+		return &main_watch;
+	return &watches[thread - tr2_self.tree.threads];
 }
 
 static struct tr2_usage_clock clock_of(const struct tr2_tree_thread *thread)
@@ -117,9 +117,9 @@ void tr2_threads_watch_main(int sample_rate)
 {
 	int saved_errno = errno;
 
-	tr2_waits_start(&watches->waits, true, tr2_self.record.start, tr2_self_elapsed());
+	tr2_waits_start(&main_watch.waits, true, tr2_self.record.start, tr2_self_elapsed());
 	if (sample_rate > 0) {
-		if (!tr2_profiler_start(&watches->profiler, watches->waits.tid,
+		if (!tr2_profiler_start(&main_watch.profiler, main_watch.waits.tid,
 					sample_rate, take_sample))
 			tr2_subject_hooks.own_stack = own_subjects;
 		else if (tr2_dst_want_warning())
@@ -225,14 +225,14 @@ void tr2_threads_resume(uint64_t now)
 	struct tr2_tree_time start = { .wall = now,
 				       .cpu = cpu_of(&tr2_self.tree.main) };
 
-	watches->waits.wall = now;
-	watches->gauge = (struct tr2_usage_gauge){ 0 };
+	main_watch.waits.wall = now;
+	main_watch.gauge = (struct tr2_usage_gauge){ 0 };
 	tr2_tree_resume(&tr2_self.tree, start);
 }
 
 void tr2_threads_forked(void)
 {
-	threads_ended = watches->threads_ended = threads_started;
+	threads_ended = main_watch.threads_ended = threads_started;
 }
 
 #endif /* TR2_HAVE_TREE_TARGET */

@@ -1,6 +1,17 @@
 #include "git-compat-util.h"
 #include "trace2/tr2_cmd_name.h"
+#include "trace2/tree/pool.h"
 #include "trace2/tree/tree.h"
+
+static struct tr2_tree_node all_nodes[1 + TR2_TREE_MAX_NODES];
+static struct tr2_tree_category all_categories[TR2_TREE_MAX_CATEGORIES];
+static struct tr2_tree_repeat all_children[TR2_TREE_MAX_RUNNING];
+static struct tr2_tree_thread all_threads[TR2_TREE_MAX_RUNNING];
+static char all_text[TR2_TREE_MAX_TEXT];
+
+/* For the main thread, and then for each of the others. */
+static struct tr2_tree_repeat all_open[1 + TR2_TREE_MAX_RUNNING]
+				      [TR2_TREE_MAX_DEPTH];
 
 uint64_t tr2_tree_key(uint64_t seed, const char *name)
 {
@@ -17,8 +28,10 @@ uint64_t tr2_tree_key(uint64_t seed, const char *name)
 int tr2_tree_store(struct tr2_tree *tree, struct tr2_tree_string *out,
 		   const struct tr2_text *text)
 {
-	if (text->overflow || text->len > sizeof(tree->text) - tree->text_len)
+	if (text->overflow || text->len > sizeof(all_text) - tree->text_len)
 		return -1;
+	TR2_POOL_GROW(tree->text, tree->text_len + text->len, tree->text_alloc,
+		      all_text);
 	memcpy(tree->text + tree->text_len, text->buf, text->len);
 	out->offset = tree->text_len;
 	out->len = text->len;
@@ -44,8 +57,11 @@ int tr2_tree_category(struct tr2_tree *tree, const char *name)
 	for (i = 0; i < tree->nr_categories; i++)
 		if (tree->categories[i].key == key)
 			return i;
-	if (i == ARRAY_SIZE(tree->categories) ||
-	    tr2_tree_store_string(tree, &tree->categories[i].name, NULL, name))
+	if (i == ARRAY_SIZE(all_categories))
+		return -1;
+	TR2_POOL_GROW(tree->categories, i + 1, tree->categories_alloc,
+		      all_categories);
+	if (tr2_tree_store_string(tree, &tree->categories[i].name, NULL, name))
 		return -1;
 	tree->categories[i].key = key;
 	return tree->nr_categories++;
@@ -64,17 +80,18 @@ static uint16_t *bucket_of(struct tr2_tree *tree,
 static uint16_t find_node(struct tr2_tree *tree, struct tr2_tree_node *new,
 			  size_t apart)
 {
-	uint16_t at = *bucket_of(tree, new);
+	uint16_t at = *bucket_of(tree, new), rank;
 
 	while (at && (tree->nodes[at].key != new->key ||
 		      tree->nodes[at].parent != new->parent))
 		at = tree->nodes[at].next_in_bucket;
 
-	new->rank = tree->nodes[at].rank + 1;
+	rank = at ? tree->nodes[at].rank : 0;
+	new->rank = rank + 1;
 	if (tree->nr_nodes >= TR2_TREE_MAX_NODES / 4 * 3 ||
 	    tree->text_len >= TR2_TREE_MAX_TEXT / 4 * 3)
 		return at; /* keep the rest for what has not been seen yet */
-	return tree->unfold || tree->nodes[at].rank <= apart ? 0 : at;
+	return tree->unfold || rank <= apart ? 0 : at;
 }
 
 static bool has_room(const struct tr2_tree *tree)
@@ -86,6 +103,7 @@ static uint16_t add_node(struct tr2_tree *tree, const struct tr2_tree_node *new)
 {
 	uint16_t at = tree->nr_nodes + 1, *bucket = bucket_of(tree, new);
 
+	TR2_POOL_GROW(tree->nodes, (size_t)at + 1, tree->nodes_alloc, all_nodes);
 	tree->nodes[at] = *new;
 	tree->nodes[at].next_in_bucket = *bucket;
 	*bucket = at;
@@ -96,13 +114,14 @@ static uint16_t add_node(struct tr2_tree *tree, const struct tr2_tree_node *new)
 static void begin_repeat(struct tr2_tree *tree, struct tr2_tree_repeat *repeat,
 			 uint16_t at, uint64_t match, struct tr2_tree_time now)
 {
-	struct tr2_tree_node *node = &tree->nodes[at];
+	struct tr2_tree_node *node;
 
 	repeat->node = at;
 	repeat->match = match;
 	repeat->start = now;
 	if (!at)
 		return;
+	node = &tree->nodes[at];
 	if (!node->count++ && !node->carried)
 		node->start = now.wall;
 	node->latest_start = now.wall;
@@ -197,7 +216,10 @@ void tr2_tree_enter(struct tr2_tree *tree, struct tr2_tree_thread *thread,
 
 	if (thread && thread->depth < TR2_TREE_MAX_DEPTH) {
 		uint16_t parent = tr2_tree_current(thread);
+		size_t index = thread == &tree->main ? 0 : 1 + (thread - all_threads);
 
+		TR2_POOL_GROW(thread->open, thread->depth + 1, thread->open_alloc,
+			      all_open[index]);
 		if (thread->depth && !thread->open[thread->depth - 1].node)
 			; /* its time is in the dropped region around it */
 		else if (label)
@@ -258,12 +280,14 @@ struct tr2_tree_thread *tr2_tree_thread_start(struct tr2_tree *tree,
 		.pid = tid,
 		.cpu = -1,
 	};
-	struct tr2_tree_thread *thread = tree->threads;
+	struct tr2_tree_thread *thread = all_threads;
 	uint16_t at = 0;
 
+	if (!tree->threads)
+		tree->threads = all_threads;
 	while (thread < tree->threads + tree->nr_threads && thread->in_use)
 		thread++;
-	if (thread < tree->threads + ARRAY_SIZE(tree->threads)) {
+	if (thread < tree->threads + ARRAY_SIZE(all_threads)) {
 		at = find_node(tree, &new, TR2_TREE_THREADS_APART);
 		if (!at && has_room(tree) &&
 		    !tr2_tree_store_string(tree, &new.name, NULL, name))
@@ -274,8 +298,10 @@ struct tr2_tree_thread *tr2_tree_thread_start(struct tr2_tree *tree,
 		return NULL;
 	}
 
-	if (thread == tree->threads + tree->nr_threads)
+	if (thread == tree->threads + tree->nr_threads) {
+		*thread = (struct tr2_tree_thread){ 0 };
 		tree->nr_threads++;
+	}
 	begin_repeat(tree, &thread->self, at, 0, now);
 	thread->depth = 0;
 	thread->in_use = true;
@@ -327,12 +353,14 @@ void tr2_tree_child_start(struct tr2_tree *tree, uint16_t parent, int id,
 	struct tr2_tree_time start = { .wall = now };
 	uint16_t at = 0;
 
-	if (tree->nr_children < ARRAY_SIZE(tree->children))
+	if (tree->nr_children < ARRAY_SIZE(all_children))
 		at = child_node(tree, parent, id, class, first, argv);
 	if (!at) {
 		tree->dropped[TR2_DROPPED_CHILDREN]++;
 		return;
 	}
+	TR2_POOL_GROW(tree->children, tree->nr_children + 1,
+		      tree->children_alloc, all_children);
 	begin_repeat(tree, &tree->children[tree->nr_children], at, id, start);
 	tree->nr_children++;
 }
@@ -438,6 +466,27 @@ struct tr2_tree_node tr2_tree_peek(const struct tr2_tree *tree, size_t at,
 	return node;
 }
 
+static uint16_t carry_over(struct tr2_tree *tree, uint16_t at, uint64_t now)
+{
+	const struct tr2_tree_node *old = &tree->nodes[at];
+	struct tr2_tree_node new = {
+		.kind = TR2_TREE_REGION,
+		.key = old->key,
+		.parent = tree->nr_nodes,
+		.category = old->category,
+		.name = old->name,
+		.detail = old->detail,
+		.start = now,
+		.latest_start = now,
+		.cpu = -1,
+		.rank = 1,
+		.running = 1,
+		.carried = true,
+	};
+
+	return add_node(tree, &new);
+}
+
 void tr2_tree_resume(struct tr2_tree *tree, struct tr2_tree_time now)
 {
 	tree->nr_nodes = tree->nr_children = 0;
@@ -454,24 +503,9 @@ void tr2_tree_resume(struct tr2_tree *tree, struct tr2_tree_time now)
 	 */
 	for (size_t i = 0; i < recorded_depth(&tree->main); i++) {
 		struct tr2_tree_repeat *repeat = &tree->main.open[i];
-		const struct tr2_tree_node *old = &tree->nodes[repeat->node];
-		struct tr2_tree_node new = {
-			.kind = TR2_TREE_REGION,
-			.key = old->key,
-			.parent = tree->nr_nodes,
-			.category = old->category,
-			.name = old->name,
-			.detail = old->detail,
-			.start = now.wall,
-			.latest_start = now.wall,
-			.cpu = -1,
-			.rank = 1,
-			.running = 1,
-			.carried = true,
-		};
 
 		if (repeat->node)
-			repeat->node = add_node(tree, &new);
+			repeat->node = carry_over(tree, repeat->node, now.wall);
 		repeat->start = now;
 	}
 }

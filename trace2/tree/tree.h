@@ -8,12 +8,13 @@
  * The regions, children and threads of one process.
  *
  * A process can enter millions of regions, but on a few dozen paths, so
- * repeats are folded into one node. That lets the tree live in a fixed arena,
- * which is never allocated and costs only the pages that are touched. What
- * does not fit is counted.
+ * repeats are folded into one node. That lets the tree live in static memory
+ * (see pool.h), which costs only the pages that are touched. What does not fit
+ * is counted.
  *
- * A zeroed struct is an empty tree. The caller reads the clocks and holds the
- * lock. Times are in microseconds, CPU times in nanoseconds or negative.
+ * A zeroed struct is an empty tree, and only one can be in use at a time. The
+ * caller reads the clocks and holds the lock. Times are in microseconds, CPU
+ * times in nanoseconds or negative.
  */
 
 /* A piece of the tree's text, which is kept ready to be written as JSON. */
@@ -53,28 +54,29 @@ struct tr2_tree_repeat {
 
 struct tr2_tree_thread {
 	struct tr2_tree_repeat self;
-	size_t depth; /* may exceed the size of `open` */
+	size_t depth; /* may exceed TR2_TREE_MAX_DEPTH, unlike `open` */
 	bool in_use;
-	struct tr2_tree_repeat open[TR2_TREE_MAX_DEPTH];
+	struct tr2_tree_repeat *open;
+	size_t open_alloc;
 };
 
-#define TR2_TREE_BUCKETS 512
+#define TR2_TREE_BUCKETS 128
 
 struct tr2_tree {
 	bool unfold; /* keep repeats apart while there is plenty of room */
 	size_t nr_nodes, nr_categories, nr_children, nr_threads, text_len;
+	size_t nodes_alloc, categories_alloc, children_alloc, text_alloc;
 	uint64_t dropped[TR2_DROPPED_NR];
 	uint16_t buckets[TR2_TREE_BUCKETS];
 	struct tr2_tree_category {
 		uint64_t key;
 		struct tr2_tree_string name;
-	} categories[TR2_TREE_MAX_CATEGORIES];
+	} *categories;
 	struct tr2_tree_thread main;
-	struct tr2_tree_node
-		nodes[1 + TR2_TREE_MAX_NODES]; /* 0 is the process */
-	struct tr2_tree_repeat children[TR2_TREE_MAX_RUNNING];
-	struct tr2_tree_thread threads[TR2_TREE_MAX_RUNNING];
-	char text[TR2_TREE_MAX_TEXT];
+	struct tr2_tree_node *nodes; /* 0 is the process */
+	struct tr2_tree_repeat *children;
+	struct tr2_tree_thread *threads; /* these never move */
+	char *text;
 };
 
 /* Any of the strings may be NULL. */

@@ -97,6 +97,20 @@ uint64_t tr2_usage_monotonic(void)
 	return 0;
 }
 
+bool tr2_usage_time_has_passed(long *last MAYBE_UNUSED)
+{
+#if defined(HAVE_CLOCK_GETTIME) && defined(CLOCK_MONOTONIC_COARSE)
+	struct timespec ts;
+
+	if (clock_gettime(CLOCK_MONOTONIC_COARSE, &ts))
+		return true;
+	if (ts.tv_nsec == *last)
+		return false;
+	*last = ts.tv_nsec;
+#endif
+	return true;
+}
+
 int tr2_usage_thread_id(void)
 {
 #ifdef SYS_gettid

@@ -45,6 +45,12 @@ int tr2_usage_thread_id(void);
 /* CLOCK_MONOTONIC in microseconds, or 0. */
 uint64_t tr2_usage_monotonic(void);
 
+/*
+ * Whether some milliseconds may have passed since the last call with this
+ * `*last`. That costs a fraction of reading the exact time.
+ */
+bool tr2_usage_time_has_passed(long *last);
+
 /* The totals of the process, including what it did before an exec. */
 void tr2_usage_read(uint64_t usage[TR2_TREE_USAGE_NR]);
 

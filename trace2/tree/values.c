@@ -1,8 +1,18 @@
 #include "git-compat-util.h"
+#include "trace2/tree/pool.h"
 #include "trace2/tree/values.h"
 
 /* Leave the totals of the process room, however many threads there were. */
 #define METERS_FOR_TOTALS 64
+
+static struct tr2_values_datum all_data[1 + TR2_TREE_MAX_DATA];
+static struct tr2_values_meter all_meters[TR2_TREE_MAX_METERS];
+
+/* Few processes have any of these, so they do without the pool. */
+static struct {
+	struct tr2_tree_string params[TR2_TREE_MAX_PARAMS];
+	struct tr2_values_error errors[TR2_TREE_MAX_ERRORS];
+} rare;
 
 /* Only what reads back as the same text counts: not "007", "-0" or "+1". */
 static bool parse_number(const char *text, int64_t *number)
@@ -91,6 +101,8 @@ static uint16_t add_datum(struct tr2_tree *tree, struct tr2_values *values,
 	    set_value(tree, &new, name, value))
 		return 0;
 	new.category = index;
+	TR2_POOL_GROW(values->data, values->nr_data + 2, values->data_alloc,
+		      all_data);
 	values->data[values->nr_data + 1] = new;
 	*bucket = ++values->nr_data;
 	return *bucket;
@@ -120,6 +132,7 @@ void tr2_values_add_error(struct tr2_tree *tree, struct tr2_values *values,
 		values->nr_errors--;
 		tree->dropped[TR2_DROPPED_ERRORS]++;
 	}
+	values->errors = rare.errors;
 	error = &values->errors[values->nr_errors];
 	text.buf = error->text;
 	tr2_text_add_string(&text, NULL, message);
@@ -144,6 +157,7 @@ void tr2_values_add_param(struct tr2_tree *tree, struct tr2_values *values,
 		tr2_text_put(&text, "null");
 	tr2_text_add_raw(&text, "]");
 
+	values->params = rare.params;
 	if (values->nr_params < TR2_TREE_MAX_PARAMS &&
 	    !tr2_tree_store(tree, &values->params[values->nr_params], &text))
 		values->nr_params++;
@@ -220,6 +234,7 @@ void tr2_values_add_meter(struct tr2_tree *tree, struct tr2_values *values,
 		tree->dropped[TR2_DROPPED_DATA]++;
 		return;
 	}
+	TR2_POOL_GROW(values->meters, i + 1, values->meters_alloc, all_meters);
 	values->meters[i] = *meter;
 	values->meters[i].category_index = index;
 	values->nr_meters++;

@@ -39,11 +39,12 @@ struct tr2_values_meter {
 
 struct tr2_values {
 	size_t nr_data, nr_errors, nr_params, nr_meters;
+	size_t data_alloc, meters_alloc;
 	uint16_t buckets[TR2_TREE_BUCKETS];
-	struct tr2_tree_string params[TR2_TREE_MAX_PARAMS];
-	struct tr2_values_datum data[1 + TR2_TREE_MAX_DATA]; /* from 1 */
-	struct tr2_values_meter meters[TR2_TREE_MAX_METERS];
-	struct tr2_values_error errors[TR2_TREE_MAX_ERRORS];
+	struct tr2_values_datum *data; /* from 1 */
+	struct tr2_values_meter *meters;
+	struct tr2_tree_string *params;
+	struct tr2_values_error *errors;
 };
 
 /* Return NULL if it was dropped. */

@@ -5,6 +5,7 @@
 #include "trace2/tr2_sleep.h"
 #include "trace2/tr2_tls.h"
 #include "trace2/tree/infer.h"
+#include "trace2/tree/pool.h"
 #include "trace2/tree/waits.h"
 
 #ifndef NO_POSIX_GOODIES
@@ -24,8 +25,8 @@
 static struct row {
 	uint64_t us[TR2_WAIT_NR];
 	uint16_t node;
-} rows[TR2_TREE_MAX_WAITS];
-static size_t nr_rows;
+} *rows, all_rows[TR2_TREE_MAX_WAITS];
+static size_t nr_rows, rows_alloc;
 
 /* Many commands have closed their output by the time that we look. */
 static bool stdout_had_peer;
@@ -155,8 +156,9 @@ static struct row *row_of(uint16_t node, bool is_main)
 	for (size_t i = nr_rows; i--;)
 		if (rows[i].node == node)
 			return &rows[i];
-	if (node && nr_rows >= ARRAY_SIZE(rows) - 1)
+	if (node && nr_rows >= ARRAY_SIZE(all_rows) - 1)
 		return is_main ? row_of(0, true) : NULL;
+	TR2_POOL_GROW(rows, nr_rows + 1, rows_alloc, all_rows);
 	rows[nr_rows] = (struct row){ .node = node };
 	return &rows[nr_rows++];
 }
