@@ -145,6 +145,37 @@ test_expect_success STRACE,MAPPED_STATUS 'repeats are not written one by one' '
 	test_line_count -lt 900 writes
 '
 
+test_lazy_prereq GLIBC 'getconf GNU_LIBC_VERSION'
+
+test_expect_success JSON_PP,GLIBC 'lines that stdio has read already are not timed' '
+	test_commit one &&
+	test_seq -f "HEAD %d" 20000 >requests &&
+	rm -f tree &&
+	GIT_TRACE2_TREE="$(pwd)/tree" git cat-file --batch-check="%(rest)" <requests >actual &&
+	test_seq 20000 >expect &&
+	test_cmp expect actual &&
+	tree_assert tree "grep { \$_->[2] eq q(input) && \$_->[3] < 200 } @{\$r->{timers}}"
+'
+
+is_waiting_for_reader () {
+	tree_assert live/* 'grep { $_->[2] eq "output" && @$_ == 8 } @{$r->{all}{timers}}' &&
+	tree_assert live/* '$r->{all}{counters}[0][3] > 100'
+}
+
+test_expect_success JSON_PP,MAPPED_STATUS 'a helper that fills its pipe is shown waiting, and loses nothing' '
+	test-tool genrandom seed 100000 >large &&
+	large=$(git hash-object -w large) &&
+	tree=$(git ls-tree HEAD | sed "s/one.t/$(printf "%070000d" 0)/" | git mktree) &&
+	test_seq 1000 | sed "s/.*/HEAD/" >requests &&
+	test_write_lines $large $tree HEAD $tree >>requests &&
+	git cat-file --batch <requests >expect &&
+	rm -rf live &&
+	mkdir live &&
+	GIT_TRACE2_TREE_LIVE="$(pwd)/live" git cat-file --batch <requests |
+	{ eventually is_waiting_for_reader && cat >actual; } &&
+	test_cmp_bin expect actual
+'
+
 test_expect_success 'a status file that is cut short does no harm, and comes back' '
 	loop="repeat 100 enter a/x leave a/x end" &&
 	dies_of 9 live_steps enter a/outer $loop truncate-status $loop \

@@ -98,8 +98,8 @@ test_expect_success PIPE 'a helper that is killed while idle is cancelled, and k
 	test_grep "running .* cat-file/batch (idle)$" out &&
 	kill -9 $helper &&
 	{ wait $helper || :; } &&
-	echo "cancelled true 300 301 true" | test_json "[.outcome, .at_least,
-		.counters[\"cat-file/requests\"], .timers[\"wait/input\"].count,
+	echo "cancelled true 300 true true" | test_json "[.outcome, .at_least,
+		.counters[\"cat-file/requests\"], .timers[\"wait/input\"].count > 1,
 		.usage.max_rss_kb > 0] | row" export live
 '
 
