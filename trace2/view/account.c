@@ -182,7 +182,7 @@ static void add_heading(struct strbuf *out, const struct tr2_ledger_entry *entry
 
 	add_times(out, entry->us, ledger);
 	strbuf_addstr(out, _(entry->activity->title));
-	if (means && strcmp(means->title, entry->activity->title))
+	if (means && !starts_with(entry->activity->title, means->title))
 		strbuf_addf(out,
 			    entry->activity->kind == TR2_ACTIVITY_WORK ?
 				    _(", mostly %s") :
