@@ -888,7 +888,8 @@ test_expect_success !MINGW 'a child that is killed or crashes, and has no record
 		test_expect_code 1 traced git commit --allow-empty -m no &&
 		finds ${end#*:} &&
 		test_grep "child hook:pre-commit" finding || return 1
-	done
+	done &&
+	test_grep "Git only ran that program" finding
 '
 
 # ended <command> <members>: print the causes for a record of a millisecond.

@@ -196,6 +196,16 @@ test_expect_success 'also if it is brief, or quoted and past midnight' '
 	test_json "$times" export normal.mail <normal.times
 '
 
+test_expect_success 'or wrapped by a mail program' '
+	sed "s/^\([^ ]* [^ ]*\) */\1                          /" normal >normal.wide &&
+	for width in 66 72 76
+	do
+		fold -s -w $width normal.wide >normal.wrapped &&
+		! test_cmp_bin normal.wide normal.wrapped &&
+		test_json "$times" export normal.wrapped <normal.times || return 1
+	done
+'
+
 test_expect_success 'its end is of use without its start' '
 	tail -n 4 normal >normal.end &&
 	echo 2000000 |
@@ -300,6 +310,12 @@ test_expect_success 'set up a perf log' '
 '
 
 regions='.children[] | ., .children[] | [.name, .wall_us, .count] | row'
+
+test_expect_success 'in the colors of a CI job' '
+	sed "s/.*/Q[31m&Q[0m/" perf | tr Q "\033" >colored &&
+	test_json "$regions" export colored <perf.regions &&
+	git trace2 verify colored
+'
 
 test_expect_success 'the end of a region is enough' '
 	grep region_leave perf >leaves &&

@@ -265,6 +265,25 @@ test_expect_success 'an error comes first, and children that failed are counted'
 	test_grep "^    for ask (100%), 1 failed$" out
 '
 
+test_expect_success 'so is a signal that cut it short' '
+	record 1 blame 0 700 "" "\"signal\":15" >ended &&
+	git trace2 explain ended >out &&
+	test_grep "^It was cut short by signal 15 (SIGTERM)" out &&
+	test_json .largest.signal explain --json ended <<-\EOF
+	15
+	EOF
+'
+
+test_expect_success 'threads work for the region that they were started for' '
+	record 1 grep 0 1000 \"grep\" "\"ru\":[990ms,0,0,0,0,0,0,0,0],
+		\"waits\":[[2,0,0,0,0,0,0,0,0,990ms]],
+		\"nodes\":[[\"t\",0,1ms,999ms,990ms,\"grep\",2],
+			   [\"r\",0,2ms,998ms,990ms,0,\"search\"]]" >pool &&
+	test_account pool <<-\EOF
+	search-files 1000
+	EOF
+'
+
 test_expect_success 'a wait for threads goes to their work, and CPU time to all' '
 	record 1 pack-objects 0 1000 \"pack-objects\" "\"ru\":[1900ms,0,0,0,0,0,0,0,0],
 		\"waits\":[[1,0,0,0,0,0,0,0,0,1000ms]],

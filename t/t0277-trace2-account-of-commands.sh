@@ -75,6 +75,39 @@ test_expect_success 'a hook' '
 	napped hook "$(on pre-commit)"
 '
 
+while read -r line
+do
+	test_expect_success "the program in: $line" '
+		cp nap repo/nap &&
+		explained git -C repo -c "alias.x=!$line" x &&
+		napped program "$(on ${line##* })" &&
+		git trace2 export --format=otlp tree >>text &&
+		test_grep ! hush text
+	'
+done <<\EOF
+URL=https://example.invalid/hush ./nap # nap
+A="b hush" C='d hush' exec ./nap # nap
+cd . && env A=hush "./nap"; # nap
+f () { A=b\ hush; ./nap; }; f # nap
+A=$(echo b hush) ./nap # sh
+EOF
+
+test_expect_success 'a caller that is slow to send, or to read' '
+	./nap echo text | explained git hash-object --stdin &&
+	napped input-wait &&
+
+	# With writes of this size, a pipe is full at 48 KiB.
+	test_seq 700 >message &&
+	for i in $(test_seq 30)
+	do
+		git -C repo commit -q --allow-empty -F ../message || return 1
+	done &&
+	rm -f tree &&
+	GIT_TRACE2_TREE="$PWD/tree" git -C repo log --format=%B | ./nap cat >out &&
+	git trace2 top --json --group-by=activity tree >json &&
+	jq -e "any(.rows[]; .group.activity == \"output-wait\" and .busy_us > 100000)" json
+'
+
 test_expect_success 'an editor and a pager are not busy time' '
 	explained env GIT_EDITOR="$nap && echo m >" git -C repo commit --allow-empty &&
 	napped editor ".kind == \"person\"" &&

@@ -23,6 +23,7 @@
 
 /* To libcurl, the wait in these is just that for one more answer. */
 static const struct tr2_activity *const late_phases[] = {
+	TR2_ROLE(SERVER_REFS),
 	TR2_ROLE(SERVER_NEGOTIATION),
 	TR2_ROLE(SERVER_PACK),
 };
@@ -192,6 +193,19 @@ static void add_child(struct tr2_parts *parts, struct helper *helper)
 	}
 	tr2_parts_add(parts, rest_of_child(child, &role));
 	helper->lingers = role.lingers;
+}
+
+/* A pool of threads may be started before the region that it works for. */
+static void find_purpose(const struct follower *f, struct helper *thread)
+{
+	int64_t middle = thread->node->start_us + thread->node->wall_us / 2;
+
+	for (size_t i = f->nr_slots; i-- && !thread->doing.why;) {
+		const struct tr2_node *region = f->slots[i].stretch.node;
+
+		if (region->count == 1 && region->start_us <= middle && middle <= region->end_us)
+			thread->doing = f->slots[i].stretch.doing;
+	}
 }
 
 static void add_helper(struct tr2_parts *parts, struct helper *helper)
@@ -434,6 +448,8 @@ void tr2_parts_add_process(struct tr2_parts *parts, const struct tr2_node *proce
 
 	STABLE_QSORT(f.helpers, f.nr_helpers, compare_helpers);
 	for (size_t i = 0; i < f.nr_helpers; i++) {
+		if (f.helpers[i].node->kind == TR2_NODE_THREAD)
+			find_purpose(&f, &f.helpers[i]);
 		add_helper(parts, &f.helpers[i]);
 		serve(&f, &f.helpers[i], 0);
 	}

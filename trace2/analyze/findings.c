@@ -237,6 +237,7 @@ static void find_largest(struct tr2_largest *largest,
 		.has_no_end = command->root->end == TR2_END_UNKNOWN ||
 			      command->root->end == TR2_END_RUNNING,
 		.error = xstrdup_or_null(last_error(command)),
+		.signo = command->root->end == TR2_END_SIGNAL ? (int)command->root->code : 0,
 		.region = xstrdup(most->name),
 		.process = xstrdup(most->process->node.name),
 		.region_us = most->kind == TR2_NODE_PROCESS ? most->self_us :

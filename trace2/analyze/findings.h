@@ -50,6 +50,7 @@ struct tr2_largest {
 
 	/* What it said last, if it died of an error; or NULL. */
 	char *error;
+	int signo; /* the signal that ended it, or 0 */
 	bool has_no_end;
 
 	/* The node with the most self time, and the process that it is in. */

@@ -1,5 +1,6 @@
 #include "git-compat-util.h"
 #include "trace2/read/part.h"
+#include "trace2/read/shell.h"
 
 struct tr2_part *tr2_part_new(const struct tr2_json_token *sid, size_t block)
 {
@@ -124,12 +125,14 @@ static const char *end_of_program(const char *text)
 
 const char *tr2_part_command_name(const char **argv, size_t *len)
 {
-	const char *name = *argv ? *argv : "", *end = end_of_program(name);
+	const char *name = *argv ? tr2_shell_program(*argv) : "";
+	const char *end = end_of_program(name);
 
 	for (const char *p = name; p < end; p++)
 		if (*p == '/' || *p == '\\')
 			name = p + 1;
-	*len = end - name;
+	name += name < end && (*name == '"' || *name == '\'');
+	*len = tr2_min(end - name, strcspn(name, "\"';"));
 	strip_suffix_mem(name, len, ".exe");
 
 	if (!xstrncmpz("git", name, *len)) {

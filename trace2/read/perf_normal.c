@@ -45,6 +45,11 @@ struct tr2_perf_normal {
 	size_t first, nr_held;
 	bool is_sure; /* there was a line that other text does not look like */
 
+	/* The last line that had a clock, in case it goes on in the next. */
+	struct strbuf last;
+	size_t last_width, max_width;
+	bool last_is_held;
+
 	struct process processes[MAX_PROCESSES]; /* the last heard of is last */
 	size_t nr;
 	bool is_cut; /* some process began before the log does */
@@ -56,13 +61,17 @@ struct tr2_perf_normal *tr2_perf_normal_new(void)
 
 	for (size_t i = 0; i < LOOKAHEAD; i++)
 		strbuf_init(&log->held[i].line.text, 0);
+	strbuf_init(&log->last, 0);
 	return log;
 }
 
 void tr2_perf_normal_free(struct tr2_perf_normal *log)
 {
-	for (size_t i = 0; log && i < LOOKAHEAD; i++)
+	if (!log)
+		return;
+	for (size_t i = 0; i < LOOKAHEAD; i++)
 		strbuf_release(&log->held[i].line.text);
+	strbuf_release(&log->last);
 	free(log);
 }
 
@@ -237,8 +246,8 @@ static bool is_unmistakable(const struct held *held, const char *message)
 	       starts_with(message, "version 3.");
 }
 
-bool tr2_perf_normal_take(struct tr2_perf_normal *log, uint64_t line_nr,
-			  const char *text, size_t len)
+static bool take_whole(struct tr2_perf_normal *log, uint64_t line_nr,
+		       const char *text, size_t len)
 {
 	struct held *held = held_at(log, log->nr_held);
 	struct strbuf message = STRBUF_INIT;
@@ -268,6 +277,49 @@ bool tr2_perf_normal_take(struct tr2_perf_normal *log, uint64_t line_nr,
 	log->is_sure |= found;
 	log->nr_held += found;
 	return found;
+}
+
+/* Mail programs wrap lines at no more than this. */
+#define MAIL_WIDTH 80
+
+/*
+ * A line without a clock continues the last if no line has been too wide for a
+ * mail, and its first word would not have fitted at the end of that one.
+ */
+static bool is_wrapped(const struct tr2_perf_normal *log, const char *word,
+		       const char *limit)
+{
+	const char *end = memchr(word, ' ', limit - word);
+
+	return log->last.len && log->last.len < MAX_MESSAGE && word < limit &&
+	       log->max_width <= MAIL_WIDTH &&
+	       log->last_width + 1 + ((end ? end : limit) - word) > log->max_width;
+}
+
+bool tr2_perf_normal_take(struct tr2_perf_normal *log, uint64_t line_nr,
+			  const char *text, size_t len)
+{
+	const char *word = text, *limit = text + len;
+	int64_t clock_us;
+
+	tr2_plain_log_message(text, len, &clock_us);
+	while (word < limit && (*word == '>' || *word == ' '))
+		word++;
+	if (clock_us < 0 && is_wrapped(log, word, limit)) {
+		log->nr_held -= log->last_is_held && log->nr_held;
+		strbuf_rtrim(&log->last);
+		strbuf_addch(&log->last, ' ');
+		strbuf_add(&log->last, word, limit - word);
+	} else {
+		strbuf_reset(&log->last);
+		if (clock_us < 0 || len > MAX_MESSAGE)
+			return take_whole(log, line_nr, text, len);
+		strbuf_add(&log->last, text, len);
+	}
+	log->last_width = len;
+	log->max_width = tr2_max(log->max_width, len);
+	log->last_is_held = take_whole(log, line_nr, log->last.buf, log->last.len);
+	return log->last_is_held;
 }
 
 /* The "cmd_name" line of the process that `held` starts, or NULL. */

@@ -4,6 +4,7 @@
 #include "trace2/read/perf_log.h"
 #include "trace2/read/record.h"
 #include "trace2/read/source.h"
+#include "utf8.h"
 
 /*
  * A line may have been wrapped in JSON several times: by a container runtime,
@@ -260,6 +261,123 @@ static bool starts_object(const char *brace, const char *limit)
 		brace++;
 	while (brace < limit && isspace(*brace));
 	return brace < limit && *brace == '"';
+}
+
+static void take_content(struct tr2_source *source, const char *line,
+			 size_t len);
+
+/* Take and free what came out of an envelope. */
+static void take_inner_lines(struct tr2_source *source, struct strbuf *lines)
+{
+	const char *p = lines->buf, *limit = p + lines->len;
+
+	source->layers++;
+	while (p < limit) {
+		const char *end = memchr(p, '\n', limit - p);
+
+		take_content(source, p, end - p);
+		p = end + 1;
+	}
+	source->layers--;
+	strbuf_release(lines);
+}
+
+static bool take_envelope(struct tr2_source *source,
+			  const struct tr2_json_token *object)
+{
+	struct strbuf lines = STRBUF_INIT;
+
+	if (source->layers == MAX_LAYERS ||
+	    !tr2_envelope_open(&source->envelope, &lines, object,
+			       source->reader->stitcher.options.max_line))
+		return false;
+	take_inner_lines(source, &lines);
+	return true;
+}
+
+/*
+ * Take every object in the line, wherever it starts: after "remote: " or a
+ * syslog header, or after the half of a line that a short write left.
+ */
+static void take_objects(struct tr2_source *source, const char *line,
+			 size_t len)
+{
+	const char *p = line, *limit = line + len;
+	bool damaged = false, found = false, opened = false;
+
+	while (p < limit && (*p == '{' || (p = memchr(p, '{', limit - p)))) {
+		const struct tr2_json_token *object;
+		size_t object_len;
+
+		object = tr2_json_parse(&source->reader->json, p, limit - p);
+		if (!object) {
+			damaged |= p == line || starts_object(p, limit);
+			p++;
+			continue;
+		}
+		object_len = object->len;
+		if (take_object(source, object))
+			found = true;
+		else
+			opened |= take_envelope(source, object);
+		p += object_len;
+	}
+	if (found || (damaged && *line == '{'))
+		source->content = TR2_CONTENT_TRACE;
+	if (found && source->perf_log)
+		tr2_perf_log_ignore_normal(source->perf_log);
+	if ((found || opened) && !damaged)
+		return;
+
+	while (len && isspace(line[len - 1]))
+		len--;
+	if (damaged || (len && *line != '{' && !take_text(source, line, len)))
+		bad_line(source,
+			 _("the line is cut short or is not valid JSON"));
+	else if (len && *line == '{')
+		source->reader->stitcher.stats.other_lines++;
+}
+
+/* Return false if the line is from none of Git's logs for people. */
+static bool take_log_line(struct tr2_source *source, const char *line,
+			  size_t len)
+{
+	if (tr2_perf_log_take(source->perf_log, source->line, line, len))
+		return true;
+	if (*line == '{' || tr2_perf_log_is_json(line, len) ||
+	    !tr2_plain_log_take(&source->plain_log, source->line, line, len))
+		return false;
+	source->reader->stitcher.stats.other_lines++;
+	return true;
+}
+
+/*
+ * Browsers and mail programs turn blanks into ones that do not break, and the
+ * logs of CI jobs come in colors.
+ */
+static bool take_pasted_line(struct tr2_source *source, const char *line,
+			     size_t len)
+{
+	struct strbuf plain = STRBUF_INIT;
+	bool taken;
+
+	if (*line == '{' || (!contains(line, len, "\xc2\xa0") && !memchr(line, '\033', len)))
+		return take_log_line(source, line, len);
+	for (size_t i = 0; i < len;) {
+		size_t color = display_mode_esc_sequence_len(line + i);
+
+		if (color) {
+			i += color;
+		} else if (starts_with(line + i, "\xc2\xa0")) {
+			strbuf_addch(&plain, ' ');
+			i += 2;
+		} else {
+			strbuf_addch(&plain, line[i++]);
+		}
+	}
+	taken = take_log_line(source, plain.buf, plain.len);
+	strbuf_release(&plain);
+	return taken;
 }
 
 static void take_content(struct tr2_source *source, const char *line,

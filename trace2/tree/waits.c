@@ -19,8 +19,11 @@
 /* Between fork and exec, a process seldom waits longer for a core. */
 #define BEFORE_EXEC_US 20000
 
-/* A process that has written less cannot have filled a pipe. */
-#define PIPE_BYTES 65536
+/*
+ * A process that has written less cannot have filled a pipe. That has 16 pages,
+ * and a write that does not fit into the last one may leave it half empty.
+ */
+#define PIPE_BYTES 32768
 
 static struct row {
 	uint64_t us[TR2_WAIT_NR];

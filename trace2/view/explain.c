@@ -38,6 +38,8 @@ static void largest_json(struct json_writer *jw,
 	jw_object_string(jw, "command", largest->command);
 	jw_object_intmax(jw, "busy_us", largest->busy_us);
 	tr2_jw_string(jw, "error", largest->error);
+	if (largest->signo)
+		jw_object_intmax(jw, "signal", largest->signo);
 	jw_object_string(jw, "process", largest->process);
 	jw_object_string(jw, "region", largest->region);
 	jw_object_intmax(jw, "region_us", largest->region_us);
@@ -352,6 +354,21 @@ static void findings_text(struct strbuf *out, const struct tr2_explanation *expl
 			    findings->without_facts);
 }
 
+/* These have the same numbers on every system. */
+static const char *usual_sender(int signo)
+{
+	switch (signo) {
+	case SIGINT:
+		return _(" (SIGINT), as from Ctrl-C");
+	case SIGPIPE:
+		return _(" (SIGPIPE): its reader had gone");
+	case SIGTERM:
+		return _(" (SIGTERM), as when a caller times out");
+	default:
+		return "";
+	}
+}
+
 /*
  * Write the text with `nr` findings, unless it `must_fit` and they leave the
  * account too little of the screen. Return whether it was written.
@@ -372,6 +389,9 @@ static bool explain_text(struct strbuf *out, const struct tr2_explanation *expla
 		tr2_traced_add_known(&above, _("It failed: "), findings->largest.error);
 		strbuf_addch(&above, '\n');
 	}
+	if (!nr_fatal && findings->commands == 1 && findings->largest.signo)
+		strbuf_addf(&above, _("It was cut short by signal %d%s.\n"),
+			    findings->largest.signo, usual_sender(findings->largest.signo));
 	busy_text(&above, explanation);
 	findings_text(&below, explanation, nr_fatal, nr);
 	lines = tr2_account_count_lines(&above) + tr2_account_count_lines(&below);

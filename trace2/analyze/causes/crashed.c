@@ -19,11 +19,24 @@ static void add_evidence(struct strbuf *out, const struct tr2_node *node)
 	tr2_death_add_evidence(out, node, _("crashed"));
 }
 
+/* A filter, a hook or the like, rather than a Git command that left no record. */
+static bool is_foreign(const struct tr2_node *victim)
+{
+	const char *program = victim->spawn ? victim->spawn->argv[0] : NULL;
+
+	return program && strcmp(program, "git") && !victim->spawn->transparent;
+}
+
 static void add_cure(struct strbuf *out, const struct tr2_node *node)
 {
-	tr2_cure_comment(out, tr2_death_of(node).signo == SIGNAL_BUS ?
-				      _("A file was cut short or could not be read. Check the disk, and run fsck.") :
-				      _("Rule out a small stack (ulimit -s) and damage (fsck), then report the bug."));
+	struct tr2_death death = tr2_death_of(node);
+
+	if (is_foreign(death.victim))
+		tr2_cure_comment(out, _("Git only ran that program. Run it by hand to see why it crashes."));
+	else if (death.signo == SIGNAL_BUS)
+		tr2_cure_comment(out, _("A file was cut short or could not be read. Check the disk, and run fsck."));
+	else
+		tr2_cure_comment(out, _("Rule out a small stack (ulimit -s) and damage (fsck), then report the bug."));
 }
 
 const struct tr2_cause tr2_cause_crashed = {
