@@ -27,7 +27,7 @@ test_expect_success 'fsync is timed, if there is any' '
 	test_grep "\"timer\".*\"category\":\"wait\",\"name\":\"fsync\",\"intervals\":1," trace &&
 	test_grep "\"key\":\"fsync-us\"" trace &&
 	echo b | traced git -c core.fsync=none hash-object -w --stdin &&
-	test_grep ! "\"category\":\"wait\"" trace
+	test_grep ! "\"category\":\"wait\",\"[a-z]*\":\"fsync" trace
 '
 
 test_expect_success 'a held lock is timed and named' '

@@ -28,6 +28,7 @@ if ($from eq 'manual') {
 			while /trace2_detail_enter\("([^"]+)",\s*(?:"([^"]+)"|(\w+))/g;
 		$names{"datum $1/$2"} = 1
 			while /trace2_data_\w+\("([^"]+)",[^"]*?,\s*"([^"]+)"/g;
+		$names{"datum wait/$1"} = 1 while /trace2_held_lock\("([^"]+)"/g;
 		$names{"thread $1"} = 1 while /trace2_thread_start\("([^"]+)"/g;
 	}
 	$_ = slurp('trace2/tr2_costly.c');

@@ -117,8 +117,9 @@ static void add_program(struct builder *b, const char **argv, int64_t pid)
 		/*
 		 * A child's first argument may be a whole line for the shell.
 		 */
-		const char *name = mem_pool_strndup(&b->pool, argv[0],
-						    strcspn(argv[0], " \t\n"));
+		const char *program = tr2_shell_program(argv[0]);
+		const char *name = mem_pool_strndup(&b->pool, program,
+						    strcspn(program, " \t\n"));
 		const char *slash = find_last_dir_sep(name);
 
 		add_text(b, "process.executable.name",
