@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: bundle.sh <version suffix> (unit | everything)
+# usage: bundle.sh <version suffix> (unit | unit-with-profiler | everything)
 #
 # Build a bundle for the tests, apart from the one that the user may be about to
 # ship. It writes to the collector of the systemd unit, whose paths are moved to
@@ -19,7 +19,8 @@ unit_path () {
 unset GITALY_SUFFIX DEFAULT_TRACE2_TREE_SAMPLE DEFAULT_TRACE2_TREE_PROFILE
 unset DEFAULT_TRACE2_EVENT_DETAIL
 case $2 in
-unit)
+unit | unit-with-profiler)
+	test "$2" = unit || export DEFAULT_TRACE2_TREE_PROFILE=true
 	socket=$(unit_path socket)
 	test ${#socket} -lt 108 ||
 	die "$socket is too long for the path of a socket; give a shorter BUILD"

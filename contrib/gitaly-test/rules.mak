@@ -1,6 +1,6 @@
 export GITALY_BIN
 
-.PHONY: test-gitaly test-gitaly-bundle test-gitaly-suite
+.PHONY: test-gitaly test-gitaly-bundle test-gitaly-suite perf-gitaly
 
 ## test-gitaly: run Debian's Gitaly, or that in GITALY_BIN, with our bundle, Prometheus and Jaeger
 test-gitaly: sample-repository test-gitaly-bundle
@@ -19,3 +19,11 @@ test-gitaly-suite: all stock
 	@contrib/gitaly-test/bundle.sh $(VERSION_SUFFIX) everything
 	@GITALY_BIN= contrib/gitaly-test/build.sh
 	@contrib/gitaly-test/suite.sh $(T)
+
+## perf-gitaly: measure, with perf, the share of that Gitaly's CPU time that tracing takes
+perf-gitaly: sample-repository
+	@contrib/source/packages.sh test gitaly perf
+	@contrib/gitaly-test/bundle.sh $(VERSION_SUFFIX) unit-with-profiler
+	@contrib/gitaly-test/build.sh
+	@contrib/check/test.sh contrib/gitaly-test/cost.sh
+	@cat $(BUILD)/gitaly-test/cost.txt
