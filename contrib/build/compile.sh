@@ -20,13 +20,16 @@ esac
 
 contrib/libs/build.sh
 
+# Stock Git is what ours is measured against, so it keeps the usual layout.
+test -z "$suffix" || order_functions
+
 {
 	echo "# Written by contrib/build/compile.sh; your own settings go in the"
 	echo "# config.mak at the top of the project."
 	echo "GIT_VERSION = $version$suffix"
 	# The tip changes with every edit, and would relink every program.
 	echo "GIT_BUILT_FROM_COMMIT = $base"
-	echo "CFLAGS_APPEND = $git_flags"
+	echo "CFLAGS_APPEND = $git_flags${layout_cflags:+ $layout_cflags}"
 	cat contrib/build/git.mak "$libs/git.mak"
 	# Git 2.53 has to be asked for Rust; later ones have to be told not to.
 	test "$RUST" = no || printf '%s\n' 'NO_RUST =' 'WITH_RUST = YesPlease' \
@@ -34,6 +37,10 @@ contrib/libs/build.sh
 	echo "-include $top/config.mak"
 	test -z "${CC-}" || echo "CC = $CC"
 	printf '%s\n' "$@" "${GIT_MAKE_FLAGS-}"
+	# Only here are the user's compiler and linker known.
+	test -z "$layout_ldflags" ||
+	echo "LDFLAGS_APPEND := \$(LDFLAGS_APPEND) \$(shell" \
+		"$top/contrib/build/if-it-links.sh $layout_ldflags \$(CC) \$(LDFLAGS) \$(LDFLAGS_APPEND))"
 } | write_if_changed "$source/config.mak"
 
 # Our own command line would override settings of the same name in there.

@@ -21,6 +21,23 @@ cflags="-g -O2 $frame_flags"
 git_flags=$frame_flags
 test "$FRAME_POINTERS" = no || git_flags="$git_flags -DINTERNAL_QSORT"
 
+case ${FUNCTION_ORDER:=yes} in
+yes | no) ;;
+*) die "FUNCTION_ORDER is '$FUNCTION_ORDER'; it must be 'yes' or 'no'" ;;
+esac
+
+# Set layout_cflags and layout_ldflags to what layout.sh needs. The name of its
+# script changes with its text, so that both of Git's build systems link again.
+order_functions () {
+	test "$FUNCTION_ORDER" = yes || return 0
+	layout=$BUILD/layout/$(contrib/build/layout.sh | cksum | cut -d' ' -f1).ld
+	mkdir -p "$BUILD/layout"
+	contrib/build/layout.sh | write_if_changed "$layout"
+	layout_cflags='-ffunction-sections -fdata-sections'
+	layout_ldflags=-Wl,-T,$layout
+}
+layout_cflags='' layout_ldflags=''
+
 # Fail if a flag of the user's or of a library's build has undone ours. Files
 # that were not built, and machines that the checker cannot judge, pass.
 check_frame_pointers () {

@@ -1,6 +1,7 @@
 # shellcheck shell=sh disable=SC2154
 # Sourced after contrib/lib.sh. Builds the patched tree as Gitaly does: with
-# Meson and its options. We add frame pointers, our libraries and the defaults.
+# Meson and its options. We add frame pointers, the order of functions, our
+# libraries and the defaults.
 
 . contrib/build/flags.sh
 
@@ -9,12 +10,17 @@ meson_output=$BUILD/meson/out
 
 # added_options <version suffix>: print what we add to Gitaly's, one to a line.
 added_options () {
+	order_functions
+	# shellcheck disable=SC2086
+	test -z "$layout_ldflags" ||
+	layout_ldflags=$(contrib/build/if-it-links.sh "$layout_ldflags" ${CC:-cc} \
+		${CC_LD:+-fuse-ld=$CC_LD})
 	printf -- '-D%s\n' \
 		"version=$version$1" "built_from_commit=$base" \
 		rust=disabled zlib_backend=zlib \
 		"pkg_config_path=$libs/lib/pkgconfig" \
-		"c_args=$git_flags -I$libs/include" \
-		"c_link_args=-L$libs/lib $(sed -n 's/^BASIC_LDFLAGS += //p' "$libs/git.mak" | xargs)" \
+		"c_args=$git_flags $layout_cflags -I$libs/include" \
+		"c_link_args=-L$libs/lib $(sed -n 's/^BASIC_LDFLAGS += //p' "$libs/git.mak" | xargs) $layout_ldflags" \
 		"default_trace2_tree=${DEFAULT_TRACE2_TREE-}" \
 		"default_trace2_tree_sample=${DEFAULT_TRACE2_TREE_SAMPLE-}" \
 		"default_trace2_tree_live=${DEFAULT_TRACE2_TREE_LIVE-}" \

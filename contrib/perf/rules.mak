@@ -1,6 +1,6 @@
 export ROUNDS BEFORE
 
-.PHONY: perf perf-mix perf-account perf-account-report
+.PHONY: perf perf-mix hot-functions perf-account perf-account-report
 
 ## perf: compare stock and patched Git on our perf tests, or on any: P="p5303 ..."
 perf: sample-repository stock
@@ -11,6 +11,11 @@ perf: sample-repository stock
 perf-mix: all stock $(if $(GIT_PERF_REPO),,sample-repository)
 	@contrib/source/packages.sh perf
 	@contrib/perf/mix.sh
+
+## hot-functions: list afresh the functions that are linked side by side
+hot-functions: all $(if $(GIT_PERF_REPO),,sample-repository)
+	@contrib/source/packages.sh perf
+	@contrib/perf/hot-functions.sh
 
 ## perf-account: measure the time with no activity in Git's perf tests, or in P="p5303 ..."
 perf-account: all $(if $(GIT_PERF_REPO),,sample-repository)
