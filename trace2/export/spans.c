@@ -10,6 +10,7 @@
 #include "trace2/read/facts.h"
 #include "trace2/read/outcome.h"
 #include "trace2/read/request.h"
+#include "trace2/read/shell.h"
 
 /* The members of JSON data are not added beyond this. */
 #define MAX_ATTRIBUTES 256
