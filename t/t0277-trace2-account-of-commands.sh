@@ -114,7 +114,7 @@ test_expect_success 'an editor and a pager are not busy time' '
 	if test_have_prereq TTY
 	then
 		explained env GIT_PAGER="$nap cat" \
-			perl "$TEST_DIRECTORY"/test-terminal.perl git -C repo log &&
+			"$PERL_PATH" "$TEST_DIRECTORY"/test-terminal.perl git -C repo log &&
 		napped pager ".kind == \"person\""
 	fi
 '
