@@ -1,10 +1,6 @@
 #include "git-compat-util.h"
 #include "trace2/tr2_sleep.h"
 
-#ifdef __linux__
-#include <sys/uio.h>
-#endif
-
 /* A sleep, and being woken from it, seldom take less than this. */
 #define QUICK_NS 10000
 
@@ -21,7 +17,8 @@
 #define SLEEPS_IN_A_ROW 16
 #define TRUSTED_SLEEPS	64
 
-#define TIMED_WRITES 64
+/* While the output has no room, look again only after so many writes. */
+#define TIMED_WRITES 16
 
 unsigned int tr2_sleep_timers;
 static bool uses_network;
@@ -92,32 +89,69 @@ bool trace2_sleep_has_line(int term MAYBE_UNUSED)
 #endif
 }
 
-size_t trace2_sleep_try_write(const void *buf MAYBE_UNUSED, size_t len MAYBE_UNUSED)
+/*
+ * A pipe holds pages. A write that does not fit on the last one starts another,
+ * and so may waste as much as it has, up to a page.
+ */
+static size_t room_needed(size_t len)
 {
-#if defined(__GLIBC__) && defined(RWF_NOWAIT)
-	static unsigned int calls;
-	static bool can_try;
-	struct iovec data = { .iov_base = (void *)buf, .iov_len = len };
-	int saved_errno;
-	ssize_t written;
+	static size_t page;
+
+	if (!page)
+		page = getpagesize();
+	return len > SIZE_MAX / 2 ? len : len + (len < page ? len : page);
+}
+
+/* The room that the standard output is sure to have. */
+static size_t find_room(void)
+{
+#if defined(F_GETPIPE_SZ) && defined(FIONREAD)
+	static int pipe_size;
+	size_t taken;
 	struct stat st;
+	int unread;
+
+	if (!pipe_size)
+		pipe_size = fcntl(STDOUT_FILENO, F_GETPIPE_SZ);
+	if (pipe_size < 0) {
+		if (fstat(STDOUT_FILENO, &st) || S_ISSOCK(st.st_mode) ||
+		    isatty(STDOUT_FILENO))
+			return 0;
+		return SIZE_MAX;
+	}
+	if (ioctl(STDOUT_FILENO, FIONREAD, &unread))
+		return 0;
+
+	/* Its pages are half full at least, except for the first and the last. */
+	taken = 2 * ((size_t)unread + getpagesize());
+	if (taken < (size_t)pipe_size)
+		return pipe_size - taken;
+#endif
+	return 0;
+}
+
+bool trace2_sleep_has_room(size_t len)
+{
+	static unsigned int to_time = TIMED_WRITES;
+	static size_t room;
 
 	if (!tr2_sleep_timers)
-		return 0;
-	saved_errno = errno;
+		return false;
+	if (to_time) {
+		to_time--;
+		return false;
+	}
+	len = room_needed(len);
+	if (len >= room) {
+		int saved_errno = errno;
 
-	/* A socket or a file reports some errors only once, so leave it be. */
-	if (calls < TIMED_WRITES && ++calls == TIMED_WRITES)
-		can_try = !fstat(STDOUT_FILENO, &st) &&
-			  (S_ISFIFO(st.st_mode) || S_ISCHR(st.st_mode));
-	written = can_try ? pwritev2(STDOUT_FILENO, &data, 1, -1, RWF_NOWAIT) : 0;
-	if (written < 0 && errno != EAGAIN)
-		can_try = false;
-	errno = saved_errno;
-	return written < 0 ? 0 : written;
-#else
-	return 0;
-#endif
+		room = find_room();
+		if (!room)
+			to_time = TIMED_WRITES;
+		errno = saved_errno;
+	}
+	room -= len < room ? len : room;
+	return room;
 }
 
 void trace2_sleep_may_be_network(void)

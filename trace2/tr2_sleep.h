@@ -41,11 +41,11 @@ void tr2_sleep_stop(struct tr2_sleep *sleep, uint64_t interval_ns);
 bool trace2_sleep_has_line(int term);
 
 /*
- * Write to the standard output what it takes at once, and return how much that
- * was; on any error, 0. The caller writes the rest, and times that. This is for
- * one thread, and starts only after so many calls that their timers add up.
+ * Whether `len` more bytes can go to the standard output without a wait for its
+ * reader. Call it for all that is written, and from one thread. It says no to
+ * the first few calls, whose timers cost less than finding out.
  */
-size_t trace2_sleep_try_write(const void *buf, size_t len);
+bool trace2_sleep_has_room(size_t len);
 
 /*
  * The process is about to talk to a server. No timer sees those waits, so

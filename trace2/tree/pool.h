@@ -16,7 +16,8 @@
 /*
  * Like ALLOC_GROW(): make room for `nr` elements at the pointer `table`, which
  * has room for `alloc`, and may move. `full` is the array of the largest size,
- * which `nr` must not exceed. An element that was never set is zero.
+ * which `nr` must not exceed. New elements are zero, unless another table
+ * has had `full` before.
  */
 #define TR2_POOL_GROW(table, nr, alloc, full)                           \
 	do {                                                            \

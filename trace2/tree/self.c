@@ -26,6 +26,8 @@
 /* How much longer than a write a signal waits for another thread's update. */
 #define LOCK_PATIENCE_MS 2000
 
+#define USAGE_INTERVAL_US 500
+
 static struct tr2_sink sink;
 static struct tr2_settings settings;
 static bool discarded;
@@ -38,6 +40,8 @@ static size_t sid_len;
 
 /* No status has used more of tr2_pool_text(), even with its padding. */
 static size_t status_room;
+
+static uint64_t usage_due;
 
 static const struct tr2tls_thread_ctx *main_context;
 
@@ -71,14 +75,21 @@ static bool write_status(struct tr2_text *out, struct tr2_spots *spots,
 			 const struct tr2_status_view *view)
 {
 	struct tr2_record *record = &tr2_self.record;
-	uint64_t busy_us = view->busy_us;
+	uint64_t busy_us = view->busy_us, now;
 
 	if (!tr2_self_begin())
 		return false;
 	record->how = TR2_RECORD_LIVE;
-	record->cpu = tr2_usage_get(record->usage, view->thorough);
 	read_totals();
-	record->end = tr2_self_elapsed();
+	now = tr2_self_elapsed();
+
+	/* Events come in bursts, which one look at the usage will do for. */
+	if (view->settled || now >= usage_due) {
+		record->cpu = tr2_usage_get(record->usage, view->thorough);
+		now = tr2_self_elapsed();
+		usage_due = now + USAGE_INTERVAL_US;
+	}
+	record->end = now;
 	record->idle = view->idle;
 	record->busy_since = busy_us < record->end ? record->end - busy_us : 0;
 	tr2_record_write_status(out, record, &tr2_self.tree, &tr2_self.values, spots);
@@ -173,6 +184,7 @@ static void start_next_part(void)
 	tr2_text_add(&suffix, "", 1);
 
 	tr2_usage_start(true);
+	usage_due = 0;
 	tr2_threads_resume(record->start);
 	tr2_waits_clear();
 	tr2_fact_clear_counts();

@@ -23,8 +23,8 @@ enum tr2_sink_kind {
 	TR2_SINK_BROKEN, /* records are wanted, but cannot be written */
 	TR2_SINK_OPEN, /* `fd` */
 	/*
-	 * Opened at `path` for each record, since the log may have been rotated
-	 * and be gone. `fd` is the file as it was, in case that is refused.
+	 * `fd` is the file that was at `path`. If the log has been rotated since,
+	 * the record goes to the new one, unless we may not open that.
 	 */
 	TR2_SINK_FILE,
 

@@ -359,6 +359,15 @@ static int open_afresh(struct tr2_sink *sink, struct delivery *delivery,
 	return fd;
 }
 
+/* To look costs less than to open the file again. */
+static bool is_still_at_path(const struct tr2_sink *sink)
+{
+	struct stat st;
+
+	return sink->kind == TR2_SINK_FILE && !stat(sink->path, &st) &&
+	       st.st_dev == sink->dev && st.st_ino == sink->ino;
+}
+
 int tr2_sink_write(struct tr2_sink *sink, const char *name, const char *record,
 		   size_t len)
 {
@@ -374,9 +383,10 @@ int tr2_sink_write(struct tr2_sink *sink, const char *name, const char *record,
 	if (sink->kind == TR2_SINK_BROKEN)
 		return fail(EBADF);
 
-	if (sink->kind == TR2_SINK_OPEN)
+	delivery.fd = -1;
+	if (sink->kind == TR2_SINK_OPEN || is_still_at_path(sink))
 		delivery.fd = use_own_fd(sink, &delivery);
-	else
+	if (delivery.fd < 0 && sink->kind != TR2_SINK_OPEN)
 		delivery.fd = open_afresh(sink, &delivery, name, len);
 
 	if (delivery.fd < 0)

@@ -72,8 +72,8 @@ static void write_text(void)
 }
 
 /*
- * `settled` says that no other event is likely to follow soon. Return false if
- * the tree cannot be read now, because we have interrupted an update of it.
+ * Return false if the tree cannot be read now, because we have interrupted an
+ * update of it.
  */
 static bool rewrite(bool settled)
 {
@@ -90,6 +90,7 @@ static bool rewrite(bool settled)
 
 	view.idle = tr2_idle_state();
 	view.busy_us = tr2_idle_busy_for(now);
+	view.settled = settled;
 	view.thorough = settled && now >= thorough_at + THOROUGH_INTERVAL_US;
 	if (now >= aged_at + AGING_INTERVAL_US) {
 		tr2_spots_age(&spots);

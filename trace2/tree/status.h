@@ -21,6 +21,7 @@
 struct tr2_status_view {
 	enum tr2_idle_state idle;
 	uint64_t busy_us; /* since it was last idle */
+	bool settled; /* no other event is likely to follow soon */
 	/* It is worth a few system calls to get the peak memory right. */
 	bool thorough;
 };
