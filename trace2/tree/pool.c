@@ -8,7 +8,7 @@
 #define POOL_SIZE (4 * PAGE + PAGE / 2)
 
 /* A table that needs more might as well have pages of its own. */
-#define LARGEST_TABLE PAGE
+#define LARGEST_TABLE  PAGE
 #define SMALLEST_TABLE 128
 
 #ifdef __GNUC__

@@ -19,12 +19,12 @@
  * which `nr` must not exceed. New elements are zero, unless another table
  * has had `full` before.
  */
-#define TR2_POOL_GROW(table, nr, alloc, full)                           \
-	do {                                                            \
-		if ((nr) > (alloc))                                     \
-			tr2_pool_grow(&(table), (nr), &(alloc),         \
-				      sizeof(*(full)), (full),          \
-				      ARRAY_SIZE(full));                \
+#define TR2_POOL_GROW(table, nr, alloc, full)                   \
+	do {                                                    \
+		if ((nr) > (alloc))                             \
+			tr2_pool_grow(&(table), (nr), &(alloc), \
+				      sizeof(*(full)), (full),  \
+				      ARRAY_SIZE(full));        \
 	} while (0)
 
 void tr2_pool_grow(void *table, size_t nr, size_t *alloc, size_t element_size,

@@ -16,7 +16,7 @@
 static struct note {
 	uint16_t number; /* in the list, or that of its nearest ancestor there */
 	bool is_main_region, is_on_path;
-} *notes, all_notes[1 + TR2_TREE_MAX_NODES];
+} * notes, all_notes[1 + TR2_TREE_MAX_NODES];
 static size_t notes_alloc;
 
 static void mark_path(const struct tr2_tree *tree, uint16_t innermost, bool on)

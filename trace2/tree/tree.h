@@ -71,7 +71,7 @@ struct tr2_tree {
 	struct tr2_tree_category {
 		uint64_t key;
 		struct tr2_tree_string name;
-	} *categories;
+	} * categories;
 	struct tr2_tree_thread main;
 	struct tr2_tree_node *nodes; /* 0 is the process */
 	struct tr2_tree_repeat *children;

@@ -25,7 +25,7 @@
 static struct row {
 	uint64_t us[TR2_WAIT_NR];
 	uint16_t node;
-} *rows, all_rows[TR2_TREE_MAX_WAITS];
+} * rows, all_rows[TR2_TREE_MAX_WAITS];
 static size_t nr_rows, rows_alloc;
 
 /* Many commands have closed their output by the time that we look. */
