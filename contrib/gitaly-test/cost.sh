@@ -1,4 +1,5 @@
 #!/bin/sh
+# shellcheck disable=SC1091,SC2016,SC2034,SC2154
 
 test_description='the share of the CPU time of a real Gitaly that tracing takes'
 
