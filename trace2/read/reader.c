@@ -4,6 +4,7 @@
 #include "trace2/read/perf_log.h"
 #include "trace2/read/record.h"
 #include "trace2/read/source.h"
+#include "utf8.h"
 
 /*
  * A line may have been wrapped in JSON several times: by a container runtime,
@@ -350,21 +351,30 @@ static bool take_log_line(struct tr2_source *source, const char *line,
 	return true;
 }
 
-/* Browsers and mail programs turn blanks into ones that do not break. */
+/*
+ * Browsers and mail programs turn blanks into ones that do not break, and the
+ * logs of CI jobs come in colors.
+ */
 static bool take_pasted_line(struct tr2_source *source, const char *line,
 			     size_t len)
 {
-	const char *p = line, *limit = line + len, *blank;
 	struct strbuf plain = STRBUF_INIT;
 	bool taken;
 
-	if (*line == '{' || !contains(line, len, "\xc2\xa0"))
+	if (*line == '{' || (!contains(line, len, "\xc2\xa0") && !memchr(line, '\033', len)))
 		return take_log_line(source, line, len);
-	for (; (blank = memmem(p, limit - p, "\xc2\xa0", 2)); p = blank + 2) {
-		strbuf_add(&plain, p, blank - p);
-		strbuf_addch(&plain, ' ');
+	for (size_t i = 0; i < len;) {
+		size_t color = display_mode_esc_sequence_len(line + i);
+
+		if (color) {
+			i += color;
+		} else if (starts_with(line + i, "\xc2\xa0")) {
+			strbuf_addch(&plain, ' ');
+			i += 2;
+		} else {
+			strbuf_addch(&plain, line[i++]);
+		}
 	}
-	strbuf_add(&plain, p, limit - p);
 	taken = take_log_line(source, plain.buf, plain.len);
 	strbuf_release(&plain);
 	return taken;
