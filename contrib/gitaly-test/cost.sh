@@ -39,7 +39,7 @@ test_expect_success 'sample an ordinary day' '
 	ordinary_day &&
 	stop_perf &&
 	stop_servers &&
-	test_grep "^git_commands_total" "$metrics"
+	test_grep "^git_command_outcomes_total" "$metrics"
 '
 
 test_expect_success 'count the samples' '
