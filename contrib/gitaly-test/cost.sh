@@ -1,4 +1,5 @@
 #!/bin/sh
+# shellcheck disable=SC1091,SC2016,SC2034,SC2154
 
 test_description='the share of the CPU time of a real Gitaly that tracing takes'
 
@@ -38,7 +39,7 @@ test_expect_success 'sample an ordinary day' '
 	ordinary_day &&
 	stop_perf &&
 	stop_servers &&
-	test_grep "^git_commands_total" "$metrics"
+	test_grep "^git_command_outcomes_total" "$metrics"
 '
 
 test_expect_success 'count the samples' '
