@@ -50,7 +50,7 @@ clang_format () {
 
 clang_tidy () {
 	make -s -C "$source" command-list.h config-list.h hook-list.h \
-		trace2-flamegraph.h t/unit-tests/clar-decls.h >/dev/null
+		trace2-assets.h t/unit-tests/clar-decls.h >/dev/null
 	matching '^(builtin|trace2|t|oss-fuzz)/.*\.c$|^[^/]*\.c$' | (
 		cd "$source" &&
 		xargs -r -P"${JOBS:-$(nproc)}" -I{} clang-tidy --quiet \
@@ -83,7 +83,7 @@ go_format () {
 	! grep '' "$BUILD/gofmt.diff"
 }
 
-# The flame graph's script and style.
+# The scripts and styles of the flame graph and of the page.
 web_files () {
 	tools=$BUILD/lint-tools
 	if ! cmp -s contrib/check/package-lock.json "$tools/installed"
@@ -100,7 +100,7 @@ web_files () {
 	xargs "$tools/node_modules/.bin/biome" check --error-on-warnings ${write:+"$write"} &&
 	matching '^trace2/.*\.js$' |
 	xargs -r "$tools/node_modules/.bin/tsc" --noEmit --allowJs --checkJs --strict \
-		--target es2020
+		--target es2022 --module es2022
 }
 
 # Compiles nothing but our files and those that our patches touch.

@@ -26,18 +26,18 @@ static int compare_values(const void *data UNUSED,
 	return a->len != b->len || memcmp(a->values, b->values, a->len);
 }
 
-static void clear_totals(struct tr2_group *group)
+void tr2_groups_clear_measures(int64_t totals[TR2_GROUP_MEASURE_NR])
 {
 	for (size_t i = 0; i < TR2_GROUP_MEASURE_NR; i++)
-		group->total[i] = i == TR2_GROUP_COUNT ? 0 : TR2_UNKNOWN;
+		totals[i] = i == TR2_GROUP_COUNT ? 0 : TR2_UNKNOWN;
 }
 
 void tr2_groups_init(struct tr2_groups *groups)
 {
 	hashmap_init(&groups->map, compare_values, NULL, 0);
 	strbuf_init(&groups->scratch, 0);
-	clear_totals(&groups->all);
-	clear_totals(&groups->merged);
+	tr2_groups_clear_measures(groups->all.total);
+	tr2_groups_clear_measures(groups->merged.total);
 }
 
 /* A sid tells hosts apart by a hash of their names: "...Z-H<hash>-P<pid>". */
@@ -133,10 +133,25 @@ void tr2_groups_measure(const struct tr2_command *command,
 	measures[TR2_GROUP_COUNT] = 1;
 }
 
-static void add_totals(struct tr2_group *group, const int64_t *measures)
+void tr2_groups_measure_activity(const struct tr2_command *command,
+				 const struct tr2_account_entry *entry,
+				 int64_t measures[TR2_GROUP_MEASURE_NR])
+{
+	bool is_busy = entry->activity->kind != TR2_ACTIVITY_PERSON;
+
+	measures[TR2_GROUP_CPU] = command->cpu_us < 0 ? TR2_UNKNOWN : entry->cpu_us;
+	measures[TR2_GROUP_WALL] = entry->us;
+	measures[TR2_GROUP_BUSY] = is_busy ? entry->us : 0;
+	measures[TR2_GROUP_MEMORY] = TR2_UNKNOWN;
+	measures[TR2_GROUP_BYTES] = TR2_UNKNOWN;
+	measures[TR2_GROUP_COUNT] = 1;
+}
+
+void tr2_groups_add_measures(int64_t totals[TR2_GROUP_MEASURE_NR],
+			     const int64_t measures[TR2_GROUP_MEASURE_NR])
 {
 	for (size_t i = 0; i < TR2_GROUP_MEASURE_NR; i++) {
-		int64_t *total = &group->total[i];
+		int64_t *total = &totals[i];
 
 		if (i == TR2_GROUP_MEMORY || *total < 0)
 			*total = tr2_max(*total, measures[i]);
@@ -182,7 +197,8 @@ static void merge_smaller_half(struct tr2_groups *groups)
 
 	tr2_groups_finish(groups);
 	while (groups->nr > keep) {
-		add_totals(&groups->merged, groups->items[groups->nr - 1]->total);
+		tr2_groups_add_measures(groups->merged.total,
+					groups->items[groups->nr - 1]->total);
 		drop_last(groups);
 	}
 }
@@ -226,7 +242,7 @@ static struct tr2_group *group_of(struct tr2_groups *groups,
 		merge_smaller_half(groups);
 	DUP_ARRAY(group, &key, 1);
 	group->values = xmemdupz(key.values, key.len);
-	clear_totals(group);
+	tr2_groups_clear_measures(group->total);
 	groups->value_bytes += key.len;
 	hashmap_add(&groups->map, &group->entry);
 	ALLOC_GROW(groups->items, groups->nr + 1, groups->alloc);
@@ -237,7 +253,7 @@ static struct tr2_group *group_of(struct tr2_groups *groups,
 static void add_to(struct tr2_groups *groups, struct tr2_group *group,
 		   const int64_t *measures)
 {
-	add_totals(group, measures);
+	tr2_groups_add_measures(group->total, measures);
 	tr2_spread_add(&group->busy, &groups->buckets, measures[TR2_GROUP_BUSY], 1);
 }
 
@@ -250,20 +266,23 @@ static void add_by_activity(struct tr2_groups *groups,
 	tr2_account_make(&account, command, NULL, NULL);
 	for (size_t i = 0; i < account.nr; i++) {
 		const struct tr2_account_entry *entry = &account.entries[i];
-		bool is_busy = entry->activity->kind != TR2_ACTIVITY_PERSON;
-		const int64_t measures[TR2_GROUP_MEASURE_NR] = {
-			[TR2_GROUP_CPU] = command->cpu_us < 0 ? TR2_UNKNOWN :
-								entry->cpu_us,
-			[TR2_GROUP_WALL] = entry->us,
-			[TR2_GROUP_BUSY] = is_busy ? entry->us : 0,
-			[TR2_GROUP_MEMORY] = TR2_UNKNOWN,
-			[TR2_GROUP_BYTES] = TR2_UNKNOWN,
-			[TR2_GROUP_COUNT] = 1,
-		};
+		int64_t measures[TR2_GROUP_MEASURE_NR];
 
+		tr2_groups_measure_activity(command, entry, measures);
 		add_to(groups, group_of(groups, command, entry->activity->name),
 		       measures);
 	}
+}
+
+const struct tr2_group *tr2_groups_add_measured(struct tr2_groups *groups,
+						const struct tr2_command *command,
+						const int64_t *measures)
+{
+	struct tr2_group *group = group_of(groups, command, NULL);
+
+	tr2_groups_add_measures(groups->all.total, measures);
+	add_to(groups, group, measures);
+	return group;
 }
 
 void tr2_groups_add(struct tr2_groups *groups, const struct tr2_command *command)
@@ -271,13 +290,13 @@ void tr2_groups_add(struct tr2_groups *groups, const struct tr2_command *command
 	int64_t measures[TR2_GROUP_MEASURE_NR];
 
 	tr2_groups_measure(command, measures);
-	add_totals(&groups->all, measures);
 	for (size_t i = 0; i < groups->nr_keys; i++)
 		if (is_activity(groups->keys[i])) {
+			tr2_groups_add_measures(groups->all.total, measures);
 			add_by_activity(groups, command);
 			return;
 		}
-	add_to(groups, group_of(groups, command, NULL), measures);
+	tr2_groups_add_measured(groups, command, measures);
 }
 
 void tr2_groups_release(struct tr2_groups *groups)

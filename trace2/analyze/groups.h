@@ -15,6 +15,8 @@
  * may lack what it had before it was merged.
  */
 
+struct tr2_account_entry;
+
 #define TR2_GROUPS_MAX	    16384
 #define TR2_GROUPS_MAX_KEYS 8
 
@@ -73,5 +75,23 @@ bool tr2_groups_add_value(struct strbuf *out, const struct tr2_command *command,
 /* What one command adds to a group. */
 void tr2_groups_measure(const struct tr2_command *command,
 			int64_t measures[TR2_GROUP_MEASURE_NR]);
+
+/* What it adds to the group of one of its activities. */
+void tr2_groups_measure_activity(const struct tr2_command *command,
+				 const struct tr2_account_entry *entry,
+				 int64_t measures[TR2_GROUP_MEASURE_NR]);
+
+/* Start totals, and add to them, as a group does. */
+void tr2_groups_clear_measures(int64_t totals[TR2_GROUP_MEASURE_NR]);
+void tr2_groups_add_measures(int64_t totals[TR2_GROUP_MEASURE_NR],
+			     const int64_t measures[TR2_GROUP_MEASURE_NR]);
+
+/*
+ * As tr2_groups_add(), for who ranks one command in several ways and measures it
+ * once. No key may be the activity. Return its group, which lasts until the next.
+ */
+const struct tr2_group *tr2_groups_add_measured(struct tr2_groups *groups,
+						const struct tr2_command *command,
+						const int64_t *measures);
 
 #endif /* TR2_ANALYZE_GROUPS_H */

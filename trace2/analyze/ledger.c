@@ -107,15 +107,15 @@ static void add_part(const struct tr2_account_part *part, void *ledgers)
 			     part->activity->settings);
 }
 
-void tr2_ledger_add(struct tr2_ledger *ledger, struct tr2_ledger *persons,
-		    const struct tr2_command *command)
+void tr2_ledger_add_account(struct tr2_ledger *ledger, struct tr2_ledger *persons,
+			    const struct tr2_command *command,
+			    struct tr2_account *account)
 {
 	struct ledgers ledgers = { .busy = ledger, .persons = persons };
-	struct tr2_account account;
 
-	tr2_account_make(&account, command, add_part, &ledgers);
-	for (size_t i = 0; i < account.nr; i++) {
-		const struct tr2_account_entry *from = &account.entries[i];
+	tr2_account_make(account, command, add_part, &ledgers);
+	for (size_t i = 0; i < account->nr; i++) {
+		const struct tr2_account_entry *from = &account->entries[i];
 		struct tr2_ledger_entry *entry = entry_for(&ledgers, from->activity);
 
 		entry->us = tr2_sum(entry->us, from->us);
@@ -123,6 +123,14 @@ void tr2_ledger_add(struct tr2_ledger *ledger, struct tr2_ledger *persons,
 	}
 	ledger->commands++;
 	ledger->busy_us = tr2_sum(ledger->busy_us, command->busy_us);
+}
+
+void tr2_ledger_add(struct tr2_ledger *ledger, struct tr2_ledger *persons,
+		    const struct tr2_command *command)
+{
+	struct tr2_account account;
+
+	tr2_ledger_add_account(ledger, persons, command, &account);
 }
 
 static int compare_entries(const void *one, const void *two)

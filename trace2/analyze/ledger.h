@@ -43,6 +43,12 @@ struct tr2_ledger {
  */
 void tr2_ledger_add(struct tr2_ledger *ledger, struct tr2_ledger *persons,
 		    const struct tr2_command *command);
+
+/* The same, and leave the command's own account in `account`. */
+void tr2_ledger_add_account(struct tr2_ledger *ledger, struct tr2_ledger *persons,
+			    const struct tr2_command *command,
+			    struct tr2_account *account);
+
 void tr2_ledger_finish(struct tr2_ledger *ledger);
 void tr2_ledger_release(struct tr2_ledger *ledger);
 

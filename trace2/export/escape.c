@@ -79,3 +79,17 @@ void tr2_escape_json(struct strbuf *out, const char *json)
 {
 	add_escaped(out, json, true);
 }
+
+void tr2_escape_json_in_html(struct strbuf *out, size_t start)
+{
+	char *json = xstrdup(out->buf + start);
+	const char *rest = json;
+
+	strbuf_setlen(out, start);
+	for (const char *p; (p = strchr(rest, '<')); rest = p + 1) {
+		strbuf_add(out, rest, p - rest);
+		strbuf_addstr(out, "\\u003c");
+	}
+	strbuf_addstr(out, rest);
+	free(json);
+}

@@ -1,11 +1,11 @@
 #include "git-compat-util.h"
-#include "trace2-flamegraph.h"
 #include "trace2/export/escape.h"
 #include "trace2/export/stacks.h"
+#include "trace2/view/assets.h"
 #include "trace2/view/flamegraph.h"
 #include "trace2/view/units.h"
 
-/* In pixels. flamegraph.js has the width of a letter too. */
+/* In pixels. web/frames.js has the width of a letter too. */
 #define WIDTH	     1200
 #define MARGIN	     10
 #define ROW	     18
@@ -31,14 +31,17 @@ static const struct {
 struct picture {
 	struct strbuf *out;
 	const struct tr2_profile *profile;
-	double whole;
-	int bottom;
+	double whole, min_share;
+	int margin;
+
+	/* Where the root is, and how far from a frame its callees are. */
+	int root_y, step_y;
 };
 
 static bool is_drawn(const struct picture *picture,
 		     const struct tr2_profile_frame *frame)
 {
-	return !frame->parent || frame->total >= picture->whole * MIN_SHARE;
+	return !frame->parent || frame->total >= picture->whole * picture->min_share;
 }
 
 static void add_tip(struct picture *picture,
@@ -89,11 +92,11 @@ static void add_label(struct strbuf *out, const char *name, double width)
 static void draw(struct picture *picture, const struct tr2_profile_frame *frame,
 		 int64_t start, int depth)
 {
-	double scale = (WIDTH - 2 * MARGIN) / picture->whole, ratio = 2, factor;
-	double x = MARGIN + start * scale;
-	double width = frame->parent ? frame->total * scale :
-				       WIDTH - 2 * MARGIN;
-	int y = picture->bottom - depth * ROW;
+	int full_width = WIDTH - 2 * picture->margin;
+	double scale = full_width / picture->whole, ratio = 2, factor;
+	double x = picture->margin + start * scale;
+	double width = frame->parent ? frame->total * scale : full_width;
+	int y = picture->root_y + depth * picture->step_y;
 	int hue = kinds[frame->kind].hue, saturation = frame->parent ? 80 : 0;
 	int light = 68 + strhash(frame->name) % 11;
 	struct strbuf *out = picture->out;
@@ -178,34 +181,62 @@ static void add_header(struct strbuf *out, const struct tr2_profile *profile,
 	}
 }
 
-static void add_lines(struct strbuf *out, const char *const *lines)
+/* Return the depth of the deepest frame that is drawn. */
+static int survey(const struct picture *picture, unsigned *used_kinds)
 {
-	for (; *lines; lines++)
-		strbuf_addf(out, "%s\n", *lines);
+	const struct tr2_profile_frame *frame = &picture->profile->root;
+	int depth = 0, deepest = 0;
+
+	*used_kinds = 0;
+	while ((frame = tr2_profile_next(frame, &depth))) {
+		if (!is_drawn(picture, frame))
+			continue;
+		deepest = tr2_max(deepest, depth);
+		*used_kinds |= 1 << frame->kind;
+	}
+	return deepest;
+}
+
+void tr2_flamegraph_embed(struct strbuf *out, const struct tr2_profile *profile,
+			  double min_share)
+{
+	struct picture picture = {
+		.out = out,
+		.profile = profile,
+		.whole = tr2_max(profile->root.total, 1),
+		.min_share = min_share,
+		.step_y = ROW,
+	};
+	unsigned used_kinds;
+
+	strbuf_addf(out, "<svg viewBox=\"0 0 %d %d\">\n", WIDTH,
+		    (survey(&picture, &used_kinds) + 1) * ROW);
+	draw(&picture, &profile->root, 0, 0);
+	strbuf_addstr(out, "</svg>\n");
 }
 
 static void render(struct strbuf *out, const struct tr2_profile *profile)
 {
-	struct picture picture = { out, profile, 0, HEADER };
-	const struct tr2_profile_frame *frame = &profile->root;
-	unsigned used_kinds = 0;
-	int depth = 0, height;
+	struct picture picture = {
+		.out = out,
+		.profile = profile,
+		.whole = tr2_max(profile->root.total, 1),
+		.min_share = MIN_SHARE,
+		.margin = MARGIN,
+		.step_y = -ROW,
+	};
+	unsigned used_kinds;
+	int height;
 
-	picture.whole = tr2_max(profile->root.total, 1);
-	while ((frame = tr2_profile_next(frame, &depth))) {
-		if (!is_drawn(&picture, frame))
-			continue;
-		picture.bottom = tr2_max(picture.bottom, HEADER + depth * ROW);
-		used_kinds |= 1 << frame->kind;
-	}
-	height = picture.bottom + ROW + FOOTER;
+	picture.root_y = HEADER + survey(&picture, &used_kinds) * ROW;
+	height = picture.root_y + ROW + FOOTER;
 
 	strbuf_addf(out,
 		    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 		    "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
 		    "viewBox=\"0 0 %d %d\">\n<style><![CDATA[\n",
 		    WIDTH, height, WIDTH, height);
-	add_lines(out, flamegraph_css);
+	tr2_assets_add(out, TR2_ASSET_FLAMEGRAPH_STYLE);
 	strbuf_addstr(out, "]]></style>\n<rect width=\"100%\" height=\"100%\" "
 			   "fill=\"#fff\"/>\n");
 	add_header(out, profile, used_kinds);
@@ -219,7 +250,7 @@ static void render(struct strbuf *out, const struct tr2_profile *profile)
 		    "<script><![CDATA[\n",
 		    WIDTH - MARGIN, WIDTH - 80, WIDTH - MARGIN, MARGIN,
 		    height - 10);
-	add_lines(out, flamegraph_js);
+	tr2_assets_add(out, TR2_ASSET_FLAMEGRAPH_SCRIPT);
 	strbuf_addstr(out, "]]></script>\n</svg>\n");
 }
 

@@ -1,0 +1,163 @@
+#include "git-compat-util.h"
+#include "trace2/export/escape.h"
+#include "trace2/read/outcome.h"
+#include "trace2/view/outline.h"
+#include "trace2/view/page.h"
+
+/* An answer of "no" or a client that has left is nothing to look into. */
+#define FAILURES \
+	(1u << TR2_OUTCOME_ERROR | 1u << TR2_OUTCOME_KILLED | 1u << TR2_OUTCOME_CRASHED)
+
+/* After this many bytes, a message mostly goes on with a name. */
+#define MESSAGE_STEM 16
+
+const char *const tr2_page_keys[TR2_PAGE_KEYS] = {
+	"project", "repo", "rpc", "command", "request", "user", "address", "outcome"
+};
+
+struct tr2_page *tr2_page_new(enum tr2_page_weight weight)
+{
+	struct tr2_page *page = xcalloc(1, sizeof(*page));
+
+	for (size_t i = 0; i < TR2_PAGE_KEYS; i++) {
+		page->keys[i] = tr2_page_keys[i];
+		page->groups[i].keys = &page->keys[i];
+		page->groups[i].nr_keys = 1;
+		tr2_groups_init(&page->groups[i]);
+	}
+	page->explanation.findings = (struct tr2_findings)TR2_FINDINGS_INIT;
+	tr2_summary_init(&page->summary, 0);
+	page->weight = weight;
+	tr2_profile_init(&page->profile, weight == TR2_PAGE_CPU);
+	return page;
+}
+
+static void explain(struct tr2_page *page, const struct tr2_command *command,
+		    struct tr2_clues *clues)
+{
+	struct tr2_explanation *explanation = &page->explanation;
+
+	tr2_clues_find(clues, command, &page->history);
+	tr2_findings_add(&explanation->findings, command, clues);
+	tr2_ledger_add_account(clues->slow ? &explanation->slow : &explanation->quick,
+			       &explanation->slow, command, &clues->account);
+}
+
+static void add_activities(struct tr2_series_names *names,
+			   const struct tr2_command *command,
+			   const struct tr2_account *account)
+{
+	for (size_t i = 0; i < account->nr; i++) {
+		struct tr2_series_entry entry = { 0 };
+
+		tr2_groups_measure_activity(command, &account->entries[i], entry.measures);
+		tr2_series_add_name(names, account->entries[i].activity->name, &entry);
+	}
+}
+
+static void rank(struct tr2_page *page, const struct tr2_command *command,
+		 const struct tr2_account *account, bool failed)
+{
+	struct tr2_series_entry entry = { .failed = failed };
+	struct tr2_series_slice *slice;
+
+	tr2_groups_measure(command, entry.measures);
+	slice = tr2_series_add(&page->series, command->root->node.start_us, &entry);
+	for (size_t i = 0; i < TR2_PAGE_KEYS; i++) {
+		const struct tr2_group *group =
+			tr2_groups_add_measured(&page->groups[i], command, entry.measures);
+
+		tr2_series_add_name(&slice->keys[i], tr2_group_value(group, 0), &entry);
+	}
+	add_activities(&slice->keys[TR2_PAGE_KEYS], command, account);
+	tr2_spread_add(&page->busy, &page->buckets, command->busy_us, 1);
+}
+
+static void add_stacks(struct tr2_page *page, const struct tr2_command *command)
+{
+	/* The commands before this one would have weighed nothing by CPU time. */
+	if (page->weight == TR2_PAGE_CPU_IF_KNOWN && !page->profile.by_cpu &&
+	    command->cpu_us > 0) {
+		tr2_profile_release(&page->profile);
+		tr2_profile_init(&page->profile, true);
+	}
+	tr2_profile_add(&page->profile, command);
+}
+
+/*
+ * The fewer there have been of its kind, the better a failure serves as an
+ * example. So one crash is not crowded out by a thousand denied pushes.
+ */
+static int64_t score_failure(struct tr2_page *page, const struct tr2_command *command)
+{
+	const struct tr2_node *root = &command->root->node;
+	unsigned int hash = tr2_hash(root->name, strlen(root->name), command->outcome);
+
+	for (const struct tr2_node *node = root; node; node = tr2_node_next(node, root)) {
+		const char *message = node->errors ? node->errors->message : NULL;
+
+		if (message)
+			hash = tr2_hash(message, tr2_min(strlen(message), MESSAGE_STEM), hash);
+	}
+	return -page->failures_by_kind[hash % TR2_PAGE_FAILURE_KINDS]++;
+}
+
+static void offer(struct tr2_page *page, struct tr2_examples *examples, int64_t score,
+		  const struct tr2_command *command, const struct tr2_clues *clues)
+{
+	struct strbuf *json = tr2_examples_offer(examples, &page->series,
+						 command->root->node.start_us, score);
+
+	if (!json)
+		return;
+	tr2_outline_write(json, command, clues, tr2_page_keys, TR2_PAGE_KEYS);
+	tr2_escape_json_in_html(json, 0);
+}
+
+void tr2_page_add(struct tr2_page *page, const struct tr2_command *command)
+{
+	const struct tr2_node *root = &command->root->node;
+	bool failed = tr2_outcome_matches(FAILURES, command);
+	struct tr2_clues clues;
+
+	if (!page->summary.commands || root->start_us < page->start_us)
+		page->start_us = root->start_us;
+	page->end_us = tr2_max(page->end_us, root->end_us);
+
+	explain(page, command, &clues);
+	rank(page, command, &clues.account, failed);
+	tr2_summary_add(&page->summary, command);
+	add_stacks(page, command);
+	offer(page, &page->slowest, command->busy_us, command, &clues);
+	if (failed)
+		offer(page, &page->failed, score_failure(page, command), command, &clues);
+}
+
+int tr2_page_finish(struct tr2_page *page)
+{
+	for (size_t i = 0; i < TR2_PAGE_KEYS; i++)
+		tr2_groups_finish(&page->groups[i]);
+	tr2_series_finish(&page->series);
+	tr2_findings_finish(&page->explanation.findings);
+	tr2_ledger_finish(&page->explanation.slow);
+	tr2_ledger_finish(&page->explanation.quick);
+	tr2_summary_finish(&page->summary);
+	return tr2_profile_finish(&page->profile);
+}
+
+void tr2_page_free(struct tr2_page *page)
+{
+	for (size_t i = 0; i < TR2_PAGE_KEYS; i++)
+		tr2_groups_release(&page->groups[i]);
+	tr2_series_release(&page->series);
+	tr2_findings_release(&page->explanation.findings);
+	tr2_ledger_release(&page->explanation.slow);
+	tr2_ledger_release(&page->explanation.quick);
+	tr2_clues_history_release(&page->history);
+	tr2_summary_release(&page->summary);
+	tr2_profile_release(&page->profile);
+	tr2_examples_release(&page->slowest);
+	tr2_examples_release(&page->failed);
+	tr2_spread_release(&page->busy);
+	free(page);
+}

@@ -1,0 +1,202 @@
+/* The findings of "explain" with their cures, and the one to start with. */
+
+import { wholeAccount } from "./account.js";
+import { badge, emptyNote, Fold, snippet } from "./controls.js";
+import { byId, fill, html, redraw } from "./dom.js";
+import { causeTitle } from "./names.js";
+import { timeline } from "./timeline.js";
+import { capitalized, counted, duration, percent } from "./units.js";
+
+/** @import { Finding } from "./types.js" */
+/** @import { View } from "./view.js" */
+
+const FEW_FINDINGS = 5;
+
+/* As in "explain": advice on how to save less is not worth reading. */
+const ADVISED_SHARE = 0.15;
+const ADVISED_US = 50e3;
+
+/** @param {View} view */
+function allBusyTime({ data: { explain } }) {
+	return explain.slow_us + explain.quick_us;
+}
+
+/**
+ * @param {View} view
+ * @param {Finding} finding
+ */
+function findingTitle(view, { cause, repo, project, merged }) {
+	/* Without a repository, the project is only that of the worst command. */
+	const place = repo && (project ?? view.names.of("repo", repo));
+
+	return html(
+		"h3",
+		{},
+		causeTitle(cause),
+		place && html("span", { class: "place", title: repo }, ` in ${place}`),
+		merged && html("span", { class: "place" }, " in many repositories"),
+	);
+}
+
+/**
+ * @param {View} view
+ * @param {Finding} finding
+ */
+function stake(view, { fatal, cost_us, commands }) {
+	const share = percent(cost_us / allBusyTime(view));
+
+	return html(
+		"p",
+		{ class: "stake" },
+		fatal
+			? badge(`${counted(commands, "command")} died`, "bad")
+			: badge(`${duration(cost_us)} at stake`, "warn"),
+		!fatal && ` ${share} of the busy time, in ${counted(commands, "command")}`,
+	);
+}
+
+/** @param {Finding} finding */
+function evidence({ evidence }) {
+	return html("p", { class: "evidence" }, `${evidence}.`);
+}
+
+/** @param {Finding} finding */
+function cure({ cure }) {
+	return cure.trim() !== "" && snippet(cure, "Copy the cure");
+}
+
+/**
+ * @param {View} view
+ * @param {Finding} finding
+ */
+function worstCommand(view, { sid, rpc, user }) {
+	const { slowest, failed } = view.data;
+	const outline = [...slowest, ...failed].find((each) => each.sid === sid);
+	const words = `The worst command${rpc ? `, of ${rpc}` : ""}${user ? `, for ${user}` : ""}`;
+
+	return html(
+		"details",
+		{},
+		html("summary", {}, words),
+		outline
+			? timeline(view, outline)
+			: html(
+					"p",
+					{ class: "quiet" },
+					"It has no timeline here. Give ",
+					html("code", {}, "git trace2 show"),
+					" the log, and with ",
+					html("code", {}, "--sid"),
+					" this: ",
+					html("code", {}, sid),
+				),
+	);
+}
+
+/**
+ * @param {View} view
+ * @param {Finding} finding
+ */
+function findingEntry(view, finding) {
+	return html(
+		"li",
+		{ class: "finding", "data-cause": finding.cause },
+		html(
+			"div",
+			{},
+			findingTitle(view, finding),
+			stake(view, finding),
+			evidence(finding),
+		),
+		cure(finding),
+		worstCommand(view, finding),
+	);
+}
+
+/**
+ * With no known cause, the largest activity may still have advice.
+ * @param {View} view
+ */
+function firstAdvice(view) {
+	const all = allBusyTime(view);
+	const entry = wholeAccount(view).find(
+		({ kind, advice, us }) =>
+			kind !== "person" &&
+			advice &&
+			us >= Math.max(ADVISED_SHARE * all, ADVISED_US),
+	);
+
+	if (!entry)
+		return [
+			html("h3", {}, "Nothing stands out"),
+			html(
+				"p",
+				{ class: "quiet" },
+				"No known cause was found, and no activity is large enough to be worth tuning.",
+			),
+		];
+	return [
+		html("h3", {}, capitalized(entry.title)),
+		html(
+			"p",
+			{ class: "stake" },
+			badge(duration(entry.us), "warn"),
+			` ${percent(entry.us / all)} of the busy time, with no known cause`,
+		),
+		html("p", { class: "evidence" }, entry.advice),
+	];
+}
+
+/** @param {View} view */
+function drawFirst(view) {
+	const [finding, ...others] = view.data.explain.findings;
+
+	byId("first").classList.toggle("has-finding", Boolean(finding));
+	if (!finding) {
+		fill(byId("first-body"), ...firstAdvice(view));
+		return;
+	}
+	fill(
+		byId("first-body"),
+		findingTitle(view, finding),
+		stake(view, finding),
+		evidence(finding),
+		cure(finding),
+		others.length > 0 &&
+			html(
+				"a",
+				{ href: "#findings", class: "onward" },
+				`Then ${counted(view.data.about.findings - 1, "more finding")}`,
+			),
+	);
+}
+
+/** @param {View} view */
+function whyNoFindings({ data: { explain } }) {
+	if (!explain.slow_commands)
+		return "No command was slow, and the quick ones share no known cause.";
+	if (explain.without_facts)
+		return "No known cause was found. An event log lacks the facts that most causes need; the records of trace2.treeTarget have them.";
+	return "No known cause was found. The account says where the time went.";
+}
+
+/** @param {View} view */
+export function showFindings(view) {
+	const { findings } = view.data.explain;
+	const fold = new Fold(FEW_FINDINGS, draw);
+
+	function draw() {
+		const entries = fold.shown(findings).map((one) => findingEntry(view, one));
+
+		redraw(
+			byId("findings-body"),
+			entries.length
+				? html("ol", { class: "rows" }, ...entries)
+				: emptyNote(whyNoFindings(view)),
+			fold.toggle(findings),
+		);
+	}
+
+	drawFirst(view);
+	draw();
+}
