@@ -1,0 +1,101 @@
+#include "git-compat-util.h"
+#include "trace2/analyze/changes/changes.h"
+
+/* A change matters from this share of all time, or of all requests. */
+#define TIME_SHARE    0.01
+#define REQUEST_SHARE 0.05
+
+/* Whoever waits this much longer notices, however small a part of the whole they are. */
+#define NOTICED_US 100000
+
+static double share_of(double part, const struct tr2_comparison_side *side)
+{
+	return side->all.count ? part / side->all.count : 1;
+}
+
+static double larger(double a, double b)
+{
+	return a > b ? a : b;
+}
+
+static void prepare(struct tr2_changes *changes, struct tr2_comparison *comparison)
+{
+	struct tr2_comparison_side *before = &comparison->sides[TR2_BEFORE];
+	struct tr2_comparison_side *after = &comparison->sides[TR2_AFTER];
+	struct tr2_streams *streams = &comparison->streams;
+	size_t tests = 0;
+
+	/* If the server's log covers only one input, each kind would seem to be new. */
+	if (tr2_change_size(share_of(before->with_rpc, before) -
+			    share_of(after->with_rpc, after)) > 0.15)
+		tr2_streams_drop_rpcs(streams);
+	tr2_streams_finish(streams);
+	tr2_findings_finish(&before->findings);
+	tr2_findings_finish(&after->findings);
+	for (size_t i = 0; i < streams->nr; i++)
+		tests += !!streams->items[i]->costs;
+
+	*changes = (struct tr2_changes){
+		.comparison = comparison,
+		.scale = tr2_scale_find(comparison),
+		.by_cpu = share_of(before->with_cpu, before) >= 0.9 &&
+			  share_of(after->with_cpu, after) >= 0.9,
+		.limit = tr2_noise_limit(2 * tests),
+	};
+	changes->whole_cost_us = larger(tr2_changes_cost(changes, &after->all),
+					tr2_changes_cost(changes, &before->all) *
+						changes->scale.factor);
+	changes->whole_busy_us = larger(after->all.busy_us,
+					before->all.busy_us * changes->scale.factor);
+}
+
+static bool matters(const struct tr2_changes *changes, const struct tr2_change *change)
+{
+	const struct tr2_comparison_side *sides = changes->comparison->sides;
+
+	if (change->is_weak)
+		return false;
+	if (tr2_change_size(change->cost_us) >= TIME_SHARE * changes->whole_cost_us ||
+	    tr2_change_size(change->wait_us) >= TIME_SHARE * changes->whole_busy_us)
+		return true;
+	switch (change->type) {
+	case TR2_CHANGE_REQUESTS:
+		return tr2_change_size(change->count[TR2_AFTER] - change->expected) >=
+		       REQUEST_SHARE * larger(sides[TR2_AFTER].all.count,
+					      sides[TR2_BEFORE].all.count * changes->scale.factor);
+	case TR2_CHANGE_COST:
+	case TR2_CHANGE_WAIT:
+		return tr2_change_size(change->each_us[TR2_AFTER] -
+				       change->each_us[TR2_BEFORE]) >= NOTICED_US;
+	default:
+		return true;
+	}
+}
+
+void tr2_changes_find(struct tr2_changes *changes, struct tr2_comparison *comparison)
+{
+	prepare(changes, comparison);
+	if (!comparison->sides[TR2_BEFORE].all.count || !comparison->sides[TR2_AFTER].all.count)
+		return;
+	tr2_changes_find_costs(changes);
+	tr2_changes_find_requests(changes);
+	tr2_changes_find_failures(changes);
+	tr2_changes_find_states(changes);
+	tr2_changes_merge_costs(changes);
+
+	/* Small changes may have added up to a large one, so they go only now. */
+	for (size_t i = 0; i < changes->nr; i++)
+		if (!matters(changes, changes->items[i]))
+			tr2_change_drop(changes->items[i]);
+	tr2_changes_sort(changes);
+	tr2_changes_find_findings(changes);
+	tr2_changes_sort(changes);
+}
+
+size_t tr2_changes_cause_rank(const struct tr2_activity *activity, const char *cause)
+{
+	for (size_t i = 0; activity && cause && activity->causes && activity->causes[i]; i++)
+		if (!strcmp(activity->causes[i], cause))
+			return i + 1;
+	return 0;
+}

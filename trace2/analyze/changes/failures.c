@@ -1,0 +1,151 @@
+#include "git-compat-util.h"
+#include "trace2/analyze/changes/changes.h"
+
+/* Finds a larger or smaller share of requests that fail, or that are cut off. */
+
+/* How a share must move. Whether a web server cuts a backend off is a race. */
+static const struct {
+	double factor, step;
+} bars[TR2_ENDING_NR] = {
+	[TR2_ENDING_FAILED] = { 2, 0.005 },
+	[TR2_ENDING_CUT_OFF] = { 4, 0.1 },
+};
+
+struct tally {
+	double count[TR2_SIDE_NR], ended[TR2_SIDE_NR], cpu_us[TR2_SIDE_NR];
+};
+
+static void add_to_tally(struct tally *tally, const struct tr2_stream *stream,
+			 enum tr2_ending ending, int sign)
+{
+	for (size_t side = 0; side < TR2_SIDE_NR; side++) {
+		tally->count[side] += sign * stream->flow[side].count;
+		tally->ended[side] += sign * stream->costs->ended[ending][side];
+		if (ending == TR2_ENDING_FAILED)
+			tally->cpu_us[side] += sign * stream->costs->failed_cpu_us[side];
+	}
+}
+
+static double share_of(const struct tally *tally, enum tr2_side side)
+{
+	return tally->count[side] > 0 ? tally->ended[side] / tally->count[side] : 0;
+}
+
+static bool is_worse(const struct tally *tally)
+{
+	return share_of(tally, TR2_AFTER) > share_of(tally, TR2_BEFORE);
+}
+
+/*
+ * However few they are, it is news if all requests fail where none of their kind
+ * did, provided that they are several, or much of the input.
+ */
+static bool is_plain(const struct tr2_changes *changes, const struct tally *tally,
+		     const struct tr2_stream *kind)
+{
+	enum tr2_side side = is_worse(tally) ? TR2_AFTER : TR2_BEFORE;
+
+	return share_of(tally, side) == 1 && !kind->costs->ended[TR2_ENDING_FAILED][!side] &&
+	       (tally->count[side] >= 3 ||
+		4 * tally->count[side] >= changes->comparison->sides[side].all.count);
+}
+
+static bool has_moved(const struct tr2_changes *changes, const struct tally *tally,
+		      const struct tr2_stream *kind, enum tr2_ending ending)
+{
+	double high = share_of(tally, is_worse(tally)), low = share_of(tally, !is_worse(tally));
+
+	if (tally->count[TR2_BEFORE] < 1 || tally->count[TR2_AFTER] < 1 ||
+	    high - low < bars[ending].step ||
+	    (high < low * bars[ending].factor && (ending != TR2_ENDING_FAILED || high - low < 0.3)))
+		return false;
+	return tr2_noise_of_shares(tally->ended, tally->count) >= changes->limit ||
+	       (ending == TR2_ENDING_FAILED && is_plain(changes, tally, kind));
+}
+
+static struct tr2_change *add_change(struct tr2_changes *changes, const struct tally *tally,
+				     const struct tr2_stream *stream, enum tr2_ending ending)
+{
+	struct tr2_change change = {
+		.type = TR2_CHANGE_FAILURES,
+		.is_worse = is_worse(tally),
+		.stream = stream,
+		.ending = ending,
+	};
+
+	/* The CPU time that went to waste. */
+	if (changes->by_cpu)
+		change.cost_us = tally->cpu_us[TR2_AFTER] - tally->cpu_us[TR2_BEFORE] /
+				 tally->count[TR2_BEFORE] * tally->count[TR2_AFTER];
+	COPY_ARRAY(change.count, tally->count, TR2_SIDE_NR);
+	COPY_ARRAY(change.ended, tally->ended, TR2_SIDE_NR);
+	return tr2_changes_add(changes, &change);
+}
+
+static void test_kind(struct tr2_changes *changes, const struct tr2_stream *kind,
+		      enum tr2_ending ending)
+{
+	struct tally rest = { 0 };
+	struct tr2_change *lead;
+
+	add_to_tally(&rest, kind, ending, 1);
+	for (const struct tr2_stream *place = kind->places; place; place = place->next) {
+		struct tally own = { 0 };
+
+		add_to_tally(&own, place, ending, 1);
+		if (!has_moved(changes, &own, kind, ending))
+			continue;
+		add_change(changes, &own, place, ending);
+		add_to_tally(&rest, place, ending, -1);
+	}
+	if (!has_moved(changes, &rest, kind, ending))
+		return;
+	lead = add_change(changes, &rest, kind, ending);
+	for (const struct tr2_stream *place = kind->places; place; place = place->next) {
+		struct tally own = { 0 };
+
+		add_to_tally(&own, place, ending, 1);
+		if (!has_moved(changes, &own, kind, ending))
+			tr2_change_add_repo(lead, place,
+					    own.ended[lead->is_worse] -
+						    own.count[lead->is_worse] * share_of(&own, !lead->is_worse));
+	}
+}
+
+static bool by_repo(struct strbuf *key, const struct tr2_change *change)
+{
+	if (change->type != TR2_CHANGE_FAILURES || change->repos.nr != 1)
+		return false;
+	strbuf_addf(key, "%d %s", change->ending, change->repos.items[0]->name);
+	return true;
+}
+
+/* A message mostly has a path or an id in it, but not in its first words. */
+static bool by_error(struct strbuf *key, const struct tr2_change *change)
+{
+	const char *error;
+
+	if (change->type != TR2_CHANGE_FAILURES)
+		return false;
+	error = change->ending == TR2_ENDING_FAILED ? change->stream->costs->error[change->is_worse] : NULL;
+	strbuf_addf(key, "%d ", change->ending);
+	if (error)
+		strbuf_add(key, error, strcspn(error, "'\"/0123456789"));
+	return true;
+}
+
+void tr2_changes_find_failures(struct tr2_changes *changes)
+{
+	const struct tr2_streams *streams = &changes->comparison->streams;
+
+	for (size_t i = 0; i < streams->nr; i++) {
+		const struct tr2_stream *kind = streams->items[i];
+
+		if (kind->key.level != TR2_STREAM_KIND || !kind->kind)
+			continue;
+		for (enum tr2_ending ending = 0; ending < TR2_ENDING_NR; ending++)
+			test_kind(changes, kind, ending);
+	}
+	tr2_changes_merge(changes, by_repo, 2);
+	tr2_changes_merge(changes, by_error, 2);
+}

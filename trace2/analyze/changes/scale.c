@@ -1,0 +1,193 @@
+#include "git-compat-util.h"
+#include "trace2/analyze/changes/scale.h"
+
+/* A stream that is further off than this surprise does not follow a factor. */
+#define OUTLIER 7.0
+
+/* The ratios of so many large streams are tried as the factor of all. */
+#define MAX_TRIES 24
+
+/* Two factors are alike if they differ by less. */
+#define ALIKE 1.3
+
+static bool is_within(double a, double b, double factor)
+{
+	return a <= b * factor && b <= a * factor;
+}
+
+static double surprise_of(const struct tr2_stream *stream, double factor)
+{
+	const double count[] = { stream->flow[TR2_BEFORE].count,
+				 stream->flow[TR2_AFTER].count };
+
+	return tr2_noise_of_counts(count, factor, 1);
+}
+
+/* Once streams were forgotten, the rest are no fair choice. */
+static bool has_a_vote(const struct tr2_streams *streams, const struct tr2_stream *stream)
+{
+	enum tr2_stream_level level = stream->key.level;
+
+	if (!stream->kind)
+		return false;
+	if (streams->is_partial)
+		return level == TR2_STREAM_KIND;
+	return level == TR2_STREAM_PLACE || level == TR2_STREAM_PAIR;
+}
+
+/* However far off a stream is, it counts as one, so that a flood cannot outvote the rest. */
+static double misfit(const struct tr2_streams *streams, double factor)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < streams->nr; i++) {
+		double surprise;
+
+		if (!has_a_vote(streams, streams->items[i]))
+			continue;
+		surprise = surprise_of(streams->items[i], factor);
+		sum += surprise < OUTLIER ? surprise : OUTLIER;
+	}
+	return sum;
+}
+
+/* The ratio of those streams that follow `factor`. */
+static double refine(const struct tr2_streams *streams, double factor)
+{
+	double count[TR2_SIDE_NR] = { 0 };
+
+	for (size_t i = 0; i < streams->nr; i++) {
+		const struct tr2_stream *stream = streams->items[i];
+
+		if (!has_a_vote(streams, stream) || surprise_of(stream, factor) >= OUTLIER)
+			continue;
+		for (size_t side = 0; side < TR2_SIDE_NR; side++)
+			count[side] += stream->flow[side].count;
+	}
+	return count[TR2_BEFORE] && count[TR2_AFTER] ? count[TR2_AFTER] / count[TR2_BEFORE] :
+						       factor;
+}
+
+static int by_count(const void *one, const void *two)
+{
+	const struct tr2_flow *a = (*(const struct tr2_stream *const *)one)->flow;
+	const struct tr2_flow *b = (*(const struct tr2_stream *const *)two)->flow;
+	double more = b[TR2_BEFORE].count - a[TR2_BEFORE].count;
+
+	return (more > 0) - (more < 0);
+}
+
+/*
+ * The factor that most streams follow. If polls went from 20 to 80, while clones
+ * and pushes stayed at 5 each, that is 1, and not the 3 of the totals. Another
+ * factor must fit clearly better to win over the one that is `expected`.
+ */
+static double find_mix(const struct tr2_comparison *comparison, double expected)
+{
+	const struct tr2_streams *streams = &comparison->streams;
+	double best = expected, least = misfit(streams, expected) - OUTLIER / 2;
+	double tries[MAX_TRIES];
+	struct tr2_stream **sorted;
+	size_t nr = 0;
+
+	tries[nr++] = comparison->sides[TR2_AFTER].all.count /
+		      comparison->sides[TR2_BEFORE].all.count;
+	DUP_ARRAY(sorted, streams->items, streams->nr);
+	STABLE_QSORT(sorted, streams->nr, by_count);
+	for (size_t i = 0; i < streams->nr && nr < MAX_TRIES; i++) {
+		const struct tr2_flow *flow = sorted[i]->flow;
+
+		if (has_a_vote(streams, sorted[i]) && flow[TR2_BEFORE].count &&
+		    flow[TR2_AFTER].count)
+			tries[nr++] = flow[TR2_AFTER].count / flow[TR2_BEFORE].count;
+	}
+	free(sorted);
+
+	for (size_t i = 0; i < nr; i++) {
+		double sum = misfit(streams, tries[i]);
+
+		if (sum < least) {
+			least = sum;
+			best = tries[i];
+		}
+	}
+	return best == expected ? expected : refine(streams, best);
+}
+
+/* Whether two in three kinds of requests are nearer to `mix` than to `factor`. */
+static bool is_common(const struct tr2_streams *streams, double mix, double factor)
+{
+	size_t kinds = 0, followers = 0;
+
+	for (size_t i = 0; i < streams->nr; i++) {
+		const struct tr2_stream *stream = streams->items[i];
+		double to_mix, to_factor;
+
+		if (stream->key.level != TR2_STREAM_KIND || !stream->kind)
+			continue;
+		to_mix = surprise_of(stream, mix);
+		to_factor = surprise_of(stream, factor);
+
+		/* It has too few requests to take sides. */
+		if (to_mix < 2 && to_factor < 2)
+			continue;
+		kinds++;
+		followers += to_mix < to_factor;
+	}
+	return followers >= 2 && 3 * followers >= 2 * kinds;
+}
+
+static double median(double a, double b, double c)
+{
+	if ((a <= b) == (b <= c))
+		return b;
+	return (b <= a) == (a <= c) ? a : c;
+}
+
+static double sampled_share(const struct tr2_comparison_side *side)
+{
+	return side->sampled / side->all.count;
+}
+
+struct tr2_scale tr2_scale_find(const struct tr2_comparison *comparison)
+{
+	const struct tr2_comparison_side *before = &comparison->sides[TR2_BEFORE];
+	const struct tr2_comparison_side *after = &comparison->sides[TR2_AFTER];
+	const double count[] = { before->all.count, after->all.count };
+	struct tr2_scale scale = { .basis = TR2_SCALE_MIX, .factor = 1, .common = 1 };
+	double sampling, clock, rush, mix;
+
+	if (!count[TR2_BEFORE] || !count[TR2_AFTER])
+		return scale;
+	sampling = sampled_share(after) / sampled_share(before);
+	clock = sampling * (tr2_period_us(&after->period) + 1) /
+		(tr2_period_us(&before->period) + 1);
+
+	/*
+	 * A script may have been run five times as often, or have taken five times
+	 * as long because a hook slept. Go by the mix, unless the inputs are
+	 * equally long and it is far off even so.
+	 */
+	if (!tr2_period_has_pace(&before->period) || !tr2_period_has_pace(&after->period)) {
+		mix = find_mix(comparison, sampling);
+		scale.factor = is_within(clock, sampling, ALIKE) &&
+					       !is_within(mix, median(sampling, clock, mix), 2.5) ?
+				       sampling :
+				       mix;
+	} else {
+		scale.basis = TR2_SCALE_CLOCK;
+		scale.factor = clock;
+		rush = tr2_period_rush(&before->period, &after->period) /
+		       tr2_period_rush(&after->period, &before->period);
+		mix = find_mix(comparison, clock);
+		if (!is_within(rush, 1, 1.1) && mix != clock) {
+			scale.basis = TR2_SCALE_TIME_OF_DAY;
+			scale.factor = is_within(mix, clock * rush, ALIKE) ? mix : clock * rush;
+		}
+	}
+	if (!is_within(mix, scale.factor, ALIKE) &&
+	    tr2_noise_of_counts(count, scale.factor, 1) >= tr2_noise_limit(1) &&
+	    is_common(&comparison->streams, mix, scale.factor))
+		scale.common = mix / scale.factor;
+	return scale;
+}
