@@ -12,6 +12,7 @@
 #include "trace2/analyze/findings.h"
 #include "trace2/analyze/groups.h"
 #include "trace2/view/explain.h"
+#include "trace2/view/page.h"
 #include "trace2/view/plain_log.h"
 #include "trace2/view/top.h"
 
@@ -33,6 +34,7 @@ struct consumers {
 	struct tr2_explanation explanation;
 	struct tr2_clues_history history;
 	struct tr2_groups groups;
+	struct tr2_page *page;
 	struct tr2_server_log *server_log;
 	struct strbuf plain_logs;
 };
@@ -45,7 +47,7 @@ static void check_node(const struct tr2_node *node, void *data UNUSED)
 		BUG("a node breaks the promises of model.h");
 }
 
-/* The script and the style of a flame graph are indented with tabs. */
+/* The script and the style of a flame graph or a page are indented with tabs. */
 static bool is_indent(const struct strbuf *text, size_t at)
 {
 	return at && text->buf[at] == '\t' && strchr("\n\t", text->buf[at - 1]);
@@ -68,6 +70,36 @@ static void check_text(struct strbuf *text)
 	}
 	strbuf_release(&valid);
 	strbuf_release(text);
+}
+
+/* Each part is one JSON value, and no traced text in it can end its element. */
+static void check_page_data(const char *html)
+{
+	static const char opening[] = "<script type=\"application/json\"";
+	struct tr2_json json = TR2_JSON_INIT;
+
+	while ((html = strstr(html, opening))) {
+		const char *text = strchr(html, '>') + 1;
+
+		html = strchr(text, '<');
+		if (!starts_with(html, "</script>\n") ||
+		    !tr2_json_parse(&json, text, html - text - 1))
+			BUG("a part of the page is not JSON");
+	}
+	tr2_json_release(&json);
+}
+
+static void check_page(struct tr2_page *page)
+{
+	struct strbuf html = STRBUF_INIT;
+
+	if (!tr2_page_finish(page))
+		tr2_page_write(&html, page);
+	if (html.len > 3000000)
+		BUG("the page is too large to mail");
+	check_page_data(html.buf);
+	check_text(&html);
+	tr2_page_free(page);
 }
 
 static void check_account(const struct tr2_account *account,
@@ -101,6 +133,7 @@ static void take_command(const struct tr2_command *command, void *data)
 	tr2_ledger_add(clues.slow ? &explanation->slow : &explanation->quick,
 		       &explanation->slow, command);
 	tr2_groups_add(&consumers->groups, command);
+	tr2_page_add(consumers->page, command);
 }
 
 static void take_plain_log(const char *source, const struct tr2_plain_log *log,
@@ -189,6 +222,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			       size % 4 ? "cache" : "activity" };
 	struct consumers consumers = {
 		.explanation.findings = TR2_FINDINGS_INIT,
+		.page = tr2_page_new(size % 3),
 		.plain_logs = STRBUF_INIT,
 		.groups = { .keys = keys, .nr_keys = ARRAY_SIZE(keys) },
 	};
@@ -250,6 +284,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	tr2_groups_finish(&consumers.groups);
 	tr2_top_write(&report, &consumers.groups, SIZE_MAX, size % 2);
 	tr2_groups_release(&consumers.groups);
+	check_page(consumers.page);
 	check_text(&report);
 	check_text(&consumers.plain_logs);
 	tr2_summary_release(&consumers.summary);

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Trace a clone, a push and a repack; then explain a slow command, and cure it.
+# Trace a clone, a push and a repack; explain a slow command, and cure it; then
+# make the page of a day.
 
 set -eu
 . contrib/lib.sh
@@ -12,7 +13,7 @@ export GIT_PAGER GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_COMMITTER_NAME GIT_COMMITT
 
 demo=$BUILD/demo
 cd "$demo"
-rm -rf server.git slow.git client flamegraph.svg \
+rm -rf server.git slow.git client flamegraph.svg day.html \
 	clone.json push.json repack.json before.json after.json
 cp -R sample.git server.git
 git -C server.git repack -adbq
@@ -80,9 +81,14 @@ ask after.json
 echo '$ git trace2 diff before.json after.json | grep -e cpu -e commit'
 git trace2 diff before.json after.json | grep -e cpu -e commit
 
+echo
+say "Playing a day of a small server"
+(cd "$top" && contrib/demo/day.sh "$demo/day.json" 1000)
+run git trace2 report --format=html -o day.html day.json
+
 cat <<EOF
 
 The traces, also of a push and a repack, are in $demo
-Open flamegraph.svg and profile.svg there in a browser. For your own commands:
+Open day.html, flamegraph.svg and profile.svg there in a browser. For your own commands:
     export PATH="$BUILD/bin:\$PATH"
 EOF

@@ -2,7 +2,8 @@
 # Put the programs that run our Git or read its output below build/interop.
 # None of them is installed as a service. With the argument "otel-collector",
 # put only the OpenTelemetry Collector's decoder there; with "clickhouse", that too.
-# With "servers", leave out pprof and speedscope.
+# With "servers", leave out pprof and speedscope. With "browser", put only what
+# drives Chromium there.
 
 set -eu
 . contrib/lib.sh
@@ -99,6 +100,14 @@ then
 	exit
 fi
 
+if test "${1-}" = browser
+then
+	contrib/source/packages.sh browser
+	command -v npm >/dev/null || contrib/source/packages.sh npm
+	once npm "speedscope and Playwright"
+	exit
+fi
+
 once debian "Prometheus and node_exporter"
 once conda "Gitea, Jaeger and the OTLP schema"
 test "${1-}" != servers || exit 0
@@ -106,5 +115,5 @@ test "${1-}" != servers || exit 0
 contrib/source/packages.sh test interop
 command -v npm >/dev/null || contrib/source/packages.sh npm
 once go "Go, for its pprof"
-once npm speedscope
+once npm "speedscope and Playwright"
 test "${1-}" != clickhouse || once clickhouse ClickHouse

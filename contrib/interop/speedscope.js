@@ -5,20 +5,10 @@
 
 "use strict";
 
-const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
 const { pathToFileURL } = require("node:url");
-const { chromium } = require("playwright-core");
-
-const FLAGS = [
-	"--disable-background-networking",
-	"--disable-component-update",
-	"--disable-gpu",
-	"--disable-quic",
-	"--disable-sync",
-	"--no-first-run",
-];
+const { launch } = require("../browser/chromium.js");
 
 /**
  * @param {string} profile
@@ -26,10 +16,7 @@ const FLAGS = [
  */
 async function main(profile) {
 	const speedscope = path.dirname(require.resolve("speedscope/package.json"));
-	const browser = await chromium.launch({
-		executablePath: execFileSync("sh", ["-c", "command -v chromium"]).toString().trim(),
-		args: FLAGS,
-	});
+	const browser = await launch();
 
 	try {
 		const page = await browser.newPage({ offline: true });

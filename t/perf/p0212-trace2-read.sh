@@ -4,8 +4,9 @@ test_description='reading traces with git trace2
 
 The traces are of real fetches, pushes and local commands on the test
 repository, copied with new sids up to GIT_PERF_0212_MB (default 100) megabytes
-of events; a log of Gitaly is ten times that. Ratios are of user plus system
-time, the least of three runs.'
+of events; a log of Gitaly is ten times that. The page is made of
+GIT_PERF_0212_COMMANDS (default 1000000) commands, which take 3 GB. Ratios are of
+user plus system time, the least of three runs.'
 
 . ./perf-lib.sh
 
@@ -129,6 +130,53 @@ do
 		echo $((100 * verify_ms / own_ms))
 	'
 done
+
+# a_day <commands>: the processes of "seed.tree" over and over, with their starts
+# spread over 24 hours, for 2,000 users, in 5,000 repositories of which a few
+# have most of the load.
+a_day () {
+	perl -0777 -ne '
+		my ($wanted, $each) = ('"$1, $(git trace2 verify seed.tree | sed -n 's/^commands: //p')"');
+		my $copies = int(($wanted + $each - 1) / $each);
+		my $seed = $_;
+		srand 1;
+		for my $copy (1..$copies) {
+			my $shift = int(86400e6 * $copy / $copies);
+			my $host = sprintf "%08x", $copy;
+			my ($repo, $user) = (int(5000 * rand() ** 4), int(2000 * rand() ** 2));
+			$_ = $seed;
+			s/Z-H\K[0-9a-f]{8}/$host/g;
+			s/"t":\[\K(\d+)/$1 + $shift/ge;
+			s|"repo":"\K[^"]*|/srv/git/group/project-$repo.git|g;
+			s/"facts":\{\K/"env:REMOTE_USER":"user-$user","env:REMOTE_ADDR":"2001:db8::$user",/g;
+			print;
+		}
+	' seed.tree
+}
+
+test_expect_success READER 'make a day of a million commands' '
+	a_day ${GIT_PERF_0212_COMMANDS:-1000000} >day.tree
+'
+
+test_size 'page: rate on that day, in % of that of verify' --prereq READER '
+	verify_ms=$(least_cpu git trace2 verify day.tree) &&
+	own_ms=$(least_cpu git trace2 report --format=html -o day.html day.tree) &&
+	echo $((100 * verify_ms / own_ms))
+'
+
+test_size 'page: bytes' --prereq READER '
+	test_file_size day.html
+'
+
+test_size 'page: peak KiB' --prereq READER '
+	peak_kb git trace2 report --format=html day.tree
+'
+
+test_size 'page: peak KiB on a tenth of the commands' --prereq READER '
+	rm day.tree &&
+	a_day $((${GIT_PERF_0212_COMMANDS:-1000000} / 10)) |
+	peak_kb git trace2 report --format=html
+'
 
 # copy_requests <file> <copies>: each with correlation ids and sids of its own.
 copy_requests () {

@@ -57,7 +57,7 @@ int tr2_input_parse_outcomes(const struct option *opt, const char *arg,
 	return 0;
 }
 
-static bool reads_stdin(int nr, const char **paths)
+bool tr2_input_reads_stdin(int nr, const char **paths)
 {
 	for (int i = 0; i < nr; i++)
 		if (!strcmp(paths[i], "-"))
@@ -121,7 +121,7 @@ int tr2_input_parse_options(int argc, const char **argv,
 	if (!argc && isatty(0))
 		usage_msg_opt(_("name a trace, or pipe one in"), usages, all);
 	if (unsorted_string_list_has_string(&input->server_logs, "-") &&
-	    reads_stdin(argc, argv))
+	    tr2_input_reads_stdin(argc, argv))
 		die(_("the trace and the server's log cannot both be standard input"));
 	free(all);
 	return argc;

@@ -49,6 +49,9 @@ int tr2_input_parse_options(int argc, const char **argv,
 /* Read `paths`, or standard input. Return 1 if some or all of it is missing. */
 int tr2_input_read(struct tr2_input *input, int nr, const char **paths);
 
+/* Whether tr2_input_read() would take standard input for one of these. */
+bool tr2_input_reads_stdin(int nr, const char **paths);
+
 void tr2_input_release(struct tr2_input *input);
 
 #define OPT_TR2_SERVER_LOG(list)                             \

@@ -5,6 +5,7 @@
 #include "trace2/cmd/output.h"
 #include "trace2/cmd/page.h"
 #include "trace2/cmd/weight.h"
+#include "trace2/view/changes.h"
 
 int tr2_page_parse_weight(const struct option *opt, const char *arg, int unset)
 {
@@ -17,29 +18,84 @@ int tr2_page_parse_weight(const struct option *opt, const char *arg, int unset)
 	return 0;
 }
 
-static void add_command(const struct tr2_command *command, void *page)
+struct page_reading {
+	struct tr2_page *page;
+	struct tr2_comparison *comparison; /* or NULL */
+};
+
+static void add_to_baseline(const struct tr2_command *command, void *data)
 {
-	tr2_page_add(page, command);
+	struct page_reading *reading = data;
+
+	tr2_comparison_add(reading->comparison, TR2_BEFORE, command);
+}
+
+static void add_to_page(const struct tr2_command *command, void *data)
+{
+	struct page_reading *reading = data;
+
+	tr2_page_add(reading->page, command);
+	if (reading->comparison)
+		tr2_comparison_add(reading->comparison, TR2_AFTER, command);
+}
+
+static int read_input(struct page_reading *reading, struct tr2_input *input, int nr,
+		      const char **paths)
+{
+	struct tr2_page *page = reading->page;
+	int ret;
+
+	input->fn = add_to_page;
+	input->data = reading;
+	ret = tr2_input_read(input, nr, paths);
+	page->filtered_out = input->stats.commands - input->commands;
+	page->problems = input->problems;
+	page->evicted = input->stats.evicted;
+	return ret;
+}
+
+static int read_with_baseline(struct tr2_page *page, const char *baseline,
+			      struct tr2_input *input, int nr, const char **paths)
+{
+	struct tr2_comparison comparison;
+	struct page_reading reading = { page, &comparison };
+	struct tr2_changes changes;
+	int ret;
+
+	tr2_comparison_init(&comparison);
+	input->fn = add_to_baseline;
+	input->data = &reading;
+	ret = tr2_input_read(input, 1, &baseline);
+	ret |= read_input(&reading, input, nr, paths);
+	tr2_changes_find(&changes, &comparison);
+	tr2_changes_write(&page->changes, &changes, true);
+	tr2_changes_release(&changes);
+	tr2_comparison_release(&comparison);
+	return ret;
 }
 
 int tr2_page_export(const struct tr2_page_options *options, struct tr2_input *input,
 		    struct tr2_output *output, int nr, const char **paths)
 {
-	struct tr2_page *page = tr2_page_new(options->weight);
+	const char *baseline = options->baseline;
 	struct strbuf html = STRBUF_INIT;
+	struct tr2_page *page;
 	bool wanted;
 	int ret;
 
+	if (baseline && !strcmp(baseline, "-") && tr2_input_reads_stdin(nr, paths))
+		die(_("the trace and the baseline cannot both be standard input"));
+	tr2_output_refuse_to_overwrite(output, !!baseline, &baseline);
+
+	page = tr2_page_new(options->weight);
 	input->connections_apart = true;
-	input->fn = add_command;
-	input->data = page;
-	ret = tr2_input_read(input, nr, paths);
-	page->filtered_out = input->stats.commands - input->commands;
-	page->problems = input->problems;
-	page->evicted = input->stats.evicted;
+	if (baseline)
+		ret = read_with_baseline(page, baseline, input, nr, paths);
+	else
+		ret = read_input(&(struct page_reading){ .page = page }, input, nr, paths);
 
 	/* A quiet day gets a page that says so, lest yesterday's be taken for it. */
-	wanted = input->commands || !ret || !input->problems;
+	wanted = input->stats.commands || !input->problems;
 	if (tr2_page_finish(page) < 0) {
 		wanted = false;
 		ret = 1;

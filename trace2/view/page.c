@@ -27,6 +27,7 @@ struct tr2_page *tr2_page_new(enum tr2_page_weight weight)
 	}
 	page->explanation.findings = (struct tr2_findings)TR2_FINDINGS_INIT;
 	tr2_summary_init(&page->summary, 0);
+	strbuf_init(&page->changes, 0);
 	page->weight = weight;
 	tr2_profile_init(&page->profile, weight == TR2_PAGE_CPU);
 	return page;
@@ -159,5 +160,6 @@ void tr2_page_free(struct tr2_page *page)
 	tr2_examples_release(&page->slowest);
 	tr2_examples_release(&page->failed);
 	tr2_spread_release(&page->busy);
+	strbuf_release(&page->changes);
 	free(page);
 }

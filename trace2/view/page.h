@@ -29,7 +29,7 @@ enum tr2_page_weight {
 
 struct tr2_page {
 	/* The caller may set these at any time before the page is written. */
-	const char *changes; /* the JSON of "diff --brief" */
+	struct strbuf changes; /* the JSON of "diff --brief", or empty */
 	uint64_t filtered_out, problems, evicted;
 
 	/* Private. */

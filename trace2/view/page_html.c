@@ -188,8 +188,8 @@ void tr2_page_write(struct strbuf *out, struct tr2_page *page)
 	strbuf_addstr(out, "</template>\n");
 
 	add_about(out, page, parts);
-	if (page->changes)
-		add_changes(out, page->changes);
+	if (page->changes.len)
+		add_changes(out, page->changes.buf);
 	add_tops(out, page);
 	add_view(out, "explain", write_explain, &page->explanation, MAX_FINDINGS,
 		 EXPLAIN_ROOM);

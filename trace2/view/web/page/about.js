@@ -90,6 +90,7 @@ function notesOnLists(view) {
 function notesOnMerging(view) {
 	const { about, series, explain, report, slowest, failed } = view.data;
 	const failures = view.totals().failed ?? 0;
+	const notOk = report.failed - (report.put_away ?? 0);
 	const isCrowded = series.slices.some((slice) =>
 		Object.values(slice?.by_key ?? {}).some(
 			(names) => names.length === series.limit,
@@ -100,6 +101,8 @@ function notesOnMerging(view) {
 		`Commands are merged into slices of ${roundDuration(series.step_us)}, by when they started. Percentiles over time are estimates, off by a quarter at most.`,
 		isCrowded &&
 			`A slice has only its ${series.limit} heaviest names of each kind, so the figures of a small one may be too low in the chart and in a narrowed list. Totals are exact.`,
+		notOk > failures &&
+			`"git trace2 report" counts ${integer(notOk)} as failed. Here, an answer of "no", a client that left and a command that was told to stop are no failures.`,
 		...notesOnLists(view),
 		about.findings > explain.findings.length &&
 			`Of ${counted(about.findings, "finding")}, the first ${explain.findings.length} are listed.`,

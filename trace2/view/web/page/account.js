@@ -111,7 +111,7 @@ function activityEntry(view, entry, all) {
 		html("span", { class: "number" }, duration(entry.us)),
 		html(
 			"div",
-			{},
+			{ class: "words" },
 			html("span", { class: "title" }, capitalized(entry.title)),
 			entry.kind === "wait" && badge("wait"),
 			...(entry.findings ?? []).map((cause) =>

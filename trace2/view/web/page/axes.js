@@ -61,7 +61,7 @@ export function timeMarks(clock, from, to, room) {
  * @param {number} most
  */
 export function latencyMarks(least, most) {
-	const all = [1e2, 1e3, 1e4, 1e5, SECOND, 10 * SECOND, MINUTE, 10 * MINUTE];
+	const all = [1e3, 1e4, 1e5, SECOND, 10 * SECOND, MINUTE, 10 * MINUTE];
 
 	all.push(HOUR, 12 * HOUR, 10 * DAY);
 	const first = Math.max(all.filter((us) => us <= least).length - 1, 0);

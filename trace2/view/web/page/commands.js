@@ -4,7 +4,7 @@ import { badge, emptyNote, Fold, switcher } from "./controls.js";
 import { byId, fill, html, redraw } from "./dom.js";
 import { causeTitle } from "./names.js";
 import { outcomeTone, timeline } from "./timeline.js";
-import { counted, duration, integer, SECOND } from "./units.js";
+import { duration, integer, SECOND } from "./units.js";
 
 /** @import { Outline } from "./types.js" */
 /** @import { View } from "./view.js" */
@@ -12,6 +12,9 @@ import { counted, duration, integer, SECOND } from "./units.js";
 /** @typedef {"slowest" | "failed"} ListKind */
 
 const FEW_COMMANDS = 10;
+
+/* As in examples.h. The others are only the slowest of their slices. */
+const SLOWEST_OF_ALL = 50;
 
 /**
  * What went wrong, or else what is known to have made it slow.
@@ -74,9 +77,9 @@ function commandEntry(view, outline) {
 function commandsInView(view, kind) {
 	const outlines = view.data[kind].filter((each) => view.covers(each.unix_us));
 
-	return kind === "slowest"
-		? outlines.sort((a, b) => b.busy_us - a.busy_us)
-		: outlines;
+	if (kind === "failed") return outlines;
+	outlines.sort((a, b) => b.busy_us - a.busy_us);
+	return view.stretch ? outlines : outlines.slice(0, SLOWEST_OF_ALL);
 }
 
 /**
@@ -96,10 +99,14 @@ function listNote(view, kind, listed) {
 			`No command ended in an error, was killed or crashed${when}. An answer of "no" and a client that left do not count; the top list of outcomes has those.`,
 		);
 	if (listed === all) return null;
+
+	const ofAll = `${integer(listed)} of the ${integer(all)}${when}`;
+	const which = view.stretch ? "the slowest of each slice" : "the slowest";
+
 	return html(
 		"p",
 		{ class: "hint" },
-		`The page has ${integer(listed)} of the ${counted(all, kind === "failed" ? "failed command" : "command")}${when}. "git trace2 show" has them all.`,
+		`These are ${ofAll}: ${kind === "failed" ? "the rarest kinds of failure" : which}. "git trace2 show" has them all.`,
 	);
 }
 

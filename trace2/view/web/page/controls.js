@@ -70,7 +70,7 @@ export function snippet(text, label) {
 		.trimEnd()
 		.split("\n")
 		.map((line) =>
-			html("div", { class: line.startsWith("#") ? "comment" : "" }, line),
+			html("div", { class: line.startsWith("#") ? "comment" : "shell" }, line),
 		);
 	const code = html("code", {}, ...lines);
 	const copy = button(

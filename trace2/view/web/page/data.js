@@ -6,7 +6,7 @@
  * @param {string} name
  * @returns {unknown} Or null, if the page has no such part.
  */
-export function readPart(name) {
+function readPart(name) {
 	const element = document.getElementById(`data-${name}`);
 
 	return element && JSON.parse(element.textContent);
@@ -21,6 +21,7 @@ export function readData() {
 
 	return /** @type {Data} */ ({
 		about: readPart("about"),
+		changes: readPart("changes"),
 		tops: new Map(keys.map((key) => [key, readPart(`top-${key}`)])),
 		explain: readPart("explain"),
 		report: readPart("report"),

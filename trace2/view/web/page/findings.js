@@ -11,6 +11,7 @@ import { capitalized, counted, duration, percent } from "./units.js";
 /** @import { View } from "./view.js" */
 
 const FEW_FINDINGS = 5;
+const NEXT_FINDINGS = 2;
 
 /* As in "explain": advice on how to save less is not worth reading. */
 const ADVISED_SHARE = 0.15;
@@ -22,19 +23,30 @@ function allBusyTime({ data: { explain } }) {
 }
 
 /**
+ * Without a repository, the project is only that of the worst command.
  * @param {View} view
  * @param {Finding} finding
  */
-function findingTitle(view, { cause, repo, project, merged }) {
-	/* Without a repository, the project is only that of the worst command. */
-	const place = repo && (project ?? view.names.of("repo", repo));
+function placeOf(view, { repo, project, merged }) {
+	if (merged) return "many repositories";
+	return (
+		repo && (project ?? view.names.of("repo", repo.replace(/\/\.git$/, "")))
+	);
+}
+
+/**
+ * @param {View} view
+ * @param {Finding} finding
+ */
+function findingTitle(view, finding) {
+	const { cause, repo } = finding;
+	const place = placeOf(view, finding);
 
 	return html(
 		"h3",
 		{},
 		causeTitle(cause),
 		place && html("span", { class: "place", title: repo }, ` in ${place}`),
-		merged && html("span", { class: "place" }, " in many repositories"),
 	);
 }
 
@@ -51,7 +63,7 @@ function stake(view, { fatal, cost_us, commands }) {
 		fatal
 			? badge(`${counted(commands, "command")} died`, "bad")
 			: badge(`${duration(cost_us)} at stake`, "warn"),
-		!fatal && ` ${share} of the busy time, in ${counted(commands, "command")}`,
+		!fatal && ` ${share} of busy time, ${counted(commands, "command")}`,
 	);
 }
 
@@ -72,7 +84,7 @@ function cure({ cure }) {
 function worstCommand(view, { sid, rpc, user }) {
 	const { slowest, failed } = view.data;
 	const outline = [...slowest, ...failed].find((each) => each.sid === sid);
-	const words = `The worst command${rpc ? `, of ${rpc}` : ""}${user ? `, for ${user}` : ""}`;
+	const words = `The worst command${rpc ? ` (${rpc})` : ""}${user ? `, for ${user}` : ""}`;
 
 	return html(
 		"details",
@@ -147,6 +159,43 @@ function firstAdvice(view) {
 	];
 }
 
+/**
+ * @param {View} view
+ * @param {Finding[]} others
+ */
+function onward(view, others) {
+	const links = others.slice(0, NEXT_FINDINGS).map((finding) => {
+		const place = placeOf(view, finding);
+
+		return html(
+			"a",
+			{ href: "#findings", class: "next" },
+			html(
+				"span",
+				{ class: "name" },
+				causeTitle(finding.cause),
+				place && ` in ${place}`,
+			),
+			html(
+				"span",
+				{ class: "number quiet" },
+				finding.fatal ? `${finding.commands} died` : duration(finding.cost_us),
+			),
+		);
+	});
+
+	return html(
+		"div",
+		{ class: "onward" },
+		html(
+			"p",
+			{ class: "quiet" },
+			`Then ${counted(view.data.about.findings - 1, "more finding")}`,
+		),
+		...links,
+	);
+}
+
 /** @param {View} view */
 function drawFirst(view) {
 	const [finding, ...others] = view.data.explain.findings;
@@ -162,12 +211,7 @@ function drawFirst(view) {
 		stake(view, finding),
 		evidence(finding),
 		cure(finding),
-		others.length > 0 &&
-			html(
-				"a",
-				{ href: "#findings", class: "onward" },
-				`Then ${counted(view.data.about.findings - 1, "more finding")}`,
-			),
+		others.length > 0 && onward(view, others),
 	);
 }
 

@@ -127,7 +127,11 @@ function leaders(view, key) {
 			return html(
 				"li",
 				{},
-				html("span", { class: "name", title: row.value ?? name }, name),
+				html(
+					"span",
+					{ class: "name", title: key === "repo" ? (row.value ?? name) : name },
+					name,
+				),
 				html("span", { class: "number quiet" }, duration(row[view.cost])),
 				html("span", { class: "number" }, percent(share)),
 				meter(share),
@@ -144,7 +148,7 @@ function leaders(view, key) {
  * @param {...Child} otherwise What to say if there is no key.
  */
 function answer(view, id, question, key, ...otherwise) {
-	const cost = view.cost === "cpu" ? "CPU time" : "busy time";
+	const cost = view.cost === "cpu" ? "CPU" : "busy time";
 
 	return html(
 		"section",

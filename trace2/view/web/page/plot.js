@@ -12,10 +12,10 @@ import { integer, roundDuration } from "./units.js";
 /* In pixels. */
 const LEFT = 52;
 const RIGHT = 6;
-const BARS = { top: 24, bottom: 164 };
-const FAILURES_Y = 168;
-const LATENCY = { top: 200, bottom: 264 };
-const HEIGHT = 284;
+const BARS = { top: 26, bottom: 150 };
+const FAILURES_Y = 160;
+const LATENCY = { top: 202, bottom: 266 };
+const HEIGHT = 288;
 const WIDEST_BAR = 48;
 const ROOM_FOR_A_TIME = 90;
 
@@ -133,7 +133,7 @@ export class Plot {
 
 		if (!paths.some(Boolean)) return [];
 		return [
-			caption(LEFT - 8, FAILURES_Y + 10, "end failed", "failed"),
+			caption(LEFT - 8, FAILURES_Y + 7, "end failed", "failed"),
 			svg("path", { class: "failures", d: paths.join("") }),
 		];
 	}
@@ -173,7 +173,13 @@ export class Plot {
 				.join("");
 
 		return [
-			caption(0, LATENCY.top - 9, "title", "Latency, 95th percentile"),
+			svg(
+				"text",
+				{ y: LATENCY.top - 12, class: "title" },
+				"Latency, 95th percentile",
+				!this.view.singled &&
+					svg("tspan", { dx: 8 }, "the line is of all commands"),
+			),
 			...marks
 				.filter((_, index) => marks.length <= 5 || index % 2 === 0)
 				.flatMap((us) => this.gridLine(y(us), roundDuration(us))),

@@ -58,7 +58,12 @@ function nodeLines(node, end) {
 	const label = html(
 		"span",
 		{ class: `label ${node.kind}`, title: node.command_line ?? node.name },
-		html("span", { class: "name" }, node.name),
+		html(
+			"span",
+			{ class: "name" },
+			node.kind === "thread" && "thread ",
+			node.name,
+		),
 		node.count !== undefined && badge(`×${integer(node.count)}`),
 		...nodeBadges(node),
 	);
@@ -94,6 +99,10 @@ function particulars(view, outline) {
 		});
 	const pairs = [
 		["Command line", outline.nodes[0].command_line],
+		[
+			"CPU time of all",
+			outline.cpu_us !== undefined && duration(outline.cpu_us),
+		],
 		...["project", "repo", "rpc", "request", "user", "address"].map((key) => [
 			capitalized(KEY_WORDS[key].one),
 			outline.group[key],

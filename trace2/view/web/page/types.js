@@ -80,9 +80,39 @@
 /**
  * @typedef {object} Report
  * @property {number} commands
+ * @property {number} failed
+ * @property {number} [put_away]
  * @property {number} [cpu_us]
  * @property {Record<string, number>} outcomes
  * @property {ReportRow[]} rows
+ */
+
+/**
+ * @typedef {object} Change
+ * @property {string} type
+ * @property {boolean} worse
+ * @property {string} headline
+ * @property {string} detail
+ * @property {number} [cpu_us]
+ * @property {number} [busy_us]
+ * @property {number} wait_us
+ * @property {string} [cure]
+ */
+
+/**
+ * @typedef {object} ChangesSide
+ * @property {number} commands
+ * @property {number} length_us
+ * @property {number} [cpu_us]
+ * @property {number} busy_us
+ */
+
+/**
+ * @typedef {object} Changes
+ * @property {string} summary
+ * @property {ChangesSide} before
+ * @property {Change[]} changes
+ * @property {number} omitted
  */
 
 /**
@@ -161,6 +191,7 @@
 /**
  * @typedef {object} Data
  * @property {About} about
+ * @property {Changes | null} changes
  * @property {Map<string, Top>} tops For each key that some command has.
  * @property {Explain} explain
  * @property {Report} report
