@@ -20,6 +20,7 @@ static const char rows[] =
 	"grep\0"
 	"http after-pack connect- download first-byte lookup- proxy requests "
 		"retry setup tls- upload\0"
+	"http-backend\0"
 	"index-pack\0"
 	"log\0"
 	"ls-refs\0"
