@@ -171,6 +171,8 @@ static struct tr2_death of_process(const struct tr2_process *process)
 {
 	struct tr2_death death = { 0 };
 
+	if (process->put_away)
+		return death;
 	if (process->end == TR2_END_SIGNAL)
 		death = of_signal(process->code);
 	else if (process->end == TR2_END_DEAD || process->end == TR2_END_UNKNOWN)

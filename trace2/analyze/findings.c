@@ -16,9 +16,11 @@
 
 static struct tr2_caller caller_of(const struct tr2_command *command)
 {
-	const struct tr2_request *request = command->root->request;
+	const struct tr2_request *request = tr2_command_request(command);
 	struct tr2_caller caller = {
 		.correlation_id = xstrdup_or_null(command->correlation_id),
+		.service = command->service,
+		.service_repo = xstrdup_or_null(command->service_repo),
 	};
 
 	for (enum tr2_request_key key = 0; key < TR2_REQUEST_KEY_NR; key++)
@@ -30,6 +32,7 @@ static struct tr2_caller caller_of(const struct tr2_command *command)
 static void release_caller(struct tr2_caller *caller)
 {
 	free(caller->correlation_id);
+	free(caller->service_repo);
 	for (size_t i = 0; i < TR2_REQUEST_KEY_NR; i++)
 		free(caller->request[i]);
 }
@@ -201,7 +204,10 @@ static const char *last_error(const struct tr2_command *command)
 	const struct tr2_node *root = &command->root->node;
 	const struct tr2_error *last = NULL;
 
-	if (command->outcome != TR2_OUTCOME_ERROR)
+	/* A web server also ends a backend whose service has just died. */
+	if (command->outcome != TR2_OUTCOME_ERROR &&
+	    !(command->service && command->outcome == TR2_OUTCOME_CANCELLED &&
+	      tr2_command_shows_as_failed(command)))
 		return NULL;
 	for (const struct tr2_node *node = root; node;
 	     node = tr2_node_next(node, root))
@@ -234,7 +240,7 @@ static void find_largest(struct tr2_largest *largest,
 		.command = xstrdup(root->name),
 		.caller = caller_of(command),
 		.busy_us = command->busy_us,
-		.has_no_end = command->root->end == TR2_END_UNKNOWN ||
+		.has_no_end = (command->root->end == TR2_END_UNKNOWN && !command->put_away) ||
 			      command->root->end == TR2_END_RUNNING,
 		.error = xstrdup_or_null(last_error(command)),
 		.region = xstrdup(most->name),

@@ -17,6 +17,10 @@
 struct tr2_caller {
 	char *correlation_id;
 	char *request[TR2_REQUEST_KEY_NR];
+
+	/* What was asked of a front such as git-shell, and where. */
+	const char *service;
+	char *service_repo;
 };
 
 struct tr2_finding {

@@ -92,13 +92,18 @@ bool tr2_groups_add_value(struct strbuf *out, const struct tr2_command *command,
 		return add_repo(out, tr2_facts_repo(root));
 
 	if (!strcmp(key, "command")) {
-		fact.text = root->node.name;
+		fact.text = tr2_command_name(command);
+	} else if (!strcmp(key, "service")) {
+		fact.text = command->service;
+	} else if (!strcmp(key, "via")) {
+		fact.text = command->service ? root->node.name : NULL;
 	} else if (!strcmp(key, "outcome")) {
-		fact.text = tr2_outcome_name(command->outcome);
+		fact.text = command->put_away ? TR2_OUTCOME_PUT_AWAY :
+						tr2_outcome_name(command->outcome);
 	} else if (!strcmp(key, "correlation_id")) {
 		fact.text = command->correlation_id;
 	} else if (request_key != TR2_REQUEST_KEY_NR) {
-		fact.text = tr2_request_value(root->request, request_key);
+		fact.text = tr2_request_value(tr2_command_request(command), request_key);
 	} else if (tr2_facts_get_below(root, key, &fact) && !fact.text) {
 		strbuf_addf(out, "%" PRId64, fact.number);
 		return true;
@@ -192,6 +197,21 @@ static bool is_activity(const char *key)
 	return !strcmp(key, "activity");
 }
 
+static bool add_key(struct strbuf *out, const struct tr2_groups *groups,
+		    const struct tr2_command *command, const char *key)
+{
+	const char *of_root = NULL;
+
+	if (groups->for_programs && !strcmp(key, "command"))
+		of_root = command->root->node.name;
+	else if (groups->for_programs && !strcmp(key, "outcome"))
+		of_root = tr2_outcome_name(command->outcome);
+	if (!of_root)
+		return tr2_groups_add_value(out, command, key);
+	strbuf_addstr(out, of_root);
+	return true;
+}
+
 /* `activity` is the value for that key, or NULL. */
 static struct tr2_group *group_of(struct tr2_groups *groups,
 				  const struct tr2_command *command,
@@ -208,7 +228,7 @@ static struct tr2_group *group_of(struct tr2_groups *groups,
 		if (activity && is_activity(groups->keys[i])) {
 			strbuf_addstr(values, activity);
 			groups->seen[i] = true;
-		} else if (tr2_groups_add_value(values, command, groups->keys[i])) {
+		} else if (add_key(values, groups, command, groups->keys[i])) {
 			groups->seen[i] = true;
 		} else {
 			values->buf[start] = NO_VALUE;

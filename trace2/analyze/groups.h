@@ -44,6 +44,12 @@ struct tr2_groups {
 	size_t nr_keys;
 	enum tr2_group_measure sort_by;
 
+	/*
+	 * Programs count on `command` and `outcome` to be those of the root.
+	 * People get the service behind a front, and "put away"; see service.h.
+	 */
+	bool for_programs;
+
 	struct tr2_group **items; /* largest first, once finished */
 	size_t nr, alloc;
 	struct tr2_group all, merged; /* these have no values */

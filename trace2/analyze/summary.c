@@ -136,6 +136,7 @@ static void add_node(struct tr2_summary *summary, struct tr2_summary_row *row,
 	if (node->kind == TR2_NODE_PROCESS) {
 		add_to(row, TR2_COLUMN_BUSY, node->process->busy_us);
 		row->outcomes[node->process->outcome]++;
+		row->put_away[node->process->outcome] += node->process->put_away;
 		for (size_t i = 0; node->states && i < TR2_STATE_NR; i++)
 			row->states_us[i] = tr2_sum(row->states_us[i],
 						    node->states->us[i]);
@@ -221,6 +222,8 @@ static void add_slow(struct tr2_summary *summary,
 		.us = { root->node.wall_us, command->busy_us, command->cpu_us },
 		.outcome = command->outcome,
 		.failed = command->failed,
+		.put_away = command->put_away,
+		.service = command->service,
 	};
 	size_t i = ranking->nr;
 
@@ -237,7 +240,7 @@ static void add_slow(struct tr2_summary *summary,
 		slowest[i] = slowest[i - 1];
 	new.name = xstrdup(root->node.name);
 	new.sid = xstrdup(root->sid);
-	new.repo = xstrdup_or_null(root->repo);
+	new.repo = xstrdup_or_null(tr2_command_repo(command));
 	slowest[i] = new;
 }
 
@@ -250,6 +253,7 @@ void tr2_summary_add(struct tr2_summary *summary,
 
 	summary->commands++;
 	summary->failed += command->failed;
+	summary->put_away += command->put_away;
 	if (command->cpu_us >= 0)
 		summary->cpu_us = tr2_sum(tr2_max(summary->cpu_us, 0),
 					  command->cpu_us);

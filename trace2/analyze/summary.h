@@ -44,6 +44,7 @@ struct tr2_summary_row {
 	const char *name;
 	int64_t column[TR2_COLUMN_NR];
 	int64_t outcomes[TR2_OUTCOME_NR]; /* of processes */
+	int64_t put_away[TR2_OUTCOME_NR]; /* of those; all count as killed too */
 	int64_t states_us[TR2_STATE_NR]; /* of the processes that have them */
 
 	struct tr2_spread spread;
@@ -65,14 +66,16 @@ enum tr2_summary_measure {
 struct tr2_summary_slow {
 	int64_t start_us, us[TR2_MEASURE_NR];
 	enum tr2_outcome outcome;
-	bool failed;
+	bool failed, put_away;
 	char *name, *sid, *repo;
+	const char *service; /* for people, in place of `name`; or NULL */
 };
 
 struct tr2_summary {
 	struct tr2_summary_row **rows;
 	size_t nr, alloc;
 	uint64_t commands, failed;
+	uint64_t put_away; /* of those that failed; see service.h */
 	int64_t cpu_us; /* of all commands, or TR2_UNKNOWN */
 
 	int64_t outcomes[TR2_OUTCOME_NR]; /* of commands */

@@ -5,6 +5,7 @@
 #include "strbuf.h"
 #include "string-list.h"
 #include "trace.h"
+#include "trace2/cmd/configured.h"
 #include "trace2/cmd/input.h"
 #include "trace2/cmd/moment.h"
 #include "trace2/read/follow.h"
@@ -57,12 +58,26 @@ int tr2_input_parse_outcomes(const struct option *opt, const char *arg,
 	return 0;
 }
 
+static int parse_put_away(const struct option *opt, const char *arg, int unset)
+{
+	enum tr2_filter_choice *choice = opt->value;
+
+	BUG_ON_OPT_ARG(arg);
+	*choice = unset ? TR2_FILTER_WITHOUT : TR2_FILTER_ONLY;
+	return 0;
+}
+
+bool tr2_input_is_configured(int nr)
+{
+	return !nr && isatty(0);
+}
+
 static bool reads_stdin(int nr, const char **paths)
 {
 	for (int i = 0; i < nr; i++)
 		if (!strcmp(paths[i], "-"))
 			return true;
-	return !nr;
+	return !nr && !tr2_input_is_configured(nr);
 }
 
 int tr2_input_parse_options(int argc, const char **argv,
@@ -111,6 +126,9 @@ int tr2_input_parse_options(int argc, const char **argv,
 			       PARSE_OPT_NONEG, tr2_input_parse_outcomes),
 		OPT_BOOL(0, "failed", &filter->failed,
 			 N_("only commands that failed or were killed")),
+		OPT_CALLBACK_F(0, "put-away", &filter->put_away, NULL,
+			       N_("only backends that were ended after their answer"),
+			       PARSE_OPT_NOARG, parse_put_away),
 		OPT_END(),
 	};
 	struct option *all = parse_options_concat(options, common);
@@ -118,8 +136,7 @@ int tr2_input_parse_options(int argc, const char **argv,
 	argc = parse_options(argc, argv, NULL, all, usages, 0);
 	if (!argc && input->fallback)
 		argv[argc++] = input->fallback;
-	if (!argc && isatty(0))
-		usage_msg_opt(_("name a trace, or pipe one in"), usages, all);
+	input->usage = usage;
 	if (unsorted_string_list_has_string(&input->server_logs, "-") &&
 	    reads_stdin(argc, argv))
 		die(_("the trace and the server's log cannot both be standard input"));
@@ -132,6 +149,7 @@ static void take_command(const struct tr2_command *command, void *data)
 	struct tr2_input *input = data;
 
 	input->requests += !!command->root->request;
+	input->clients += !!command->request;
 	if (!tr2_filter_match(&input->filter, command))
 		return;
 	input->commands++;
@@ -216,8 +234,11 @@ static void explain_lack_of_requests(struct tr2_input *input)
 	const struct tr2_filter *filter = &input->filter;
 
 	if (!input->server_log) {
-		if (filter->rpcs.nr || filter->users.nr || filter->addresses.nr)
-			warning(_("--rpc, --user and --address need --server-log"));
+		if (filter->rpcs.nr)
+			warning(_("filters by RPC need --server-log"));
+		else if ((filter->users.nr || filter->addresses.nr) && !input->clients)
+			warning(_("--user and --address need --server-log, or the "
+				  "server's variables in trace2.envVars"));
 		return;
 	}
 	if (tr2_server_log_stats(input->server_log)->not_joined)
@@ -267,14 +288,17 @@ static int follow_paths(struct tr2_input *input, struct tr2_reader *reader,
 	return 0;
 }
 
-int tr2_input_read(struct tr2_input *input, int nr, const char **paths)
+static int read_paths(struct tr2_input *input, int nr, const char **paths)
 {
 	struct tr2_reader_options options = {
 		.command_fn = take_command,
 		.problem_fn = take_problem,
 		.progress_fn = take_progress,
 		.plain_log_fn = input->plain_logs ? take_plain_log : NULL,
-		.connections_apart = input->connections_apart,
+		/* Each connection of a daemon has its own client. */
+		.connections_apart = input->connections_apart ||
+				     input->filter.users.nr ||
+				     input->filter.addresses.nr,
 		.data = input,
 	};
 	int ret = read_server_log(input);
@@ -285,7 +309,7 @@ int tr2_input_read(struct tr2_input *input, int nr, const char **paths)
 		options.awaits_request_fn = awaits_request;
 	}
 	reader = tr2_reader_new(&options);
-	input->problems = input->commands = input->requests = 0;
+	input->problems = input->commands = input->requests = input->clients = 0;
 	if (input->show_progress < 0 ? isatty(2) : input->show_progress)
 		input->progress =
 			start_delayed_progress(NULL, _("Reading commands"), 0);
@@ -321,6 +345,24 @@ int tr2_input_read(struct tr2_input *input, int nr, const char **paths)
 		warning(_("the input is empty; to get a trace, use 'git trace2 record', or set "
 			  "GIT_TRACE2_TREE or GIT_TRACE2_EVENT to an absolute path"));
 	return 1;
+}
+
+int tr2_input_read(struct tr2_input *input, int nr, const char **paths)
+{
+	struct tr2_configured configured = TR2_CONFIGURED_INIT;
+	int ret;
+
+	if (!tr2_input_is_configured(nr))
+		return read_paths(input, nr, paths);
+	if (tr2_configured_find(&configured, input->follow)) {
+		error("%s", configured.message.buf);
+		tr2_configured_release(&configured);
+		usage(_(input->usage));
+	}
+	fprintf(stderr, "%s\n", configured.message.buf);
+	ret = read_paths(input, configured.paths.nr, configured.paths.v);
+	tr2_configured_release(&configured);
+	return ret;
 }
 
 void tr2_input_release(struct tr2_input *input)

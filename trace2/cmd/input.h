@@ -26,11 +26,15 @@ struct tr2_input {
 	struct strbuf *plain_logs;
 	bool json;
 
+	const char *usage; /* set by tr2_input_parse_options() */
+
 	/* Set by tr2_input_read(). */
 	struct tr2_reader_stats stats;
 	struct progress *progress;
 	struct tr2_server_log *server_log;
-	uint64_t problems, commands, requests;
+	uint64_t problems, commands;
+	uint64_t requests; /* commands that Gitaly's log knows */
+	uint64_t clients; /* those whose variables name a user or an address */
 };
 
 #define TR2_INPUT_INIT              \
@@ -46,7 +50,13 @@ int tr2_input_parse_options(int argc, const char **argv,
 			    const struct option *options, const char *usage,
 			    struct tr2_input *input);
 
-/* Read `paths`, or standard input. Return 1 if some or all of it is missing. */
+/* Whether, with `nr` inputs named, those of configured.h are read. */
+bool tr2_input_is_configured(int nr);
+
+/*
+ * Read `paths`; with none, standard input, or the configured target if that is
+ * a terminal. Return 1 if some or all of it is missing.
+ */
 int tr2_input_read(struct tr2_input *input, int nr, const char **paths);
 
 void tr2_input_release(struct tr2_input *input);

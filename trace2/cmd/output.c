@@ -1,5 +1,6 @@
 #include "git-compat-util.h"
 #include "gettext.h"
+#include "trace2/cmd/configured.h"
 #include "trace2/cmd/input.h"
 #include "trace2/cmd/output.h"
 #include "write-or-die.h"
@@ -28,15 +29,21 @@ void tr2_output_finish(struct tr2_output *output, struct strbuf *text,
 void tr2_output_refuse_to_overwrite(const struct tr2_output *output, int nr,
 				    const char **inputs)
 {
+	struct tr2_configured configured = TR2_CONFIGURED_INIT;
 	const char *path = output->path;
 	struct stat out, in;
 
 	if (!path || stat(path, &out) || !S_ISREG(out.st_mode) || !out.st_ino)
 		return;
+	if (tr2_input_is_configured(nr) && !tr2_configured_find(&configured, false)) {
+		nr = configured.paths.nr;
+		inputs = configured.paths.v;
+	}
 	for (int i = 0; i < nr; i++)
 		if (!stat(inputs[i], &in) && in.st_dev == out.st_dev &&
 		    in.st_ino == out.st_ino)
 			die(_("'%s' is both an input and the output"), path);
+	tr2_configured_release(&configured);
 }
 
 static void add_command(const struct tr2_command *command, void *data)

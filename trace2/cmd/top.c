@@ -8,6 +8,7 @@
 #include "trace2/cmd/output.h"
 #include "trace2/cmd/table.h"
 #include "trace2/cmd/terminal.h"
+#include "trace2/read/client.h"
 #include "trace2/read/request.h"
 #include "trace2/view/top.h"
 
@@ -28,8 +29,16 @@ static enum tr2_group_measure parse_sort(const char *name)
 
 static void warn_of_missing_key(const char *key, const struct tr2_input *input)
 {
+	bool is_user = !strcmp(key, "user");
+
 	if (starts_with(key, "env:"))
 		warning(_("no command has '%s'; is it in trace2.envVars?"), key);
+	else if (!input->server_logs.nr && (is_user || !strcmp(key, "address")))
+		warning(_("no command has '%s'; put %s into trace2.envVars, "
+			  "or give Gitaly's log with --server-log"),
+			key,
+			is_user ? TR2_CLIENT_USER_VARIABLES :
+				  TR2_CLIENT_ADDRESS_VARIABLES);
 	else if (tr2_request_key_parse(key) != TR2_REQUEST_KEY_NR &&
 		 !input->server_logs.nr && !input->requests)
 		warning(_("no command has '%s'; give Gitaly's log with --server-log"), key);
@@ -58,7 +67,8 @@ int cmd_trace2_top(int argc, const char **argv, const char *prefix UNUSED,
 		OPT_STRING_F(0, "group-by", &group_by, N_("keys"),
 			     N_("repo, command, request, agent, outcome, host, "
 				"hour, minute, rpc, project, user, address, "
-				"correlation_id, cache, activity, env:<name> or a fact"),
+				"service, via, correlation_id, cache, activity, "
+				"env:<name> or a fact"),
 			     PARSE_OPT_NONEG),
 		OPT_STRING_F(0, "sort", &sort, N_("column"),
 			     N_("cpu, wall, busy, memory, bytes or count"),
@@ -71,6 +81,7 @@ int cmd_trace2_top(int argc, const char **argv, const char *prefix UNUSED,
 	argc = tr2_input_parse_options(argc, argv, options, tr2_cmd_top_usage,
 				       &input);
 	groups.sort_by = parse_sort(sort);
+	groups.for_programs = json;
 	string_list_split_f(&names, group_by, ",", -1,
 			    STRING_LIST_SPLIT_TRIM | STRING_LIST_SPLIT_NONEMPTY);
 	if (!names.nr || names.nr > TR2_GROUPS_MAX_KEYS)

@@ -255,9 +255,10 @@ static void add_root(struct line *line, const struct tr2_command *command,
 		    mem_pool_strfmt(&line->pool, "%s.%06dZ", date,
 				    (int)(top->start_us % 1000000)));
 	set(line, "command", top->name);
+	set(line, "service", command->service);
 	set(line, "correlation_id", command->correlation_id);
 	for (enum tr2_request_key key = 0; key < TR2_REQUEST_KEY_NR; key++)
-		set(line, tr2_request_keys[key], tr2_request_value(root->request, key));
+		set(line, tr2_request_keys[key], tr2_request_value(tr2_command_request(command), key));
 	tr2_spans_trace_id(trace_id, command);
 	set(line, "trace_id", trace_id);
 	set(line, "sid", root->sid);
@@ -293,7 +294,8 @@ static void add_fact(const struct tr2_fact *fact, void *data)
 	const char *name;
 
 	if (strmap_contains(&line->by_name, fact->name) ||
-	    !strcmp(fact->name, "failed") || !strcmp(fact->name, "at_least"))
+	    !strcmp(fact->name, "failed") || !strcmp(fact->name, "at_least") ||
+	    !strcmp(fact->name, "put_away"))
 		return;
 	name = mem_pool_strdup(&line->pool, fact->name);
 	if (fact->text)
@@ -366,6 +368,8 @@ static void add_command(struct tr2_export *export,
 	for (const struct field *f = line.first; f; f = f->next)
 		tr2_flat_write(&jw, f->name, &f->value);
 	jw_object_bool(&jw, "failed", command->failed);
+	if (command->put_away)
+		jw_object_true(&jw, "put_away");
 	if (command->root->at_least)
 		jw_object_true(&jw, "at_least");
 	jw_end(&jw);

@@ -36,6 +36,7 @@ static void add_process(struct json_writer *jw,
 	tr2_jw_argv(jw, "argv", process->argv);
 	tr2_jw_string(jw, "end", ends[process->end]);
 	tr2_jw_string(jw, "outcome", tr2_outcome_name(process->outcome));
+	add_flag(jw, "put_away", process->put_away);
 	jw_object_intmax(jw, "busy_us", process->busy_us);
 	add_flag(jw, "at_least", process->at_least);
 	add_flag(jw, "idle", process->idle);
@@ -214,7 +215,8 @@ static void enter(const struct tr2_node *node, void *data)
 		jw_object_intmax(jw, "unix_us", writer->origin);
 		tr2_jw_string(jw, "correlation_id",
 			      writer->command->correlation_id);
-		tr2_jw_request(jw, "request", node->process->request);
+		tr2_jw_string(jw, "service", writer->command->service);
+		tr2_jw_request(jw, "request", tr2_command_request(writer->command));
 		add_flag(jw, "orphan", writer->command->orphan);
 	}
 	if (node->kind == TR2_NODE_PROCESS)

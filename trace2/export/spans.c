@@ -203,6 +203,8 @@ static void describe_process(struct builder *b,
 
 	add_text(b, "git.command", process->node.name);
 	add_text(b, "git.outcome", tr2_outcome_name(process->outcome));
+	if (process->put_away)
+		add_number(b, "git.put_away", 1);
 	add_number(b, "git.busy_us", process->busy_us);
 	if (process->at_least)
 		add_number(b, "git.at_least", 1);
@@ -211,7 +213,8 @@ static void describe_process(struct builder *b,
 	add_text(b, "git.version", process->version);
 	add_text(b, "git.sid", process->sid);
 	add_text(b, "git.correlation_id", b->command->correlation_id);
-	add_request(b, b->command->root->request);
+	add_text(b, "git.service", b->command->service);
+	add_request(b, tr2_command_request(b->command));
 	for (size_t i = 0; i < TR2_TREE_USAGE_NR; i++)
 		if (tr2_process_knows(process, i))
 			add_number(b,

@@ -1,4 +1,5 @@
 #include "git-compat-util.h"
+#include "trace2/read/address.h"
 #include "trace2/read/facts.h"
 #include "trace2/read/filter.h"
 #include "trace2/read/model.h"
@@ -125,6 +126,20 @@ static bool is_listed(const char *value, const struct string_list *list)
 	return !list->nr;
 }
 
+/* People paste an address as some other log has it. */
+static bool is_listed_address(const char *address, const struct string_list *list)
+{
+	for (size_t i = 0; address && i < list->nr; i++) {
+		const char *wanted = list->items[i].string;
+		size_t len = strlen(wanted);
+
+		tr2_address_trim(&wanted, &len);
+		if (!strncasecmp(address, wanted, len) && !address[len])
+			return true;
+	}
+	return !list->nr;
+}
+
 static bool has_request(const struct tr2_filter *filter,
 			const struct tr2_request *request)
 {
@@ -134,7 +149,7 @@ static bool has_request(const struct tr2_filter *filter,
 		request = &none;
 	return is_listed(request->rpc, &filter->rpcs) &&
 	       is_listed(request->user, &filter->users) &&
-	       is_listed(request->address, &filter->addresses);
+	       is_listed_address(request->address, &filter->addresses);
 }
 
 bool tr2_filter_match(const struct tr2_filter *filter,
@@ -143,6 +158,8 @@ bool tr2_filter_match(const struct tr2_filter *filter,
 	const struct tr2_node *root = &command->root->node;
 
 	return (!filter->failed || command->failed) &&
+	       filter->put_away != (command->put_away ? TR2_FILTER_WITHOUT :
+							TR2_FILTER_ONLY) &&
 	       (!filter->outcomes ||
 		tr2_outcome_matches(filter->outcomes, command)) &&
 	       root->wall_us >= filter->min_duration_us &&
@@ -150,7 +167,7 @@ bool tr2_filter_match(const struct tr2_filter *filter,
 	       tr2_max(command->cpu_us, 0) >= filter->min_cpu_us &&
 	       root->end_us >= filter->since_us &&
 	       (!filter->until_us || root->start_us <= filter->until_us) &&
-	       has_request(filter, command->root->request) &&
+	       has_request(filter, tr2_command_request(command)) &&
 	       any_process(root, &filter->commands, has_name) &&
 	       any_process(root, &filter->repos, has_repo) &&
 	       any_process(root, &filter->sids, has_sid) &&

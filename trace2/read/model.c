@@ -15,6 +15,26 @@ const char *const tr2_state_names[TR2_STATE_NR] = {
 	"input", "output", "child", "threads", "other"
 };
 
+const char *tr2_command_name(const struct tr2_command *command)
+{
+	return command->service ? command->service : command->root->node.name;
+}
+
+const char *tr2_command_repo(const struct tr2_command *command)
+{
+	return command->service_repo ? command->service_repo : command->root->repo;
+}
+
+bool tr2_command_shows_as_failed(const struct tr2_command *command)
+{
+	return command->failed && !command->put_away;
+}
+
+const struct tr2_request *tr2_command_request(const struct tr2_command *command)
+{
+	return command->request ? command->request : command->root->request;
+}
+
 const struct tr2_request *tr2_node_request(const struct tr2_node *node)
 {
 	while (node->parent)

@@ -308,7 +308,10 @@ struct tr2_process {
 	const struct tr2_traceparent *traceparent;
 	const char *tracestate; /* what came with it, unchecked */
 
-	/* For the root of a command that a server's log knows; else NULL. */
+	/*
+	 * For the root of a command that Gitaly's log knows; else NULL. For the
+	 * user and the address behind any server, see tr2_command_request().
+	 */
 	const struct tr2_request *request;
 
 	int64_t pid;
@@ -323,6 +326,9 @@ struct tr2_process {
 	int code;
 	enum tr2_outcome outcome;
 	enum tr2_link link;
+
+	/* A web server stopped it after it had answered; see service.h. */
+	bool put_away;
 
 	/*
 	 * A server has started it at the request of the child above it, as
@@ -375,6 +381,19 @@ struct tr2_command {
 	/* The root failed, or the program that it replaced itself with did. */
 	bool failed;
 
+	/* That of the root: it has `failed`, but nothing went wrong. */
+	bool put_away;
+
+	/*
+	 * If the root is a front such as git-shell: the service that it ran and
+	 * the repository, each NULL if it is not known. The name of a service
+	 * outlasts the command. See service.h.
+	 */
+	const char *service, *service_repo;
+
+	/* The root's, with what the environment adds; NULL if that is nothing. */
+	const struct tr2_request *request;
+
 	/* Those of the root, and the CPU time of all, or TR2_UNKNOWN. */
 	enum tr2_outcome outcome;
 	int64_t busy_us, cpu_us;
@@ -388,6 +407,17 @@ struct tr2_command {
 	/* The end of some process is not here. */
 	bool incomplete;
 };
+
+/*
+ * A list or a heading for people should go by the next three, and not by the
+ * root: "upload-pack in /srv/a.git" says more than "shell".
+ */
+const char *tr2_command_name(const struct tr2_command *command);
+const char *tr2_command_repo(const struct tr2_command *command); /* or NULL */
+bool tr2_command_shows_as_failed(const struct tr2_command *command);
+
+/* All that is known of the request that it served, from any source; or NULL. */
+const struct tr2_request *tr2_command_request(const struct tr2_command *command);
 
 /*
  * Visit `root` and all below it, depth first. `enter` is called before a
@@ -405,7 +435,7 @@ struct tr2_node *tr2_node_next(const struct tr2_node *node,
 const struct tr2_node *tr2_region_next(const struct tr2_node *node,
 				       const struct tr2_node *root);
 
-/* The request of the command that `node` is a part of, or NULL. */
+/* What Gitaly's log says of the command that `node` is a part of, or NULL. */
 const struct tr2_request *tr2_node_request(const struct tr2_node *node);
 
 /* "process", "region", "child" or "thread". */

@@ -9,6 +9,9 @@
  * SIGKILL. An outcome tells these from what an operator must look into.
  */
 
+/* What people are told in place of the outcome of one that is `put_away`. */
+#define TR2_OUTCOME_PUT_AWAY "put away"
+
 /* The processes below `process` must have been judged. */
 enum tr2_outcome tr2_outcome_judge(const struct tr2_process *process);
 

@@ -1,4 +1,5 @@
 #include "git-compat-util.h"
+#include "trace2/read/address.h"
 #include "trace2/read/json.h"
 #include "trace2/read/redact.h"
 #include "trace2/read/server_line.h"
@@ -240,20 +241,15 @@ static struct tr2_json_token last_component(struct tr2_json_token path)
 	return path;
 }
 
-/* A client has another port each time: "192.0.2.7:51234", "[2001:db8::7]:80". */
-static struct tr2_json_token without_port(struct tr2_json_token address)
+static struct tr2_json_token without_port(const struct tr2_json_token *token)
 {
-	const char *limit = address.text + address.len;
-	const char *end = memchr(address.text, ']', address.len);
+	struct tr2_json_token address = *token;
+	size_t len = address.len;
 
-	if (end && *address.text == '[') {
-		address.text++;
-	} else {
-		end = memchr(address.text, ':', address.len);
-		if (!end || memchr(end + 1, ':', limit - end - 1))
-			return address;
+	if (has_text(token)) {
+		tr2_address_trim(&address.text, &len);
+		address.len = len;
 	}
-	address.len = end - address.text;
 	return address;
 }
 
@@ -267,7 +263,7 @@ static void copy_texts(struct tr2_server_line_parser *parser,
 		       const struct tr2_json_token *method,
 		       const struct tr2_json_token **value)
 {
-	struct tr2_json_token address = without_port(*value[FIELD_ADDRESS]);
+	struct tr2_json_token address = without_port(value[FIELD_ADDRESS]);
 	const struct tr2_json_token *texts[TR2_SERVER_TEXT_NR] = {
 		[TR2_SERVER_METHOD] = method,
 		[TR2_SERVER_PROJECT] = either(value[FIELD_PROJECT], value[FIELD_POOL_PROJECT]),

@@ -1,9 +1,11 @@
 #include "git-compat-util.h"
+#include "trace2/read/client.h"
 #include "trace2/read/daemon.h"
 #include "trace2/read/event.h"
 #include "trace2/read/handoff.h"
 #include "trace2/read/link.h"
 #include "trace2/read/part.h"
+#include "trace2/read/service.h"
 #include "trace2/read/stitch.h"
 
 /* The parts of a process are sorted by insertion, so limit their number. */
@@ -217,6 +219,8 @@ static void deliver_command(struct tr2_stitcher *stitcher, struct tr2_slot *slot
 		command.root->request = stitcher->options.request_fn(
 			&command, stitcher->options.data);
 	tr2_link_finish(&command);
+	tr2_service_find(&command);
+	tr2_client_find(&command);
 	stitcher->stats.commands++;
 	stitcher->options.command_fn(&command, stitcher->options.data);
 

@@ -22,6 +22,7 @@ static void caller_json(struct json_writer *jw, const struct tr2_caller *caller,
 			const char *project)
 {
 	tr2_jw_string(jw, "correlation_id", caller->correlation_id);
+	tr2_jw_string(jw, "service", caller->service);
 	for (size_t i = 0; i < TR2_REQUEST_KEY_NR; i++)
 		tr2_jw_string(jw, tr2_request_keys[i],
 			      i == TR2_REQUEST_PROJECT && project ?
@@ -140,19 +141,27 @@ static void evidence_text(struct strbuf *out, const char *evidence)
 	strbuf_release(&word);
 }
 
-/* Add a line like "Request 01JX: FindCommits in acme/a, by bob from 10.0.0.7". */
+/*
+ * Add a line like "Request 01JX: FindCommits in acme/a, by bob, from 10.0.0.7",
+ * or "Request: upload-pack in /srv/a.git, by bob, from 10.0.0.7".
+ */
 static void caller_text(struct strbuf *out, int indent,
 			const struct tr2_caller *caller)
 {
-	if (!caller->correlation_id)
+	char *const *request = caller->request;
+	const char *rpc = request[TR2_REQUEST_RPC];
+	const char *project = request[TR2_REQUEST_PROJECT];
+
+	if (!caller->correlation_id && !caller->service &&
+	    !request[TR2_REQUEST_USER] && !request[TR2_REQUEST_ADDRESS])
 		return;
-	strbuf_addchars(out, ' ', indent);
-	tr2_traced_add_known(out, _("Request "), caller->correlation_id);
-	tr2_traced_add_known(out, ": ", caller->request[TR2_REQUEST_RPC]);
-	tr2_traced_add_known(out, _(" in "), caller->request[TR2_REQUEST_PROJECT]);
-	tr2_traced_add_known(out, _(", by "), caller->request[TR2_REQUEST_USER]);
-	tr2_traced_add_known(out, _(", from "), caller->request[TR2_REQUEST_ADDRESS]);
-	tr2_traced_add_known(out, _(", cache "), caller->request[TR2_REQUEST_CACHE]);
+	strbuf_addf(out, "%*s%s", indent, "", _("Request"));
+	tr2_traced_add_known(out, " ", caller->correlation_id);
+	tr2_traced_add_known(out, ": ", rpc ? rpc : caller->service);
+	tr2_traced_add_known(out, _(" in "), project ? project : caller->service_repo);
+	tr2_traced_add_known(out, _(", by "), request[TR2_REQUEST_USER]);
+	tr2_traced_add_known(out, _(", from "), request[TR2_REQUEST_ADDRESS]);
+	tr2_traced_add_known(out, _(", cache "), request[TR2_REQUEST_CACHE]);
 	strbuf_addch(out, '\n');
 }
 
@@ -229,13 +238,15 @@ static const char *why_no_samples(const struct tr2_largest *largest)
 
 static void largest_text(struct strbuf *out, const struct tr2_largest *largest)
 {
+	const char *service = largest->caller.service;
 	char *region = strcmp(largest->region, largest->process) ?
 			       xstrfmt(_("%s in %s"), largest->region,
 				       largest->process) :
 			       xstrfmt(_("%s, outside its regions"),
 				       largest->process);
 
-	add_part(out, _("command:"), largest->command, largest->busy_us);
+	add_part(out, _("command:"), service ? service : largest->command,
+		 largest->busy_us);
 	add_part(out, _("region:"), region, largest->region_us);
 	free(region);
 	if (largest->state)

@@ -120,12 +120,13 @@ static void add_arguments(struct strbuf *cell, const struct tr2_process *process
 
 static void add_request(struct strbuf *cell, const struct tr2_command *command)
 {
-	const struct tr2_request *request = command->root->request;
+	const struct tr2_request *request = tr2_command_request(command);
 	const char *words[] = {
 		command->correlation_id,
 		request ? request->rpc : NULL,
 		request ? request->project : NULL,
 		request ? request->user : NULL,
+		request && !command->correlation_id ? request->address : NULL,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
@@ -185,7 +186,7 @@ static void add_children(struct json_writer *jw,
 static void add_request_json(struct json_writer *jw,
 			     const struct tr2_command *command)
 {
-	const struct tr2_request *request = command->root->request;
+	const struct tr2_request *request = tr2_command_request(command);
 
 	tr2_jw_string(jw, "correlation_id", command->correlation_id);
 	if (!request)
@@ -276,8 +277,8 @@ void tr2_ps_add(struct tr2_ps *ps, const struct tr2_command *command,
 		tr2_escape_text(&cells[REPOSITORY], process->repo);
 	add_request(&cells[REQUEST], command);
 	add_arguments(&cells[ARGUMENTS], process);
-	ps->with_requests |= !!command->correlation_id;
-	ps->with_arguments |= ps->with_requests ||
+	ps->with_requests |= !!cells[REQUEST].len;
+	ps->with_arguments |= command->correlation_id ||
 			      tr2_trim_arguments(process) > process->argv + 1;
 	add_places(&cells[WHERE], process);
 	if (process->idle)

@@ -99,6 +99,15 @@ void tr2_report_add_outcomes(struct json_writer *jw, const int64_t *outcomes)
 	jw_end(jw);
 }
 
+static int64_t count_put_away(const struct tr2_summary_row *row)
+{
+	int64_t count = 0;
+
+	for (size_t i = 0; i < TR2_OUTCOME_NR; i++)
+		count += row->put_away[i];
+	return count;
+}
+
 static double time_in_states(const struct tr2_summary_row *row)
 {
 	double us = 0;
@@ -128,6 +137,7 @@ static void ranking_json(struct json_writer *jw,
 		jw_array_inline_begin_object(jw);
 		jw_object_string(jw, "sid", slow->sid);
 		jw_object_string(jw, "name", slow->name);
+		tr2_jw_string(jw, "service", slow->service);
 		tr2_jw_string(jw, "repo", slow->repo);
 		jw_object_intmax(jw, "unix_us", slow->start_us);
 		jw_object_intmax(jw, "wall_us", slow->us[TR2_MEASURE_WALL]);
@@ -136,6 +146,8 @@ static void ranking_json(struct json_writer *jw,
 			jw_object_intmax(jw, "cpu_us",
 					 slow->us[TR2_MEASURE_CPU]);
 		jw_object_bool(jw, "failed", slow->failed);
+		if (slow->put_away)
+			jw_object_true(jw, "put_away");
 		tr2_jw_string(jw, "outcome", tr2_outcome_name(slow->outcome));
 		jw_end(jw);
 	}
@@ -149,6 +161,8 @@ static void report_json(struct strbuf *out, const struct tr2_summary *summary)
 	jw_object_begin(&jw, 0);
 	jw_object_intmax(&jw, "commands", summary->commands);
 	jw_object_intmax(&jw, "failed", summary->failed);
+	if (summary->put_away)
+		jw_object_intmax(&jw, "put_away", summary->put_away);
 	if (summary->cpu_us >= 0)
 		jw_object_intmax(&jw, "cpu_us", summary->cpu_us);
 	tr2_report_add_outcomes(&jw, summary->outcomes);
@@ -176,6 +190,8 @@ static void report_json(struct strbuf *out, const struct tr2_summary *summary)
 						 cpu_share(summary, row));
 			if (row->kind == TR2_NODE_PROCESS)
 				tr2_report_add_outcomes(&jw, row->outcomes);
+			if (count_put_away(row))
+				jw_object_intmax(&jw, "put_away", count_put_away(row));
 			if (time_in_states(row) > 0)
 				tr2_jw_table(&jw, "states", tr2_state_names,
 					     row->states_us, TR2_STATE_NR);
@@ -213,12 +229,12 @@ static void ranking_text(struct strbuf *out, const struct tr2_summary *summary,
 		strbuf_addf(out, "  ");
 		tr2_escape_text(out, slow->sid);
 		strbuf_addf(out, "  ");
-		tr2_escape_text(out, slow->name);
+		tr2_escape_text(out, slow->service ? slow->service : slow->name);
 		if (slow->repo) {
 			strbuf_addf(out, "%s", _(" in "));
 			tr2_escape_text(out, slow->repo);
 		}
-		strbuf_addf(out, "%s\n", slow->failed ? _(" [failed]") : "");
+		strbuf_addf(out, "%s\n", slow->failed && !slow->put_away ? _(" [failed]") : "");
 	}
 }
 
@@ -242,12 +258,12 @@ static void outcomes_text(struct strbuf *out, const struct tr2_summary *summary)
 	     outcome > TR2_OUTCOME_OK; outcome--) {
 		for (size_t i = 0; i < summary->nr; i++) {
 			const struct tr2_summary_row *row = summary->rows[i];
+			int64_t count = row->outcomes[outcome] - row->put_away[outcome];
 
-			if (!row->outcomes[outcome])
+			if (!count)
 				continue;
 			strbuf_addf(out, "%s%*" PRId64 "  %-9s", heading, WIDTH,
-				    row->outcomes[outcome],
-				    tr2_outcome_name(outcome));
+				    count, tr2_outcome_name(outcome));
 			tr2_report_add_name(out, row, false);
 			heading = "";
 		}
@@ -309,8 +325,14 @@ static void report_text(struct strbuf *out, const struct tr2_summary *summary,
 
 	strbuf_addf(out,
 		    _("Commands: %" PRIu64 ", of which failed: %" PRIu64
-		      "\n\n"),
-		    summary->commands, summary->failed);
+		      "\n"),
+		    summary->commands, summary->failed - summary->put_away);
+	if (summary->put_away)
+		strbuf_addf(out,
+			    _("Put away by the web server once they had answered: "
+			      "%" PRIu64 "\n"),
+			    summary->put_away);
+	strbuf_addch(out, '\n');
 	for (int j = 0; j < columns; j++)
 		strbuf_addf(out, "%*s", !j || is_time(j) ? WIDTH : 7,
 			    column_names[j]);
@@ -321,12 +343,15 @@ static void report_text(struct strbuf *out, const struct tr2_summary *summary,
 		if (row->kind == TR2_ROW_DATUM)
 			continue;
 		for (int j = 0; j < columns; j++) {
+			int64_t value = row->column[j];
+
+			if (j == TR2_COLUMN_KILLED)
+				value -= count_put_away(row);
 			if (is_time(j))
-				tr2_units_add_duration(out, WIDTH,
-						       row->column[j]);
+				tr2_units_add_duration(out, WIDTH, value);
 			else
 				strbuf_addf(out, " %*" PRId64,
-					    j ? 6 : WIDTH - 1, row->column[j]);
+					    j ? 6 : WIDTH - 1, value);
 		}
 		tr2_report_add_name(out, row, false);
 	}

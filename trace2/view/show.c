@@ -76,7 +76,9 @@ static void add_outcome(struct view *view, const struct tr2_process *process)
 	if (process->usage[TR2_TREE_MAX_RSS_KB] && !view->brief)
 		add_note(view, "", _(" (%.1f MiB)"),
 			 process->usage[TR2_TREE_MAX_RSS_KB] / 1024.0);
-	if (process->end == TR2_END_SIGNAL)
+	if (process->put_away)
+		add_note(view, "", " [%s]", _("put away after it had answered"));
+	else if (process->end == TR2_END_SIGNAL)
 		add_note(view, GIT_COLOR_RED, _(" [killed by signal %d]"),
 			 process->code);
 	else if (tr2_process_is_excerpt(process))
@@ -88,7 +90,7 @@ static void add_outcome(struct view *view, const struct tr2_process *process)
 			 " [%s]", _(ends[process->end]));
 	else if (process->code)
 		add_note(view, GIT_COLOR_RED, _(" [exit %d]"), process->code);
-	if (process->outcome > TR2_OUTCOME_OK)
+	if (process->outcome > TR2_OUTCOME_OK && !process->put_away)
 		add_note(view, "", " [%s]", tr2_outcome_name(process->outcome));
 	if (process->at_least)
 		add_note(view, GIT_COLOR_YELLOW, " [%s]",
@@ -149,7 +151,7 @@ static void add_title(struct view *view, const struct tr2_node *node)
 	if (node->kind == TR2_NODE_PROCESS) {
 		add_outcome(view, node->process);
 		argv = node->process->argv;
-	} else if (node->unfinished) {
+	} else if (node->unfinished && !node->process->put_away) {
 		add_note(view, GIT_COLOR_RED, " [%s]", _("unfinished"));
 	}
 	if (spawn && spawn->ready)
@@ -316,16 +318,18 @@ static void cut_lines(struct strbuf *out, size_t start, int columns)
 /* Say which request the command served, and return the number of lines. */
 static size_t add_request(struct view *view, const struct tr2_command *command)
 {
-	const struct tr2_request *request = tr2_node_request(&command->root->node);
+	const struct tr2_request *request = tr2_command_request(command);
 	struct strbuf line = STRBUF_INIT;
-	size_t lines = 1;
+	size_t lines = 0;
 
-	if (!command->correlation_id)
-		return 0;
-	add_note(view, "", _("correlation id %s"), command->correlation_id);
-	if (request) {
-		if (request->rpc)
+	if (command->correlation_id) {
+		add_note(view, "", _("correlation id %s"), command->correlation_id);
+		if (request && request->rpc)
 			add_note(view, "", _(", RPC %s"), request->rpc);
+		strbuf_addch(view->out, '\n');
+		lines++;
+	}
+	if (request) {
 		if (request->project)
 			strbuf_addf(&line, _(", project %s"), request->project);
 		if (request->user)
@@ -337,7 +341,6 @@ static size_t add_request(struct view *view, const struct tr2_command *command)
 						     _(", cache hit") :
 						     _(", cache miss"));
 	}
-	strbuf_addch(view->out, '\n');
 	if (line.len) {
 		add_note(view, "", "%s", line.buf + strspn(line.buf, ", "));
 		strbuf_addch(view->out, '\n');
@@ -374,8 +377,10 @@ static void show_command(struct tr2_export *export,
 		add_note(&view, "", " [%s]",
 			 _("its parent is not in the input"));
 	strbuf_addf(view.out, "\n%s", tr2_units_date(root->node.start_us));
-	if (root->repo)
-		add_note(&view, "", _(" in %s"), root->repo);
+	if (command->service)
+		add_note(&view, "", " %s", command->service);
+	if (tr2_command_repo(command))
+		add_note(&view, "", _(" in %s"), tr2_command_repo(command));
 	strbuf_addch(view.out, '\n');
 	request_lines = add_request(&view, command);
 	strbuf_addf(view.out, "%*s%*s%7s\n", TIME_WIDTH, _("wall"),

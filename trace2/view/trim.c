@@ -29,7 +29,8 @@ static bool has_line(const struct tr2_node *node, const struct tr2_trim *trim)
 static bool is_failure(const struct tr2_node *node)
 {
 	if (node->kind == TR2_NODE_PROCESS)
-		return node->process->outcome > TR2_OUTCOME_NEGATIVE;
+		return node->process->outcome > TR2_OUTCOME_NEGATIVE &&
+		       !node->process->put_away;
 	return node->errors ||
 	       (node->spawn && node->spawn->is_hook && node->spawn->failed);
 }

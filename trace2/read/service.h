@@ -1,0 +1,25 @@
+#ifndef TR2_READ_SERVICE_H
+#define TR2_READ_SERVICE_H
+
+#include "trace2/read/model.h"
+
+/*
+ * On a server without a forge, the root of a command is a front: git-shell,
+ * git-http-backend, or a connection of git-daemon. Its name is the same for
+ * all requests, and it may never enter a repository. What the client asked for
+ * is the service that it runs: upload-pack, receive-pack or upload-archive.
+ *
+ * A web server may also end the backend as soon as it has the whole answer.
+ * lighttpd does so with most requests, by SIGTERM, and none of those has failed.
+ */
+
+/*
+ * Set `service`, `service_repo` and `put_away` in the command, and `put_away`
+ * in its processes. Call it after tr2_link_finish().
+ */
+void tr2_service_find(struct tr2_command *command);
+
+/* The process that a front has handed its request to, or NULL. */
+struct tr2_process *tr2_service_behind(const struct tr2_process *front);
+
+#endif /* TR2_READ_SERVICE_H */
