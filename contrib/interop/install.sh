@@ -2,7 +2,7 @@
 # Put the programs that run our Git or read its output below build/interop.
 # None of them is installed as a service. With the argument "otel-collector",
 # put only the OpenTelemetry Collector's decoder there; with "clickhouse", that too.
-# With "servers", leave out pprof and speedscope.
+# With "servers", leave out pprof, speedscope, sshd, gitolite and lighttpd.
 
 set -eu
 . contrib/lib.sh
@@ -78,18 +78,35 @@ install_pdata () {
 	rm -rf apt cache go usr ./*.deb
 }
 
+# unpack <folder> <package>...: with all that they need and this machine lacks.
 # shellcheck disable=SC2046
-install_clickhouse () {
+unpack () {
 	apt_open "$1/apt" "$(apt_archives | sed 's/.*/deb & main/')" &&
 	cd "$1" &&
+	shift &&
 	apt_private apt-get -s -o Dir::State::status=/var/lib/dpkg/status \
-		--no-install-recommends install clickhouse-server clickhouse-client >plan &&
-	apt_private apt-get download $(awk '$1 == "Inst" { print $2 }' plan) &&
+		--no-install-recommends install "$@" >plan &&
+	apt_private apt-get download $({
+		printf '%s\n' "$@" && awk '$1 == "Inst" { print $2 }' plan
+	} | sort -u) &&
 	for package in *.deb
 	do
 		dpkg -x "$package" . || return
 	done &&
 	rm -rf apt ./*.deb
+}
+
+install_clickhouse () {
+	unpack "$1" clickhouse-server clickhouse-client
+}
+
+# With the two wrappers, sshd needs neither an account nor root.
+install_sshd () {
+	unpack "$1" openssh-server openssh-client gitolite3 lighttpd \
+		libnss-wrapper libuid-wrapper &&
+	# Debian has built the place of gitolite into its two programs.
+	sed -i "s|'/usr/share/gitolite3'|'$1/usr/share/gitolite3'|" \
+		usr/bin/gitolite usr/share/gitolite3/gitolite-shell
 }
 
 if test "${1-}" = otel-collector
@@ -107,4 +124,5 @@ contrib/source/packages.sh test interop
 command -v npm >/dev/null || contrib/source/packages.sh npm
 once go "Go, for its pprof"
 once npm speedscope
+once sshd "sshd, gitolite and lighttpd"
 test "${1-}" != clickhouse || once clickhouse ClickHouse

@@ -1,6 +1,6 @@
 .PHONY: test-interop test-clickhouse test-otel-collector
 
-## test-interop: test the exporters against Prometheus, Jaeger, OTLP, speedscope, pprof and Gitea
+## test-interop: test the exporters against Prometheus, Jaeger, OTLP, speedscope, pprof, Gitea, gitolite and lighttpd
 test-interop: sample-repository
 	@contrib/interop/install.sh
 	@TEST_OPTS="--immediate $(TEST_OPTS)" contrib/check/test.sh contrib/interop/interop-*.sh
