@@ -111,16 +111,14 @@ static void add_kind(struct strbuf *out, const struct tr2_stream *kind)
 		if (!strcmp(key->request, requests[i].request))
 			words = _(requests[i].words);
 	if (words) {
-		strbuf_addf(out, "%s (", words);
-		add_name(out, key->rpc ? key->rpc : key->command);
-		strbuf_addch(out, ')');
-		return;
+		strbuf_addstr(out, words);
+	} else {
+		add_name(out, key->command);
+		strbuf_addstr(out, _(" commands"));
 	}
-	add_name(out, key->command);
-	strbuf_addstr(out, _(" commands"));
-	if (key->rpc) {
+	if (key->rpc || (words && strcmp(key->command, key->request))) {
 		strbuf_addstr(out, " (");
-		add_name(out, key->rpc);
+		add_name(out, key->rpc ? key->rpc : key->command);
 		strbuf_addch(out, ')');
 	}
 }
@@ -327,8 +325,7 @@ void tr2_change_words_headline(struct strbuf *out, const struct tr2_changes *cha
 	}
 }
 
-static void requests_detail(struct strbuf *out, const struct tr2_changes *changes,
-			    const struct tr2_change *change)
+static void requests_detail(struct strbuf *out, const struct tr2_change *change)
 {
 	double before = change->count[TR2_BEFORE];
 
@@ -337,8 +334,7 @@ static void requests_detail(struct strbuf *out, const struct tr2_changes *change
 		strbuf_addf(out, _(", where %.0f were to be expected"), change->expected);
 	strbuf_addch(out, '.');
 	if (!change->stream)
-		strbuf_addf(out, _(" Most are at %.2g times their rate, as after a change of trace2.treeSample."),
-			    changes->scale.common);
+		strbuf_addstr(out, _(" A change of trace2.treeSample would look the same."));
 }
 
 const struct tr2_change *tr2_change_words_figures(const struct tr2_change *change)
@@ -346,6 +342,27 @@ const struct tr2_change *tr2_change_words_figures(const struct tr2_change *chang
 	if (change->type == TR2_CHANGE_COST || change->type == TR2_CHANGE_WAIT)
 		return change;
 	return change->effect;
+}
+
+/* Say which requests the figures are about, unless the headline has. */
+static void add_requests(struct strbuf *out, const struct tr2_change *change,
+			 const struct tr2_change *figures)
+{
+	const struct tr2_stream *stream = figures->stream;
+
+	strbuf_addf(out, _(" for each of %.0f"), figures->count[TR2_AFTER]);
+	if (!stream) {
+		strbuf_addstr(out, _(" commands"));
+		return;
+	}
+	if (change->type != TR2_CHANGE_COST || change->kinds.nr > 1) {
+		strbuf_addch(out, ' ');
+		add_kind(out, stream->kind);
+	}
+	if (change->repos.nr > 1 && stream->key.repo) {
+		strbuf_addstr(out, _(" in "));
+		add_name(out, stream->repo && stream->repo->alias ? stream->repo->alias : stream->key.repo);
+	}
 }
 
 static void figures_detail(struct strbuf *out, const struct tr2_changes *changes,
@@ -357,25 +374,19 @@ static void figures_detail(struct strbuf *out, const struct tr2_changes *changes
 		strbuf_addstr(out, _("It has made no difference that could be measured."));
 		return;
 	}
-	strbuf_addf(out, _("%.0f "), figures->count[TR2_AFTER]);
-	if (figures->stream)
-		add_kind(out, figures->stream->kind);
+	if (figures->type == TR2_CHANGE_WAIT)
+		strbuf_addstr(out, _("The wait went from "));
+	else if (changes->by_cpu)
+		strbuf_addstr(out, _("CPU time went from "));
 	else
-		strbuf_addstr(out, _("commands"));
-	if (change->repos.nr > 1 && figures->stream && figures->stream->key.repo) {
-		const struct tr2_stream *place = figures->stream;
-
-		strbuf_addstr(out, _(" in "));
-		add_name(out, place->repo && place->repo->alias ? place->repo->alias : place->key.repo);
-	}
-	strbuf_addstr(out, figures->type == TR2_CHANGE_WAIT ? _(" waited ") : _(" took "));
-	tr2_change_words_time(out, figures->each_us[TR2_AFTER]);
-	strbuf_addstr(out, figures->type == TR2_CHANGE_COST && changes->by_cpu ?
-				   _(" of CPU each, not ") :
-				   _(" each, not "));
+		strbuf_addstr(out, _("Busy time went from "));
 	tr2_change_words_time(out, figures->each_us[TR2_BEFORE]);
+	strbuf_addstr(out, _(" to "));
+	tr2_change_words_time(out, figures->each_us[TR2_AFTER]);
+	if (figures->count[TR2_AFTER] > 1)
+		add_requests(out, change, figures);
 	if (figures != change && figures->activity) {
-		strbuf_addstr(out, _("; the difference is mostly "));
+		strbuf_addstr(out, _(", mostly "));
 		add_activity(out, figures);
 	}
 	strbuf_addch(out, '.');
@@ -412,7 +423,7 @@ void tr2_change_words_detail(struct strbuf *out, const struct tr2_changes *chang
 		return;
 	}
 	if (change->type == TR2_CHANGE_REQUESTS)
-		requests_detail(out, changes, change);
+		requests_detail(out, change);
 	else if (change->type == TR2_CHANGE_FAILURES)
 		failures_detail(out, change);
 	else

@@ -147,11 +147,24 @@ static void omitted_text(struct strbuf *out, const struct tr2_changes *changes,
 
 	if (!nr)
 		return;
-	strbuf_addf(out, Q_("\n%" PRIuMAX " more change has ", "\n%" PRIuMAX " more changes have ", nr), (uintmax_t)nr);
+	strbuf_addf(out, Q_("%" PRIuMAX " more change has ", "%" PRIuMAX " more changes have ", nr), (uintmax_t)nr);
 	tr2_change_words_time(out, selection->omitted_cost_us);
 	strbuf_addstr(out, changes->by_cpu ? _(" of CPU and ") : _(" of busy time and "));
 	tr2_change_words_time(out, selection->omitted_wait_us);
 	strbuf_addstr(out, _(" of waiting at stake; narrow down with --repo or --command.\n"));
+}
+
+/* The totals may have moved by more than the changes explain. Do not leave that unsaid. */
+static void rest_text(struct strbuf *out, const struct tr2_changes *changes)
+{
+	double us = tr2_changes_unexplained(changes);
+
+	if (tr2_change_size(us) <= changes->whole_cost_us / 5)
+		return;
+	strbuf_addstr(out, us > 0 ? _("A rise of ") : _("A fall of "));
+	tr2_change_words_time(out, us);
+	strbuf_addstr(out, changes->by_cpu ? _(" of CPU") : _(" of busy time"));
+	strbuf_addstr(out, _(" is left, which may be chance: look at 'git trace2 top'.\n"));
 }
 
 void tr2_changes_text(struct strbuf *out, const struct tr2_changes *changes)
@@ -166,6 +179,7 @@ void tr2_changes_text(struct strbuf *out, const struct tr2_changes *changes)
 	if (!changes->nr) {
 		add_verdict(out, changes);
 		strbuf_addch(out, '\n');
+		rest_text(out, changes);
 		return;
 	}
 
@@ -182,6 +196,7 @@ void tr2_changes_text(struct strbuf *out, const struct tr2_changes *changes)
 		strbuf_addch(out, '\n');
 	}
 	omitted_text(out, changes, &selection);
+	rest_text(out, changes);
 }
 
 static void number_json(struct json_writer *jw, const char *key, double value)
@@ -374,6 +389,7 @@ void tr2_changes_json(struct json_writer *jw, const struct tr2_changes *changes)
 		change_json(jw, changes, selection.items[i]);
 	jw_end(jw);
 	jw_object_intmax(jw, "omitted", changes->nr - selection.nr);
+	number_json(jw, "unexplained_us", tr2_changes_unexplained(changes));
 }
 
 void tr2_changes_write(struct strbuf *out, const struct tr2_changes *changes, bool json)

@@ -18,6 +18,22 @@ static double larger(double a, double b)
 	return a > b ? a : b;
 }
 
+/*
+ * What only one input knows, and would make all of its requests look new: the
+ * server's log may cover just one, or one may be the log of a stock Git.
+ */
+static unsigned int one_sided(const struct tr2_comparison_side *before,
+			      const struct tr2_comparison_side *after)
+{
+	unsigned int what = 0;
+
+	if (tr2_change_size(share_of(before->with_rpc, before) - share_of(after->with_rpc, after)) > 0.15)
+		what |= TR2_STREAMS_RPC;
+	if (tr2_change_size(share_of(before->with_cpu, before) - share_of(after->with_cpu, after)) > 0.15)
+		what |= TR2_STREAMS_REQUEST | TR2_STREAMS_REPO;
+	return what;
+}
+
 static void prepare(struct tr2_changes *changes, struct tr2_comparison *comparison)
 {
 	struct tr2_comparison_side *before = &comparison->sides[TR2_BEFORE];
@@ -25,10 +41,7 @@ static void prepare(struct tr2_changes *changes, struct tr2_comparison *comparis
 	struct tr2_streams *streams = &comparison->streams;
 	size_t tests = 0;
 
-	/* If the server's log covers only one input, each kind would seem to be new. */
-	if (tr2_change_size(share_of(before->with_rpc, before) -
-			    share_of(after->with_rpc, after)) > 0.15)
-		tr2_streams_drop_rpcs(streams);
+	tr2_streams_blur(streams, one_sided(before, after));
 	tr2_streams_finish(streams);
 	tr2_findings_finish(&before->findings);
 	tr2_findings_finish(&after->findings);
@@ -90,6 +103,19 @@ void tr2_changes_find(struct tr2_changes *changes, struct tr2_comparison *compar
 	tr2_changes_sort(changes);
 	tr2_changes_find_findings(changes);
 	tr2_changes_sort(changes);
+}
+
+double tr2_changes_unexplained(const struct tr2_changes *changes)
+{
+	const struct tr2_flow *before = &changes->comparison->sides[TR2_BEFORE].all;
+	const struct tr2_flow *after = &changes->comparison->sides[TR2_AFTER].all;
+	double us = tr2_changes_cost(changes, after) -
+		    tr2_changes_cost(changes, before) * changes->scale.factor;
+
+	/* Busy time has the waits in it. */
+	for (size_t i = 0; i < changes->nr; i++)
+		us -= changes->items[i]->cost_us + (changes->by_cpu ? 0 : changes->items[i]->wait_us);
+	return before->count && after->count ? us : 0;
 }
 
 size_t tr2_changes_cause_rank(const struct tr2_activity *activity, const char *cause)

@@ -17,7 +17,10 @@
  */
 void tr2_changes_find(struct tr2_changes *changes, struct tr2_comparison *comparison);
 
-/* Its steps, each in the file of that name, and in the order in which they run. */
+/* How much of the difference in cost is in none of the changes. */
+double tr2_changes_unexplained(const struct tr2_changes *changes);
+
+/* The steps of tr2_changes_find(), each in the file of that name, and in the order in which they run. */
 void tr2_changes_find_costs(struct tr2_changes *changes);
 void tr2_changes_find_requests(struct tr2_changes *changes);
 void tr2_changes_find_failures(struct tr2_changes *changes);

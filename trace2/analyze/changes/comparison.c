@@ -115,6 +115,18 @@ static const struct tr2_process *find_process(const struct tr2_node *root,
 	return NULL;
 }
 
+/* A stock Git does not say which bare repository it serves, but is given its path. */
+static const char *repo_of_server(const struct tr2_process *server)
+{
+	const char *repo = tr2_facts_own_repo(server), *last = NULL;
+
+	if (repo || !*server->argv)
+		return repo;
+	for (const char **arg = server->argv + 1; *arg; arg++)
+		last = *arg;
+	return last && *last != '-' && strcmp(last, ".") && strcmp(last, server->node.name) ? last : NULL;
+}
+
 /*
  * If both ends of a transfer are in the trace, it counts for the repository that
  * was served. Each clone has a folder of its own, which would make all unlike.
@@ -125,11 +137,13 @@ static const char *served_repo(const struct tr2_node *root)
 					       "ls-remote", NULL };
 	const struct tr2_process *server;
 
+	if (!strcmp(root->name, "upload-pack") || !strcmp(root->name, "receive-pack"))
+		return repo_of_server(root->process);
 	if (!tr2_cause_within(root, clients))
 		return NULL;
 	server = find_process(root, strcmp(root->name, "push") ? "upload-pack" :
 								 "receive-pack");
-	return server ? tr2_facts_own_repo(server) : NULL;
+	return server ? repo_of_server(server) : NULL;
 }
 
 static void find_kind(struct request *request)

@@ -152,6 +152,7 @@ static struct tr2_change *add_change(const struct probe *probe, const struct tr2
 				     struct tr2_stream *const *parts, size_t nr)
 {
 	struct tr2_change change = { .stream = stream, .is_worse = change_of(shift) > 0 };
+	struct tr2_change *added;
 
 	for (size_t side = 0; side < TR2_SIDE_NR; side++) {
 		change.count[side] = shift->count[side];
@@ -166,10 +167,11 @@ static struct tr2_change *add_change(const struct probe *probe, const struct tr2
 		change.type = TR2_CHANGE_COST;
 		change.cost_us = change_of(shift);
 		name_activity(&change, probe, parts, nr);
-		for (size_t i = 0; i < nr; i++)
-			parts[i]->is_repriced = true;
 	}
-	return tr2_changes_add(probe->changes, &change);
+	added = tr2_changes_add(probe->changes, &change);
+	for (size_t i = 0; !probe->wait && i < nr; i++)
+		parts[i]->repricing = added;
+	return added;
 }
 
 /* Return whether the place has moved by itself. */
@@ -269,7 +271,7 @@ static void test_cores(struct tr2_changes *changes)
 	bool is_worse;
 
 	for (size_t i = 0; i < streams->nr; i++)
-		if (streams->items[i]->key.level == TR2_STREAM_KIND && streams->items[i]->kind)
+		if (tr2_stream_is_kind(streams->items[i]))
 			add_stream(&shift, &probe, streams->items[i]);
 	is_worse = change_of(&shift) > 0;
 	if (tr2_changes_are_hasty(changes))
@@ -281,6 +283,16 @@ static void test_cores(struct tr2_changes *changes)
 		add_change(&probe, NULL, &shift, NULL, 0);
 }
 
+/* Twice the work brings twice the waits for the disk or the client. That is one change. */
+static void join_work(struct tr2_change *wait)
+{
+	struct tr2_change *work = wait->stream->repricing;
+
+	if (!wait->subject && work && !work->is_weak && work->is_worse == wait->is_worse &&
+	    tr2_change_size(wait->wait_us) <= 2 * tr2_change_size(work->cost_us))
+		tr2_change_take(work, wait);
+}
+
 void tr2_changes_find_costs(struct tr2_changes *changes)
 {
 	const struct tr2_streams *streams = &changes->comparison->streams;
@@ -288,15 +300,19 @@ void tr2_changes_find_costs(struct tr2_changes *changes)
 	for (size_t i = 0; i < streams->nr; i++) {
 		struct tr2_stream *kind = streams->items[i];
 
-		if (kind->key.level != TR2_STREAM_KIND || !kind->kind)
+		if (!tr2_stream_is_kind(kind))
 			continue;
 		run_probe(&(struct probe){ changes, kind });
 		for (size_t j = 0; j < kind->costs->nr; j++)
 			if (is_compared(changes, &kind->costs->spent[j]))
 				run_probe(&(struct probe){ changes, kind, &kind->costs->spent[j] });
 	}
+	for (size_t i = 0; i < changes->nr; i++)
+		if (changes->items[i]->type == TR2_CHANGE_WAIT)
+			join_work(changes->items[i]);
 	if (changes->by_cpu)
 		test_cores(changes);
+	tr2_changes_sort(changes);
 }
 
 static bool is_about_a_wait(const struct tr2_change *change)

@@ -141,7 +141,7 @@ void tr2_changes_find_failures(struct tr2_changes *changes)
 	for (size_t i = 0; i < streams->nr; i++) {
 		const struct tr2_stream *kind = streams->items[i];
 
-		if (kind->key.level != TR2_STREAM_KIND || !kind->kind)
+		if (!tr2_stream_is_kind(kind))
 			continue;
 		for (enum tr2_ending ending = 0; ending < TR2_ENDING_NR; ending++)
 			test_kind(changes, kind, ending);

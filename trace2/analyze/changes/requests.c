@@ -64,24 +64,25 @@ static double burst_of_kind(const struct tr2_changes *changes, const struct tr2_
 }
 
 /*
- * The busier side does not count, since a flood is a burst too. But if it is the
- * longer by far, the other may simply have missed a job that runs each night.
+ * A flood is a burst too, so on the busier side we believe in no larger ones than
+ * its kind always has. But if that side is the longer by far, the other may simply
+ * have missed a job that runs each night.
  */
 static double burst_of(const struct survey *survey, const struct tr2_stream *stream, bool is_more)
 {
-	double burst = survey->burst;
+	double largest = 1;
 
 	for (size_t side = 0; side < TR2_SIDE_NR; side++) {
 		double count = stream->flow[side].count;
-		double squares = unevenness(survey->changes, stream, side);
+		double burst = count ? unevenness(survey->changes, stream, side) / count : 0;
 
-		if (side == is_more &&
+		if (side == is_more && burst > survey->burst &&
 		    minutes_of(survey->changes, side) < 2 * minutes_of(survey->changes, !side))
-			continue;
-		if (count && squares / count > burst)
-			burst = squares / count;
+			burst = survey->burst;
+		if (burst > largest)
+			largest = burst;
 	}
-	return burst;
+	return largest;
 }
 
 /* The requests of a stream that no change has told of yet. */
@@ -133,7 +134,7 @@ static double cost_of(const struct survey *survey, const struct tr2_stream *stre
 		return excess * after / flow[TR2_AFTER].count;
 
 	/* The new ones may differ from the others, which only the totals show. */
-	if (!stream->is_repriced && stream->key.level == TR2_STREAM_PLACE && (rise > 0) == (excess > 0))
+	if (!stream->repricing && stream->key.level == TR2_STREAM_PLACE && (rise > 0) == (excess > 0))
 		return rise;
 	return excess * before / flow[TR2_BEFORE].count;
 }
@@ -184,9 +185,29 @@ static struct tr2_change *add_change(const struct survey *survey,
 	return change;
 }
 
+/*
+ * Three clones of a huge repository are too few to be more than chance. But if
+ * there were none on the other side, and they are a quarter of all the cost, then
+ * they are what changed. So is a single command of a kind that was never seen.
+ */
+static bool is_giant(const struct survey *survey, const struct tr2_stream *place)
+{
+	const struct tr2_changes *changes = survey->changes;
+	enum tr2_side side = place->flow[TR2_AFTER].count ? TR2_AFTER : TR2_BEFORE;
+	const struct tr2_flow *flow = &place->flow[side], *other = &place->flow[!side];
+	double chance = side == TR2_AFTER ? 1 / usual_factor(changes) : usual_factor(changes);
+	double whole = tr2_changes_cost(changes, &changes->comparison->sides[side].all);
+
+	if (other->count || other->forgotten || tr2_changes_cost(changes, flow) < whole / 4)
+		return false;
+	if (!survey->kind->flow[!side].count)
+		return chance >= 0.5;
+	return chance * flow->count >= 2.5 * burst_of(survey, place, side);
+}
+
 static void test_place(const struct survey *survey, struct tr2_stream *place)
 {
-	if (!has_moved(survey, place))
+	if (!has_moved(survey, place) && !is_giant(survey, place))
 		return;
 	add_change(survey, place);
 	tell(place, place);
@@ -248,9 +269,13 @@ static void test_rest(const struct survey *survey, size_t first)
 		if (changes->items[i]->is_worse == lead->is_worse &&
 		    factor_of(changes->items[i]) < 2 * factor)
 			tr2_change_take(lead, changes->items[i]);
+
+	tell(survey->kind, survey->kind);
+	for (struct tr2_stream *caller = survey->kind->callers; caller; caller = caller->next)
+		tell(caller, caller);
 }
 
-/* Nearly all requests have moved alike, so say that once. */
+/* The requests that no other change tells of have moved alike, so say that once. */
 static void add_common(struct tr2_changes *changes)
 {
 	const struct tr2_comparison *comparison = changes->comparison;
@@ -262,8 +287,6 @@ static void add_common(struct tr2_changes *changes)
 			.type = TR2_CHANGE_REQUESTS,
 			.is_worse = common > 1,
 			.cost_us = tr2_changes_cost(changes, before) * factor * (common - 1),
-			.count = { before->count, comparison->sides[TR2_AFTER].all.count },
-			.expected = before->count * factor,
 		});
 
 	for (size_t i = 0; i < comparison->streams.nr; i++) {
@@ -272,9 +295,13 @@ static void add_common(struct tr2_changes *changes)
 		if (stream->key.level == TR2_STREAM_REPO)
 			tr2_change_add_repo(change, stream,
 					    tr2_changes_cost(changes, &stream->flow[TR2_BEFORE]));
-		else if (stream->key.level == TR2_STREAM_KIND && stream->kind)
-			add_callers(change, stream, factor);
+		if (!tr2_stream_is_kind(stream))
+			continue;
+		add_callers(change, stream, factor);
+		for (size_t side = 0; side < TR2_SIDE_NR; side++)
+			change->count[side] += untold(stream, side);
 	}
+	change->expected = change->count[TR2_BEFORE] * factor;
 }
 
 static bool is_specific(const struct tr2_change *change)
@@ -316,19 +343,19 @@ void tr2_changes_find_requests(struct tr2_changes *changes)
 {
 	const struct tr2_streams *streams = &changes->comparison->streams;
 
-	if (changes->scale.common != 1)
-		add_common(changes);
 	for (size_t i = 0; i < streams->nr; i++) {
 		struct survey survey = { changes, streams->items[i] };
 		size_t first = changes->nr;
 
-		if (survey.kind->key.level != TR2_STREAM_KIND || !survey.kind->kind)
+		if (!tr2_stream_is_kind(survey.kind))
 			continue;
 		survey.burst = burst_of_kind(changes, survey.kind);
 		for (struct tr2_stream *place = survey.kind->places; place; place = place->next)
 			test_place(&survey, place);
 		test_rest(&survey, first);
 	}
+	if (changes->scale.common != 1)
+		add_common(changes);
 	tr2_changes_merge(changes, by_repo, 2);
 	tr2_changes_merge(changes, by_caller, 2);
 	tr2_changes_merge(changes, by_kind, 3);

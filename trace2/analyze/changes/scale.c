@@ -114,16 +114,17 @@ static double find_mix(const struct tr2_comparison *comparison, double expected)
 	return best == expected ? expected : refine(streams, best);
 }
 
-/* Whether two in three kinds of requests are nearer to `mix` than to `factor`. */
+/* Whether two in three kinds of requests are far nearer to `mix` than to `factor`. */
 static bool is_common(const struct tr2_streams *streams, double mix, double factor)
 {
 	size_t kinds = 0, followers = 0;
+	double gain = 0;
 
 	for (size_t i = 0; i < streams->nr; i++) {
 		const struct tr2_stream *stream = streams->items[i];
 		double to_mix, to_factor;
 
-		if (stream->key.level != TR2_STREAM_KIND || !stream->kind)
+		if (!tr2_stream_is_kind(stream))
 			continue;
 		to_mix = surprise_of(stream, mix);
 		to_factor = surprise_of(stream, factor);
@@ -132,9 +133,12 @@ static bool is_common(const struct tr2_streams *streams, double mix, double fact
 		if (to_mix < 2 && to_factor < 2)
 			continue;
 		kinds++;
-		followers += to_mix < to_factor;
+		if (to_mix >= to_factor / 2)
+			continue;
+		followers++;
+		gain += to_factor - to_mix;
 	}
-	return followers >= 2 && 3 * followers >= 2 * kinds;
+	return followers >= 2 && 3 * followers >= 2 * kinds && gain >= tr2_noise_limit(streams->nr);
 }
 
 static double median(double a, double b, double c)
@@ -153,11 +157,10 @@ struct tr2_scale tr2_scale_find(const struct tr2_comparison *comparison)
 {
 	const struct tr2_comparison_side *before = &comparison->sides[TR2_BEFORE];
 	const struct tr2_comparison_side *after = &comparison->sides[TR2_AFTER];
-	const double count[] = { before->all.count, after->all.count };
 	struct tr2_scale scale = { .basis = TR2_SCALE_MIX, .factor = 1, .common = 1 };
 	double sampling, clock, rush, mix;
 
-	if (!count[TR2_BEFORE] || !count[TR2_AFTER])
+	if (!before->all.count || !after->all.count)
 		return scale;
 	sampling = sampled_share(after) / sampled_share(before);
 	clock = sampling * (tr2_period_us(&after->period) + 1) /
@@ -186,7 +189,6 @@ struct tr2_scale tr2_scale_find(const struct tr2_comparison *comparison)
 		}
 	}
 	if (!is_within(mix, scale.factor, ALIKE) &&
-	    tr2_noise_of_counts(count, scale.factor, 1) >= tr2_noise_limit(1) &&
 	    is_common(&comparison->streams, mix, scale.factor))
 		scale.common = mix / scale.factor;
 	return scale;

@@ -19,8 +19,7 @@ static bool is_witnessed(const struct tr2_streams *streams, const struct tr2_str
 	if (!kind)
 		return false;
 	key = kind->key;
-	if (!kind->kind)
-		key.rpc = NULL; /* see tr2_streams_drop_rpcs() */
+	tr2_streams_blur_key(streams, &key);
 	kind = tr2_streams_find(streams, &key);
 	key.level = TR2_STREAM_PLACE;
 	key.repo = repo->key.repo;

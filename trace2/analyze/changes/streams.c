@@ -348,17 +348,27 @@ static void merge_costs(struct tr2_streams *streams, struct tr2_costs *into,
 			 from->error[side]);
 }
 
-/* The witnesses of a state are kinds, so a kind that was merged is left empty. */
-void tr2_streams_drop_rpcs(struct tr2_streams *streams)
+void tr2_streams_blur_key(const struct tr2_streams *streams, struct tr2_stream_key *key)
 {
-	for (size_t i = 0; i < streams->nr; i++) {
+	if (streams->blurred & TR2_STREAMS_RPC)
+		key->rpc = NULL;
+	if (streams->blurred & TR2_STREAMS_REQUEST)
+		key->request = NULL;
+	if (streams->blurred & TR2_STREAMS_REPO && key->level != TR2_STREAM_REPO)
+		key->repo = NULL;
+}
+
+void tr2_streams_blur(struct tr2_streams *streams, unsigned int what)
+{
+	streams->blurred = what;
+	for (size_t i = 0; what && i < streams->nr; i++) {
 		struct tr2_stream *stream = streams->items[i], *into;
 		struct tr2_stream_key key = stream->key;
 
-		if (!key.rpc)
-			continue;
-		key.rpc = NULL;
+		tr2_streams_blur_key(streams, &key);
 		into = tr2_streams_get(streams, &key);
+		if (into == stream)
+			continue;
 		for (size_t side = 0; side < TR2_SIDE_NR; side++) {
 			add_totals(&into->flow[side], &stream->flow[side]);
 			stream->flow[side] = (struct tr2_flow){ 0 };

@@ -89,6 +89,8 @@ struct tr2_costs {
 	int64_t error_lead[TR2_SIDE_NR];
 };
 
+struct tr2_change;
+
 struct tr2_stream {
 	struct hashmap_entry entry;
 	struct tr2_stream_key key;
@@ -109,8 +111,14 @@ struct tr2_stream {
 
 	/* For those who look for changes: the counts that one has told of already. */
 	double told[TR2_SIDE_NR];
-	bool is_repriced; /* and whether one tells of what each request costs */
+	struct tr2_change *repricing; /* and the one that tells of their cost, or NULL */
 };
+
+/* Whether it is a kind with any requests. Ask only once the streams are finished. */
+static inline bool tr2_stream_is_kind(const struct tr2_stream *stream)
+{
+	return stream->kind == stream;
+}
 
 struct tr2_streams {
 	struct tr2_stream **items;
@@ -123,6 +131,7 @@ struct tr2_streams {
 	struct hashmap map;
 	size_t bytes, max_bytes, kinds;
 	float *forgotten;
+	unsigned int blurred;
 };
 
 void tr2_streams_init(struct tr2_streams *streams);
@@ -140,8 +149,18 @@ bool tr2_streams_has_all_kinds(const struct tr2_streams *streams);
 /* Forget streams if memory is short. */
 void tr2_streams_trim(struct tr2_streams *streams);
 
-/* Merge the streams that differ only in their RPC. */
-void tr2_streams_drop_rpcs(struct tr2_streams *streams);
+/* What one side may not know of its requests. */
+enum {
+	TR2_STREAMS_RPC = 1 << 0,
+	TR2_STREAMS_REQUEST = 1 << 1,
+	TR2_STREAMS_REPO = 1 << 2,
+};
+
+/* Merge the streams that differ only in these. The originals stay, but are empty. */
+void tr2_streams_blur(struct tr2_streams *streams, unsigned int what);
+
+/* Leave out of a key what has been blurred. */
+void tr2_streams_blur_key(const struct tr2_streams *streams, struct tr2_stream_key *key);
 
 /* Link the streams to each other. None may be added after that. */
 void tr2_streams_finish(struct tr2_streams *streams);
