@@ -214,7 +214,7 @@ static void requests_headline(struct strbuf *out, const struct tr2_change *chang
 static void add_activity(struct strbuf *out, const struct tr2_change *change)
 {
 	if (change->activity == TR2_ROLE(HOOK) && change->subject) {
-		strbuf_addstr(out, change->type == TR2_CHANGE_WAIT ? _("waiting for the ") : _("in the "));
+		strbuf_addstr(out, change->type == TR2_CHANGE_WAIT ? _("waiting for the ") : _("running the "));
 		add_name(out, change->subject);
 		strbuf_addstr(out, _(" hook"));
 		return;
@@ -232,7 +232,7 @@ static void cost_headline(struct strbuf *out, const struct tr2_change *change)
 	add_kinds(out, &change->kinds);
 	strbuf_addstr(out, change->is_worse ? _(" got dearer") : _(" got cheaper"));
 	if (change->activity) {
-		strbuf_addstr(out, _(", mostly "));
+		strbuf_addstr(out, _(", above all in "));
 		add_activity(out, change);
 	}
 }
@@ -271,7 +271,11 @@ static void add_trait(struct strbuf *out, const struct tr2_change *change, enum 
 		strbuf_addstr(out, after > before ? _(" grew in number") : _(" fell in number"));
 	else
 		strbuf_addf(out, _(" went from %" PRId64 " to %" PRId64), before, after);
-	if (id == TR2_TRAIT_REFS && *folder && change->repos.nr == 1) {
+	if (id != TR2_TRAIT_REFS || change->repos.nr > 1)
+		return;
+	if (change->is_worse && tr2_repo_state_value(state, TR2_TRAIT_LOOSE_REFS, TR2_AFTER) > after / 2)
+		strbuf_addstr(out, _(", mostly loose"));
+	if (*folder) {
 		strbuf_addstr(out, _(", with the most in "));
 		add_name(out, folder);
 	}
@@ -314,9 +318,9 @@ void tr2_change_words_headline(struct strbuf *out, const struct tr2_changes *cha
 		break;
 	case TR2_CHANGE_VERSION:
 		strbuf_addstr(out, _("Git went from "));
-		add_name(out, sides[TR2_BEFORE].version);
+		add_name(out, tr2_comparison_version(&sides[TR2_BEFORE]));
 		strbuf_addstr(out, _(" to "));
-		add_name(out, sides[TR2_AFTER].version);
+		add_name(out, tr2_comparison_version(&sides[TR2_AFTER]));
 		break;
 	case TR2_CHANGE_FINDING:
 		strbuf_addf(out, change->is_worse ? _("explain now finds %s") : _("explain no longer finds %s"),
@@ -342,6 +346,15 @@ const struct tr2_change *tr2_change_words_figures(const struct tr2_change *chang
 	if (change->type == TR2_CHANGE_COST || change->type == TR2_CHANGE_WAIT)
 		return change;
 	return change->effect;
+}
+
+static void finding_detail(struct strbuf *out, const struct tr2_finding *finding)
+{
+	strbuf_addf(out, Q_("In %" PRId64 " command, such as: ", "In %" PRId64 " commands, such as: ",
+			    finding->commands),
+		    finding->commands);
+	tr2_traced_add(out, finding->evidence.buf);
+	strbuf_addch(out, '.');
 }
 
 /* Say which requests the figures are about, unless the headline has. */
@@ -370,8 +383,12 @@ static void figures_detail(struct strbuf *out, const struct tr2_changes *changes
 {
 	const struct tr2_change *figures = tr2_change_words_figures(change);
 
+	if (!figures && change->finding) {
+		finding_detail(out, change->finding);
+		return;
+	}
 	if (!figures) {
-		strbuf_addstr(out, _("It has made no difference that could be measured."));
+		strbuf_addstr(out, _("No change in cost could be measured."));
 		return;
 	}
 	if (figures->type == TR2_CHANGE_WAIT)
@@ -386,7 +403,7 @@ static void figures_detail(struct strbuf *out, const struct tr2_changes *changes
 	if (figures->count[TR2_AFTER] > 1)
 		add_requests(out, change, figures);
 	if (figures != change && figures->activity) {
-		strbuf_addstr(out, _(", mostly "));
+		strbuf_addstr(out, change->is_worse ? _("; the largest rise is in ") : _("; the largest fall is in "));
 		add_activity(out, figures);
 	}
 	strbuf_addch(out, '.');
@@ -396,23 +413,17 @@ static void failures_detail(struct strbuf *out, const struct tr2_change *change)
 {
 	const char *error = change->stream->costs->error[change->is_worse];
 
-	strbuf_addf(out, _("From %.0f of %.0f to %.0f of %.0f"), change->ended[TR2_BEFORE],
-		    change->count[TR2_BEFORE], change->ended[TR2_AFTER], change->count[TR2_AFTER]);
+	if (!change->count[TR2_BEFORE] || !change->count[TR2_AFTER])
+		strbuf_addf(out, _("From %.0f to %.0f"), change->ended[TR2_BEFORE], change->ended[TR2_AFTER]);
+	else
+		strbuf_addf(out, _("From %.0f of %.0f to %.0f of %.0f"), change->ended[TR2_BEFORE],
+			    change->count[TR2_BEFORE], change->ended[TR2_AFTER], change->count[TR2_AFTER]);
 	if (error && change->ending == TR2_ENDING_FAILED) {
 		strbuf_addstr(out, _(", such as: "));
 		add_name(out, error);
 	}
 	if (out->buf[out->len - 1] != '.')
 		strbuf_addch(out, '.');
-}
-
-static void finding_detail(struct strbuf *out, const struct tr2_finding *finding)
-{
-	strbuf_addf(out, Q_("In %" PRId64 " command, such as: ", "In %" PRId64 " commands, such as: ",
-			    finding->commands),
-		    finding->commands);
-	tr2_traced_add(out, finding->evidence.buf);
-	strbuf_addch(out, '.');
 }
 
 void tr2_change_words_detail(struct strbuf *out, const struct tr2_changes *changes,

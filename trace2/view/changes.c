@@ -159,7 +159,7 @@ static void rest_text(struct strbuf *out, const struct tr2_changes *changes)
 {
 	double us = tr2_changes_unexplained(changes);
 
-	if (tr2_change_size(us) <= changes->whole_cost_us / 5)
+	if (tr2_change_size(us) <= changes->whole_cost_us / 5 || tr2_change_size(us) < 100000)
 		return;
 	strbuf_addstr(out, us > 0 ? _("A rise of ") : _("A fall of "));
 	tr2_change_words_time(out, us);
@@ -215,7 +215,7 @@ static void side_json(struct json_writer *jw, const char *key, const struct tr2_
 	if (side->with_cpu)
 		number_json(jw, "cpu_us", side->all.cpu_us);
 	number_json(jw, "busy_us", side->all.busy_us);
-	tr2_jw_string(jw, "version", side->version);
+	tr2_jw_string(jw, "version", tr2_comparison_version(side));
 	jw_end(jw);
 }
 

@@ -165,7 +165,8 @@ void tr2_change_take(struct tr2_change *lead, struct tr2_change *other)
 	lead->wait_us += other->wait_us;
 	merge_shares(&lead->repos, &other->repos);
 	merge_shares(&lead->callers, &other->callers);
-	merge_shares(&lead->kinds, &other->kinds);
+	if (lead->type != TR2_CHANGE_FAILURES || other->type == TR2_CHANGE_FAILURES)
+		merge_shares(&lead->kinds, &other->kinds);
 	consider_effect(lead, other);
 	consider_effect(lead, other->effect);
 	lead->traits |= other->traits;
@@ -265,6 +266,11 @@ void tr2_changes_merge(struct tr2_changes *changes, tr2_change_key_fn *key, size
 double tr2_changes_cost(const struct tr2_changes *changes, const struct tr2_flow *flow)
 {
 	return changes->by_cpu ? flow->cpu_us : flow->busy_us;
+}
+
+double tr2_changes_least_burst(const struct tr2_changes *changes)
+{
+	return changes->scale.is_scripted ? 0.2 : 1;
 }
 
 bool tr2_changes_are_hasty(const struct tr2_changes *changes)

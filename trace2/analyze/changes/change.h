@@ -128,6 +128,9 @@ void tr2_changes_merge(struct tr2_changes *changes, tr2_change_key_fn *key, size
 /* The cost of all requests of a flow. */
 double tr2_changes_cost(const struct tr2_changes *changes, const struct tr2_flow *flow);
 
+/* How many requests come at once, at the least. Below 1, they come more evenly than by chance. */
+double tr2_changes_least_burst(const struct tr2_changes *changes);
+
 /* Whether an input is too short to have seen the machine in more than one mood. */
 bool tr2_changes_are_hasty(const struct tr2_changes *changes);
 

@@ -65,6 +65,11 @@ void tr2_comparison_release(struct tr2_comparison *comparison)
 	tr2_streams_release(&comparison->streams);
 }
 
+const char *tr2_comparison_version(const struct tr2_comparison_side *side)
+{
+	return 5.0 * side->version_lead >= side->all.count ? side->version : NULL;
+}
+
 /* Cut between two characters. Return the text, or NULL if it is empty. */
 static const char *cut(struct strbuf *text, size_t len)
 {

@@ -28,10 +28,8 @@ struct tr2_comparison_side {
 	/* The sum of trace2.treeSample over the commands; 1 for each that does not say. */
 	double sampled;
 
-	/* The version of Git that most commands had, or NULL. */
-	char *version;
-
 	/* Private. */
+	char *version;
 	int64_t version_lead;
 	struct tr2_clues_history history;
 };
@@ -45,6 +43,9 @@ void tr2_comparison_init(struct tr2_comparison *comparison);
 void tr2_comparison_add(struct tr2_comparison *comparison, enum tr2_side side,
 			const struct tr2_command *command);
 void tr2_comparison_release(struct tr2_comparison *comparison);
+
+/* The version of Git that clearly most commands had, or NULL. */
+const char *tr2_comparison_version(const struct tr2_comparison_side *side);
 
 /* The stream of the repository at this path, or NULL. */
 struct tr2_stream *tr2_comparison_repo(const struct tr2_comparison *comparison,

@@ -9,7 +9,7 @@
  */
 
 /* With a change of state to expect it from, this much is enough. */
-#define WEAK_SURPRISE 6
+#define WEAK_SURPRISE 4
 #define WEAK_FACTOR   1.25
 
 /* What a request must gain or lose. */
@@ -131,7 +131,7 @@ static void name_activity(struct tr2_change *change, const struct probe *probe,
 			  struct tr2_stream *const *streams, size_t nr)
 {
 	const struct tr2_costs *all = probe->kind->costs;
-	double most = 0.3;
+	double most = 0.25;
 
 	for (size_t i = 0; i < all->nr; i++) {
 		double share = 0;
@@ -382,8 +382,8 @@ static void merge_widespread(struct tr2_changes *changes)
 /* A new Git gets the blame or the credit for the largest change that is not local. */
 static void add_version(struct tr2_changes *changes)
 {
-	const char *before = changes->comparison->sides[TR2_BEFORE].version;
-	const char *after = changes->comparison->sides[TR2_AFTER].version;
+	const char *before = tr2_comparison_version(&changes->comparison->sides[TR2_BEFORE]);
+	const char *after = tr2_comparison_version(&changes->comparison->sides[TR2_AFTER]);
 	struct tr2_change *version;
 
 	if (!before || !after || !strcmp(before, after))

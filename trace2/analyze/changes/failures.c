@@ -13,6 +13,7 @@ static const struct {
 
 struct tally {
 	double count[TR2_SIDE_NR], ended[TR2_SIDE_NR], cpu_us[TR2_SIDE_NR];
+	double good_cpu_us; /* of those that did not fail, on both sides */
 };
 
 static void add_to_tally(struct tally *tally, const struct tr2_stream *stream,
@@ -21,8 +22,8 @@ static void add_to_tally(struct tally *tally, const struct tr2_stream *stream,
 	for (size_t side = 0; side < TR2_SIDE_NR; side++) {
 		tally->count[side] += sign * stream->flow[side].count;
 		tally->ended[side] += sign * stream->costs->ended[ending][side];
-		if (ending == TR2_ENDING_FAILED)
-			tally->cpu_us[side] += sign * stream->costs->failed_cpu_us[side];
+		tally->cpu_us[side] += sign * stream->costs->failed_cpu_us[side];
+		tally->good_cpu_us += sign * stream->costs->cpu[side].sum;
 	}
 }
 
@@ -50,17 +51,39 @@ static bool is_plain(const struct tr2_changes *changes, const struct tally *tall
 		4 * tally->count[side] >= changes->comparison->sides[side].all.count);
 }
 
+/* A request that dies early has not said what it wants, and so is of a kind of its own. */
+static bool is_all_new(const struct tr2_changes *changes, const struct tally *tally)
+{
+	return share_of(tally, is_worse(tally)) >= 0.9 &&
+	       tr2_noise_of_counts(tally->ended, changes->scale.factor * changes->scale.common,
+				   tr2_changes_least_burst(changes)) >= changes->limit;
+}
+
 static bool has_moved(const struct tr2_changes *changes, const struct tally *tally,
 		      const struct tr2_stream *kind, enum tr2_ending ending)
 {
 	double high = share_of(tally, is_worse(tally)), low = share_of(tally, !is_worse(tally));
 
-	if (tally->count[TR2_BEFORE] < 1 || tally->count[TR2_AFTER] < 1 ||
-	    high - low < bars[ending].step ||
+	if (tally->count[TR2_BEFORE] < 1 || tally->count[TR2_AFTER] < 1)
+		return ending == TR2_ENDING_FAILED && is_all_new(changes, tally);
+	if (high - low < bars[ending].step ||
 	    (high < low * bars[ending].factor && (ending != TR2_ENDING_FAILED || high - low < 0.3)))
 		return false;
 	return tr2_noise_of_shares(tally->ended, tally->count) >= changes->limit ||
 	       (ending == TR2_ENDING_FAILED && is_plain(changes, tally, kind));
+}
+
+/* What the further failures have cost, less what those requests would have otherwise. */
+static double cost_of(const struct tally *tally)
+{
+	double scale = tally->count[TR2_AFTER] / tally->count[TR2_BEFORE];
+	double more = tally->ended[TR2_AFTER] - tally->ended[TR2_BEFORE] * scale;
+	double good = 0;
+
+	for (size_t side = 0; side < TR2_SIDE_NR; side++)
+		good += tally->count[side] - tally->ended[side];
+	return tally->cpu_us[TR2_AFTER] - tally->cpu_us[TR2_BEFORE] * scale -
+	       (good >= 1 ? more * tally->good_cpu_us / good : 0);
 }
 
 static struct tr2_change *add_change(struct tr2_changes *changes, const struct tally *tally,
@@ -73,10 +96,8 @@ static struct tr2_change *add_change(struct tr2_changes *changes, const struct t
 		.ending = ending,
 	};
 
-	/* The CPU time that went to waste. */
-	if (changes->by_cpu)
-		change.cost_us = tally->cpu_us[TR2_AFTER] - tally->cpu_us[TR2_BEFORE] /
-				 tally->count[TR2_BEFORE] * tally->count[TR2_AFTER];
+	if (changes->by_cpu && ending == TR2_ENDING_FAILED && tally->count[TR2_BEFORE] >= 1)
+		change.cost_us = cost_of(tally);
 	COPY_ARRAY(change.count, tally->count, TR2_SIDE_NR);
 	COPY_ARRAY(change.ended, tally->ended, TR2_SIDE_NR);
 	return tr2_changes_add(changes, &change);
@@ -134,9 +155,23 @@ static bool by_error(struct strbuf *key, const struct tr2_change *change)
 	return true;
 }
 
+/* Whether the change in the number of requests is just another view of their failing. */
+static bool follows_from(const struct tr2_change *requests, const struct tr2_change *failures)
+{
+	const struct tr2_stream *a = requests->stream, *b = failures->stream;
+
+	if (requests->type != TR2_CHANGE_REQUESTS || requests->is_taken || !a ||
+	    failures->count[!failures->is_worse] >= 1)
+		return false;
+	if (requests->is_worse == failures->is_worse)
+		return a == b;
+	return b->key.repo && requests->repos.nr == 1 && !strcmp(requests->repos.items[0]->name, b->key.repo);
+}
+
 void tr2_changes_find_failures(struct tr2_changes *changes)
 {
 	const struct tr2_streams *streams = &changes->comparison->streams;
+	size_t nr_known = changes->nr;
 
 	for (size_t i = 0; i < streams->nr; i++) {
 		const struct tr2_stream *kind = streams->items[i];
@@ -146,6 +181,10 @@ void tr2_changes_find_failures(struct tr2_changes *changes)
 		for (enum tr2_ending ending = 0; ending < TR2_ENDING_NR; ending++)
 			test_kind(changes, kind, ending);
 	}
+	for (size_t i = nr_known; i < changes->nr; i++)
+		for (size_t j = 0; j < nr_known; j++)
+			if (follows_from(changes->items[j], changes->items[i]))
+				tr2_change_take(changes->items[i], changes->items[j]);
 	tr2_changes_merge(changes, by_repo, 2);
 	tr2_changes_merge(changes, by_error, 2);
 }

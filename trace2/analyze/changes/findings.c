@@ -21,7 +21,10 @@ static bool explains_state(const struct tr2_finding *finding, const struct tr2_c
 		if (change->traits & TR2_TRAIT_BIT(id) && tr2_traits[id].cause &&
 		    !strcmp(tr2_traits[id].cause, finding->cause))
 			return true;
-	return false;
+
+	/* New refs may well be loose ones, which is not told apart. */
+	return change->traits & TR2_TRAIT_BIT(TR2_TRAIT_REFS) &&
+	       !strcmp(tr2_traits[TR2_TRAIT_LOOSE_REFS].cause, finding->cause);
 }
 
 /* How well a finding goes with a change; 0 if not at all. */
@@ -38,8 +41,8 @@ static int fit_of(const struct tr2_finding *finding, const struct tr2_stream *re
 	    (change->effect && tr2_changes_cause_rank(change->effect->activity, finding->cause)))
 		return 3;
 	if (change->type == TR2_CHANGE_REQUESTS)
-		return !repo ? 0 : strcmp(finding->cause, "repeated-request") ? 1 : 4;
-	return repo && change->type != TR2_CHANGE_WAIT ? 2 : 0;
+		return !finding->repo ? 0 : strcmp(finding->cause, "repeated-request") ? 1 : 4;
+	return finding->repo && change->type != TR2_CHANGE_WAIT ? 2 : 0;
 }
 
 /* The busy time of one request, without its waits for a core. */
@@ -79,7 +82,15 @@ static bool stands_alone(const struct tr2_changes *changes, const struct tr2_fin
 	return rise >= finding->cost_us / 2.0 && time_of_each(with) >= 1.15 * time_of_each(without);
 }
 
-/* The costliest findings come first, so a change keeps the first that it gets. */
+/* A finding has measured what a state costs, even if the requests vary too much to show it. */
+static void adopt(struct tr2_change *change, const struct tr2_finding *finding, double us)
+{
+	change->finding = finding;
+	if (change->type == TR2_CHANGE_STATE && !change->effect && explains_state(finding, change))
+		change->cost_us = us;
+}
+
+/* The costliest findings come first, so of those that fit alike a change keeps the first. */
 static void add_finding(struct tr2_changes *changes, size_t nr_known,
 			const struct tr2_finding *finding, enum tr2_side side)
 {
@@ -99,8 +110,8 @@ static void add_finding(struct tr2_changes *changes, size_t nr_known,
 			best_fit = fit;
 		}
 	}
-	if (best && !best->finding)
-		best->finding = finding;
+	if (best && (!best->finding || best_fit > fit_of(best->finding, NULL, best)))
+		adopt(best, finding, us);
 	if (best || !stands_alone(changes, finding, repo, side))
 		return;
 

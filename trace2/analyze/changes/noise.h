@@ -23,7 +23,7 @@ double tr2_noise_limit(size_t tests);
 
 /*
  * Two counts of arrivals, of which the second should be `scale` times the first.
- * `burst` is how many tend to come at once, and at least 1.
+ * `burst` is how many tend to come at once: 1 if each comes by itself.
  */
 double tr2_noise_of_counts(const double count[TR2_SIDE_NR], double scale,
 			   double burst);

@@ -17,6 +17,9 @@ struct survey {
 
 	/* How many of them tend to come at once, on the calmer side. */
 	double burst;
+
+	/* The limit of surprise for a test of each repository. */
+	double repo_limit;
 };
 
 static double usual_factor(const struct tr2_changes *changes)
@@ -70,7 +73,7 @@ static double burst_of_kind(const struct tr2_changes *changes, const struct tr2_
  */
 static double burst_of(const struct survey *survey, const struct tr2_stream *stream, bool is_more)
 {
-	double largest = 1;
+	double largest = tr2_changes_least_burst(survey->changes);
 
 	for (size_t side = 0; side < TR2_SIDE_NR; side++) {
 		double count = stream->flow[side].count;
@@ -205,9 +208,27 @@ static bool is_giant(const struct survey *survey, const struct tr2_stream *place
 	return chance * flow->count >= 2.5 * burst_of(survey, place, side);
 }
 
+/* Whether its repository is on one side only, and has enough requests of all kinds together. */
+static bool is_in_stranger(const struct survey *survey, const struct tr2_stream *place)
+{
+	const struct tr2_stream *repo = place->repo;
+	double count[TR2_SIDE_NR];
+	bool is_new;
+
+	if (!repo)
+		return false;
+	is_new = repo->flow[TR2_AFTER].count;
+	if (repo->flow[!is_new].count || repo->flow[!is_new].forgotten)
+		return false;
+	for (size_t side = 0; side < TR2_SIDE_NR; side++)
+		count[side] = repo->flow[side].count;
+	return tr2_noise_of_counts(count, usual_factor(survey->changes), burst_of(survey, repo, is_new)) >=
+	       survey->repo_limit;
+}
+
 static void test_place(const struct survey *survey, struct tr2_stream *place)
 {
-	if (!has_moved(survey, place) && !is_giant(survey, place))
+	if (!has_moved(survey, place) && !is_giant(survey, place) && !is_in_stranger(survey, place))
 		return;
 	add_change(survey, place);
 	tell(place, place);
@@ -342,9 +363,12 @@ static bool by_kind(struct strbuf *key, const struct tr2_change *change)
 void tr2_changes_find_requests(struct tr2_changes *changes)
 {
 	const struct tr2_streams *streams = &changes->comparison->streams;
+	size_t repos = 0;
 
+	for (size_t i = 0; i < streams->nr; i++)
+		repos += streams->items[i]->key.level == TR2_STREAM_REPO;
 	for (size_t i = 0; i < streams->nr; i++) {
-		struct survey survey = { changes, streams->items[i] };
+		struct survey survey = { changes, streams->items[i], .repo_limit = tr2_noise_limit(repos) };
 		size_t first = changes->nr;
 
 		if (!tr2_stream_is_kind(survey.kind))

@@ -141,6 +141,23 @@ static bool is_common(const struct tr2_streams *streams, double mix, double fact
 	return followers >= 2 && 3 * followers >= 2 * kinds && gain >= tr2_noise_limit(streams->nr);
 }
 
+/* By chance, a count of 3 or more is hit exactly in at most one of six tries. */
+static bool is_scripted(const struct tr2_streams *streams, double factor)
+{
+	size_t places = 0, exact = 0;
+
+	for (size_t i = 0; i < streams->nr; i++) {
+		const struct tr2_stream *stream = streams->items[i];
+		double before = stream->flow[TR2_BEFORE].count, after = stream->flow[TR2_AFTER].count;
+
+		if (stream->key.level != TR2_STREAM_PLACE || before < 3 || after < 3)
+			continue;
+		places++;
+		exact += is_within(after, before * factor, 1.001);
+	}
+	return exact >= 3 && 3 * exact >= 2 * places;
+}
+
 static double median(double a, double b, double c)
 {
 	if ((a <= b) == (b <= c))
@@ -177,6 +194,7 @@ struct tr2_scale tr2_scale_find(const struct tr2_comparison *comparison)
 					       !is_within(mix, median(sampling, clock, mix), 2.5) ?
 				       sampling :
 				       mix;
+		scale.is_scripted = is_scripted(&comparison->streams, scale.factor);
 	} else {
 		scale.basis = TR2_SCALE_CLOCK;
 		scale.factor = clock;

@@ -22,6 +22,9 @@ struct tr2_scale {
 
 	/* How much nearly all requests have moved beyond that; 1 if they have not. */
 	double common;
+
+	/* Most counts are exactly as expected, so they are a script's and not left to chance. */
+	bool is_scripted;
 };
 
 struct tr2_scale tr2_scale_find(const struct tr2_comparison *comparison);

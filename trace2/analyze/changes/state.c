@@ -169,7 +169,10 @@ static void note_refs(const struct look *look)
 
 	note_word(look, TR2_TRAIT_REF_BACKEND, TRACE2_FACT_REF_BACKEND);
 	note_fact(look, TR2_TRAIT_PACKED_REFS, TRACE2_FACT_PACKED_REFS_BYTES);
-	if (!all)
+
+	/* Upkeep, and the check of new commits, go through the refs several times. */
+	if (!all || tr2_cause_in_maintenance(&process->node) ||
+	    (tr2_cause_is_named(&process->node, "rev-list") && tr2_cause_sees_new_commits(&process->node)))
 		return;
 	note_number(look, TR2_TRAIT_LOOSE_REFS, loose);
 	if (note_number(look, TR2_TRAIT_REFS, all)) {

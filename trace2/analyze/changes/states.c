@@ -55,7 +55,7 @@ static size_t fit_of(const struct tr2_change *state, const struct tr2_change *ef
 	if (activity && activity->kind == TR2_ACTIVITY_WAIT)
 		return !effect->subject && state->trait == TR2_TRAIT_REFS &&
 		       tr2_changes_cause_rank(activity, "slow-client");
-	return !trait->needs_effect;
+	return trait->needs_effect ? 1 : 2;
 }
 
 /* `states` has an entry for each trait, which is NULL unless that has changed. */
@@ -71,28 +71,27 @@ static void explain(struct tr2_change **states, struct tr2_change *effect)
 }
 
 /* A repack changes many things at once. Those that made no difference need no line. */
-static void settle(struct tr2_change **states)
+static void settle(struct tr2_change **states, bool is_worse)
 {
-	struct tr2_change *leads[2] = { NULL };
+	struct tr2_change *lead = NULL;
 
 	for (size_t id = 0; id < TR2_TRAIT_NR; id++) {
-		struct tr2_change *state = states[id], **lead;
+		struct tr2_change *state = states[id];
 
-		if (!state)
-			continue;
-		if (!state->effect && tr2_traits[id].needs_effect) {
-			tr2_change_drop(state);
-			continue;
-		}
-		lead = &leads[state->is_worse];
-		if (!*lead || tr2_change_size(state->cost_us) > tr2_change_size((*lead)->cost_us))
-			*lead = state;
+		if (state && state->is_worse == is_worse &&
+		    (state->effect || !tr2_traits[id].needs_effect) &&
+		    (!lead || tr2_change_size(state->cost_us) > tr2_change_size(lead->cost_us)))
+			lead = state;
 	}
 	for (size_t id = 0; id < TR2_TRAIT_NR; id++) {
 		struct tr2_change *state = states[id];
 
-		if (state && !state->is_taken && !state->effect && state != leads[state->is_worse])
-			tr2_change_take(leads[state->is_worse], state);
+		if (!state || state->is_worse != is_worse || state->effect || state == lead)
+			continue;
+		if (!tr2_traits[id].needs_effect || (lead && lead->effect && !lead->effect->is_weak))
+			tr2_change_take(lead, state);
+		else
+			tr2_change_drop(state);
 	}
 }
 
@@ -158,8 +157,10 @@ void tr2_changes_find_states(struct tr2_changes *changes)
 		if (states)
 			explain(states, effect);
 	}
-	strmap_for_each_entry(&by_repo, &iter, entry)
-		settle(entry->value);
+	strmap_for_each_entry(&by_repo, &iter, entry) {
+		settle(entry->value, true);
+		settle(entry->value, false);
+	}
 	strmap_clear(&by_repo, 1);
 	tr2_changes_merge(changes, by_traits, 3);
 }
