@@ -111,16 +111,14 @@ static void add_kind(struct strbuf *out, const struct tr2_stream *kind)
 		if (!strcmp(key->request, requests[i].request))
 			words = _(requests[i].words);
 	if (words) {
-		strbuf_addf(out, "%s (", words);
-		add_name(out, key->rpc ? key->rpc : key->command);
-		strbuf_addch(out, ')');
-		return;
+		strbuf_addstr(out, words);
+	} else {
+		add_name(out, key->command);
+		strbuf_addstr(out, _(" commands"));
 	}
-	add_name(out, key->command);
-	strbuf_addstr(out, _(" commands"));
-	if (key->rpc) {
+	if (key->rpc || (words && strcmp(key->command, key->request))) {
 		strbuf_addstr(out, " (");
-		add_name(out, key->rpc);
+		add_name(out, key->rpc ? key->rpc : key->command);
 		strbuf_addch(out, ')');
 	}
 }
@@ -216,7 +214,7 @@ static void requests_headline(struct strbuf *out, const struct tr2_change *chang
 static void add_activity(struct strbuf *out, const struct tr2_change *change)
 {
 	if (change->activity == TR2_ROLE(HOOK) && change->subject) {
-		strbuf_addstr(out, change->type == TR2_CHANGE_WAIT ? _("waiting for the ") : _("in the "));
+		strbuf_addstr(out, change->type == TR2_CHANGE_WAIT ? _("waiting for the ") : _("running the "));
 		add_name(out, change->subject);
 		strbuf_addstr(out, _(" hook"));
 		return;
@@ -234,7 +232,7 @@ static void cost_headline(struct strbuf *out, const struct tr2_change *change)
 	add_kinds(out, &change->kinds);
 	strbuf_addstr(out, change->is_worse ? _(" got dearer") : _(" got cheaper"));
 	if (change->activity) {
-		strbuf_addstr(out, _(", mostly "));
+		strbuf_addstr(out, _(", above all in "));
 		add_activity(out, change);
 	}
 }
@@ -273,7 +271,11 @@ static void add_trait(struct strbuf *out, const struct tr2_change *change, enum 
 		strbuf_addstr(out, after > before ? _(" grew in number") : _(" fell in number"));
 	else
 		strbuf_addf(out, _(" went from %" PRId64 " to %" PRId64), before, after);
-	if (id == TR2_TRAIT_REFS && *folder && change->repos.nr == 1) {
+	if (id != TR2_TRAIT_REFS || change->repos.nr > 1)
+		return;
+	if (change->is_worse && tr2_repo_state_value(state, TR2_TRAIT_LOOSE_REFS, TR2_AFTER) > after / 2)
+		strbuf_addstr(out, _(", mostly loose"));
+	if (*folder) {
 		strbuf_addstr(out, _(", with the most in "));
 		add_name(out, folder);
 	}
@@ -316,9 +318,9 @@ void tr2_change_words_headline(struct strbuf *out, const struct tr2_changes *cha
 		break;
 	case TR2_CHANGE_VERSION:
 		strbuf_addstr(out, _("Git went from "));
-		add_name(out, sides[TR2_BEFORE].version);
+		add_name(out, tr2_comparison_version(&sides[TR2_BEFORE]));
 		strbuf_addstr(out, _(" to "));
-		add_name(out, sides[TR2_AFTER].version);
+		add_name(out, tr2_comparison_version(&sides[TR2_AFTER]));
 		break;
 	case TR2_CHANGE_FINDING:
 		strbuf_addf(out, change->is_worse ? _("explain now finds %s") : _("explain no longer finds %s"),
@@ -327,8 +329,7 @@ void tr2_change_words_headline(struct strbuf *out, const struct tr2_changes *cha
 	}
 }
 
-static void requests_detail(struct strbuf *out, const struct tr2_changes *changes,
-			    const struct tr2_change *change)
+static void requests_detail(struct strbuf *out, const struct tr2_change *change)
 {
 	double before = change->count[TR2_BEFORE];
 
@@ -337,8 +338,7 @@ static void requests_detail(struct strbuf *out, const struct tr2_changes *change
 		strbuf_addf(out, _(", where %.0f were to be expected"), change->expected);
 	strbuf_addch(out, '.');
 	if (!change->stream)
-		strbuf_addf(out, _(" Most are at %.2g times their rate, as after a change of trace2.treeSample."),
-			    changes->scale.common);
+		strbuf_addstr(out, _(" A change of trace2.treeSample would look the same."));
 }
 
 const struct tr2_change *tr2_change_words_figures(const struct tr2_change *change)
@@ -346,53 +346,6 @@ const struct tr2_change *tr2_change_words_figures(const struct tr2_change *chang
 	if (change->type == TR2_CHANGE_COST || change->type == TR2_CHANGE_WAIT)
 		return change;
 	return change->effect;
-}
-
-static void figures_detail(struct strbuf *out, const struct tr2_changes *changes,
-			   const struct tr2_change *change)
-{
-	const struct tr2_change *figures = tr2_change_words_figures(change);
-
-	if (!figures) {
-		strbuf_addstr(out, _("It has made no difference that could be measured."));
-		return;
-	}
-	strbuf_addf(out, _("%.0f "), figures->count[TR2_AFTER]);
-	if (figures->stream)
-		add_kind(out, figures->stream->kind);
-	else
-		strbuf_addstr(out, _("commands"));
-	if (change->repos.nr > 1 && figures->stream && figures->stream->key.repo) {
-		const struct tr2_stream *place = figures->stream;
-
-		strbuf_addstr(out, _(" in "));
-		add_name(out, place->repo && place->repo->alias ? place->repo->alias : place->key.repo);
-	}
-	strbuf_addstr(out, figures->type == TR2_CHANGE_WAIT ? _(" waited ") : _(" took "));
-	tr2_change_words_time(out, figures->each_us[TR2_AFTER]);
-	strbuf_addstr(out, figures->type == TR2_CHANGE_COST && changes->by_cpu ?
-				   _(" of CPU each, not ") :
-				   _(" each, not "));
-	tr2_change_words_time(out, figures->each_us[TR2_BEFORE]);
-	if (figures != change && figures->activity) {
-		strbuf_addstr(out, _("; the difference is mostly "));
-		add_activity(out, figures);
-	}
-	strbuf_addch(out, '.');
-}
-
-static void failures_detail(struct strbuf *out, const struct tr2_change *change)
-{
-	const char *error = change->stream->costs->error[change->is_worse];
-
-	strbuf_addf(out, _("From %.0f of %.0f to %.0f of %.0f"), change->ended[TR2_BEFORE],
-		    change->count[TR2_BEFORE], change->ended[TR2_AFTER], change->count[TR2_AFTER]);
-	if (error && change->ending == TR2_ENDING_FAILED) {
-		strbuf_addstr(out, _(", such as: "));
-		add_name(out, error);
-	}
-	if (out->buf[out->len - 1] != '.')
-		strbuf_addch(out, '.');
 }
 
 static void finding_detail(struct strbuf *out, const struct tr2_finding *finding)
@@ -404,6 +357,75 @@ static void finding_detail(struct strbuf *out, const struct tr2_finding *finding
 	strbuf_addch(out, '.');
 }
 
+/* Say which requests the figures are about, unless the headline has. */
+static void add_requests(struct strbuf *out, const struct tr2_change *change,
+			 const struct tr2_change *figures)
+{
+	const struct tr2_stream *stream = figures->stream;
+
+	strbuf_addf(out, _(" for each of %.0f"), figures->count[TR2_AFTER]);
+	if (!stream) {
+		strbuf_addstr(out, _(" commands"));
+		return;
+	}
+	if (change->type != TR2_CHANGE_COST || change->kinds.nr > 1) {
+		strbuf_addch(out, ' ');
+		add_kind(out, stream->kind);
+	}
+	if (change->repos.nr > 1 && stream->key.repo) {
+		strbuf_addstr(out, _(" in "));
+		add_name(out, stream->repo && stream->repo->alias ? stream->repo->alias : stream->key.repo);
+	}
+}
+
+static void figures_detail(struct strbuf *out, const struct tr2_changes *changes,
+			   const struct tr2_change *change)
+{
+	const struct tr2_change *figures = tr2_change_words_figures(change);
+
+	if (!figures && change->finding) {
+		finding_detail(out, change->finding);
+		return;
+	}
+	if (!figures) {
+		strbuf_addstr(out, _("No change in cost could be measured."));
+		return;
+	}
+	if (figures->type == TR2_CHANGE_WAIT)
+		strbuf_addstr(out, _("The wait went from "));
+	else if (changes->by_cpu)
+		strbuf_addstr(out, _("CPU time went from "));
+	else
+		strbuf_addstr(out, _("Busy time went from "));
+	tr2_change_words_time(out, figures->each_us[TR2_BEFORE]);
+	strbuf_addstr(out, _(" to "));
+	tr2_change_words_time(out, figures->each_us[TR2_AFTER]);
+	if (figures->count[TR2_AFTER] > 1)
+		add_requests(out, change, figures);
+	if (figures != change && figures->activity) {
+		strbuf_addstr(out, change->is_worse ? _("; the largest rise is in ") : _("; the largest fall is in "));
+		add_activity(out, figures);
+	}
+	strbuf_addch(out, '.');
+}
+
+static void failures_detail(struct strbuf *out, const struct tr2_change *change)
+{
+	const char *error = change->stream->costs->error[change->is_worse];
+
+	if (!change->count[TR2_BEFORE] || !change->count[TR2_AFTER])
+		strbuf_addf(out, _("From %.0f to %.0f"), change->ended[TR2_BEFORE], change->ended[TR2_AFTER]);
+	else
+		strbuf_addf(out, _("From %.0f of %.0f to %.0f of %.0f"), change->ended[TR2_BEFORE],
+			    change->count[TR2_BEFORE], change->ended[TR2_AFTER], change->count[TR2_AFTER]);
+	if (error && change->ending == TR2_ENDING_FAILED) {
+		strbuf_addstr(out, _(", such as: "));
+		add_name(out, error);
+	}
+	if (out->buf[out->len - 1] != '.')
+		strbuf_addch(out, '.');
+}
+
 void tr2_change_words_detail(struct strbuf *out, const struct tr2_changes *changes,
 			     const struct tr2_change *change)
 {
@@ -412,7 +434,7 @@ void tr2_change_words_detail(struct strbuf *out, const struct tr2_changes *chang
 		return;
 	}
 	if (change->type == TR2_CHANGE_REQUESTS)
-		requests_detail(out, changes, change);
+		requests_detail(out, change);
 	else if (change->type == TR2_CHANGE_FAILURES)
 		failures_detail(out, change);
 	else
