@@ -64,7 +64,9 @@ static void add_process(struct json_writer *jw, const struct tr2_process *proces
 {
 	if (*process->argv)
 		add_command_line(jw, *process->argv, tr2_trim_arguments(process));
-	if (process->outcome > TR2_OUTCOME_OK)
+	if (process->put_away)
+		jw_object_string(jw, "outcome", TR2_OUTCOME_PUT_AWAY);
+	else if (process->outcome > TR2_OUTCOME_OK)
 		jw_object_string(jw, "outcome", tr2_outcome_name(process->outcome));
 	if (process->end == TR2_END_SIGNAL)
 		jw_object_intmax(jw, "signal", process->code);

@@ -92,7 +92,8 @@ static void add_stacks(struct tr2_page *page, const struct tr2_command *command)
 static int64_t score_failure(struct tr2_page *page, const struct tr2_command *command)
 {
 	const struct tr2_node *root = &command->root->node;
-	unsigned int hash = tr2_hash(root->name, strlen(root->name), command->outcome);
+	const char *name = tr2_command_name(command);
+	unsigned int hash = tr2_hash(name, strlen(name), command->outcome);
 
 	for (const struct tr2_node *node = root; node; node = tr2_node_next(node, root)) {
 		const char *message = node->errors ? node->errors->message : NULL;
@@ -118,7 +119,7 @@ static void offer(struct tr2_page *page, struct tr2_examples *examples, int64_t 
 void tr2_page_add(struct tr2_page *page, const struct tr2_command *command)
 {
 	const struct tr2_node *root = &command->root->node;
-	bool failed = tr2_outcome_matches(FAILURES, command);
+	bool failed = !command->put_away && tr2_outcome_matches(FAILURES, command);
 	struct tr2_clues clues;
 
 	if (!page->summary.commands || root->start_us < page->start_us)

@@ -103,7 +103,8 @@ export class Plot {
 		const tops = this.slices.map(() => BARS.bottom);
 		const told = measure === "count" ? integer : roundDuration;
 		const each = roundDuration(this.view.data.series.step_us);
-		const parts = [
+		/** @type {SVGElement[]} */
+const parts = [
 			caption(0, 11, "title", `${MEASURE_WORDS[measure]} in each ${each}`),
 			...Array.from({ length: marks + 1 }, (_, mark) => mark * step).flatMap(
 				(value) =>
