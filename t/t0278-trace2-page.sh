@@ -175,7 +175,8 @@ test_expect_success 'a timeline has the nodes of the command, and its error' '
 		(.[0] | .depth, .command_line), any(.name == \"pack-objects\" and .depth > 1)" \
 		0 "git clone --no-local . clone" true &&
 	part failed &&
-	test_jq failed ".[].nodes[0] | .outcome, .exit_code, (.errors[0] | test(\"no-such-branch\"))" \
+	test_jq failed ".[].nodes | .[0].outcome, .[0].exit_code,
+		(.[].errors[]? | test(\"no-such-branch\"))" \
 		error 128 true
 '
 
