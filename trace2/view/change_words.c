@@ -18,7 +18,7 @@ static bool continues_character(char c)
 }
 
 /* Paths differ at their end, so a long name loses its middle. */
-static void add_name(struct strbuf *out, const char *name)
+void tr2_change_words_name(struct strbuf *out, const char *name)
 {
 	size_t len = strlen(name), head = MAX_NAME_BYTES / 4, tail;
 	char *shorter;
@@ -70,10 +70,10 @@ static void add_repo(struct strbuf *out, const struct tr2_share *repo, bool with
 {
 	const char *project = repo->stream->state ? repo->stream->alias : NULL;
 
-	add_name(out, project ? project : repo->name);
+	tr2_change_words_name(out, project ? project : repo->name);
 	if (project && with_path) {
 		strbuf_addstr(out, " (");
-		add_name(out, repo->name);
+		tr2_change_words_name(out, repo->name);
 		strbuf_addch(out, ')');
 	}
 }
@@ -113,12 +113,12 @@ static void add_kind(struct strbuf *out, const struct tr2_stream *kind)
 	if (words) {
 		strbuf_addstr(out, words);
 	} else {
-		add_name(out, key->command);
+		tr2_change_words_name(out, key->command);
 		strbuf_addstr(out, _(" commands"));
 	}
 	if (key->rpc || (words && strcmp(key->command, key->request))) {
 		strbuf_addstr(out, " (");
-		add_name(out, key->rpc ? key->rpc : key->command);
+		tr2_change_words_name(out, key->rpc ? key->rpc : key->command);
 		strbuf_addch(out, ')');
 	}
 }
@@ -167,13 +167,13 @@ static void add_callers(struct strbuf *out, const struct tr2_change *change)
 		add_separator(out, i, nr);
 		if (!strcmp(caller->key.caller_key, "agent"))
 			strbuf_addstr(out, _("the client "));
-		add_name(out, caller->key.caller);
+		tr2_change_words_name(out, caller->key.caller);
 
 		/* The leader of a vote may have had just the last word. */
 		if (caller->alias &&
 		    3 * caller->alias_lead >= caller->flow[TR2_BEFORE].count + caller->flow[TR2_AFTER].count) {
 			strbuf_addstr(out, _(" at "));
-			add_name(out, caller->alias);
+			tr2_change_words_name(out, caller->alias);
 		}
 		if (share < 0.9)
 			strbuf_addf(out, " (%.0f%%)", 100 * share);
@@ -215,14 +215,14 @@ static void add_activity(struct strbuf *out, const struct tr2_change *change)
 {
 	if (change->activity == TR2_ROLE(HOOK) && change->subject) {
 		strbuf_addstr(out, change->type == TR2_CHANGE_WAIT ? _("waiting for the ") : _("running the "));
-		add_name(out, change->subject);
+		tr2_change_words_name(out, change->subject);
 		strbuf_addstr(out, _(" hook"));
 		return;
 	}
 	strbuf_addstr(out, _(change->activity->title));
 	if (change->subject) {
 		strbuf_addstr(out, " (");
-		add_name(out, change->subject);
+		tr2_change_words_name(out, change->subject);
 		strbuf_addch(out, ')');
 	}
 }
@@ -277,7 +277,7 @@ static void add_trait(struct strbuf *out, const struct tr2_change *change, enum 
 		strbuf_addstr(out, _(", mostly loose"));
 	if (*folder) {
 		strbuf_addstr(out, _(", with the most in "));
-		add_name(out, folder);
+		tr2_change_words_name(out, folder);
 	}
 }
 
@@ -318,9 +318,9 @@ void tr2_change_words_headline(struct strbuf *out, const struct tr2_changes *cha
 		break;
 	case TR2_CHANGE_VERSION:
 		strbuf_addstr(out, _("Git went from "));
-		add_name(out, tr2_comparison_version(&sides[TR2_BEFORE]));
+		tr2_change_words_name(out, tr2_comparison_version(&sides[TR2_BEFORE]));
 		strbuf_addstr(out, _(" to "));
-		add_name(out, tr2_comparison_version(&sides[TR2_AFTER]));
+		tr2_change_words_name(out, tr2_comparison_version(&sides[TR2_AFTER]));
 		break;
 	case TR2_CHANGE_FINDING:
 		strbuf_addf(out, change->is_worse ? _("explain now finds %s") : _("explain no longer finds %s"),
@@ -374,7 +374,7 @@ static void add_requests(struct strbuf *out, const struct tr2_change *change,
 	}
 	if (change->repos.nr > 1 && stream->key.repo) {
 		strbuf_addstr(out, _(" in "));
-		add_name(out, stream->repo && stream->repo->alias ? stream->repo->alias : stream->key.repo);
+		tr2_change_words_name(out, stream->repo && stream->repo->alias ? stream->repo->alias : stream->key.repo);
 	}
 }
 
@@ -420,7 +420,7 @@ static void failures_detail(struct strbuf *out, const struct tr2_change *change)
 			    change->count[TR2_BEFORE], change->ended[TR2_AFTER], change->count[TR2_AFTER]);
 	if (error && change->ending == TR2_ENDING_FAILED) {
 		strbuf_addstr(out, _(", such as: "));
-		add_name(out, error);
+		tr2_change_words_name(out, error);
 	}
 	if (out->buf[out->len - 1] != '.')
 		strbuf_addch(out, '.');

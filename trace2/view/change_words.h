@@ -16,6 +16,9 @@ void tr2_change_words_headline(struct strbuf *out, const struct tr2_changes *cha
 void tr2_change_words_detail(struct strbuf *out, const struct tr2_changes *changes,
 			     const struct tr2_change *change);
 
+/* Traced text. */
+void tr2_change_words_name(struct strbuf *out, const char *name);
+
 /* Like "90 s", "12 min" or "24 h". */
 void tr2_change_words_length(struct strbuf *out, double us);
 

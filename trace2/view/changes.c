@@ -11,6 +11,9 @@
 /* So many of each type are shown however little CPU they cost. */
 #define RESERVED 2
 
+/* A smaller difference that no change explains is not worth a word. */
+#define LEAST_REST_US 100000
+
 #define WIDTH		9
 #define MAX_JSON_SHARES 10
 
@@ -111,6 +114,26 @@ static void add_verdict(struct strbuf *out, const struct tr2_changes *changes)
 		strbuf_addstr(out, _("There is nothing much to tell: no change is both beyond chance and large."));
 }
 
+/* The totals may have moved by more than the changes explain. Do not leave that unsaid. */
+static void add_rest(struct strbuf *out, const struct tr2_changes *changes)
+{
+	double us = tr2_changes_unexplained(changes);
+	const struct tr2_stream *suspect;
+
+	if (tr2_change_size(us) <= changes->whole_cost_us / 5 || tr2_change_size(us) < LEAST_REST_US)
+		return;
+	strbuf_addstr(out, us > 0 ? _("A rise of ") : _("A fall of "));
+	tr2_change_words_time(out, us);
+	strbuf_addstr(out, changes->by_cpu ? _(" of CPU") : _(" of busy time"));
+	suspect = tr2_changes_suspect(changes);
+	if (suspect) {
+		strbuf_addstr(out, _(", mostly in "));
+		tr2_change_words_name(out, suspect->alias ? suspect->alias : suspect->key.repo);
+		strbuf_addch(out, ',');
+	}
+	strbuf_addstr(out, changes->nr ? _(" is left, and may be chance.") : _(" may be chance."));
+}
+
 static void side_text(struct strbuf *out, const struct tr2_changes *changes, enum tr2_side index)
 {
 	const struct tr2_comparison_side *side = &changes->comparison->sides[index];
@@ -154,19 +177,6 @@ static void omitted_text(struct strbuf *out, const struct tr2_changes *changes,
 	strbuf_addstr(out, _(" of waiting at stake; narrow down with --repo or --command.\n"));
 }
 
-/* The totals may have moved by more than the changes explain. Do not leave that unsaid. */
-static void rest_text(struct strbuf *out, const struct tr2_changes *changes)
-{
-	double us = tr2_changes_unexplained(changes);
-
-	if (tr2_change_size(us) <= changes->whole_cost_us / 5 || tr2_change_size(us) < 100000)
-		return;
-	strbuf_addstr(out, us > 0 ? _("A rise of ") : _("A fall of "));
-	tr2_change_words_time(out, us);
-	strbuf_addstr(out, changes->by_cpu ? _(" of CPU") : _(" of busy time"));
-	strbuf_addstr(out, _(" is left, which may be chance: look at 'git trace2 top'.\n"));
-}
-
 void tr2_changes_text(struct strbuf *out, const struct tr2_changes *changes)
 {
 	struct selection selection = select_changes(changes);
@@ -179,7 +189,8 @@ void tr2_changes_text(struct strbuf *out, const struct tr2_changes *changes)
 	if (!changes->nr) {
 		add_verdict(out, changes);
 		strbuf_addch(out, '\n');
-		rest_text(out, changes);
+		add_rest(out, changes);
+		strbuf_complete_line(out);
 		return;
 	}
 
@@ -196,7 +207,8 @@ void tr2_changes_text(struct strbuf *out, const struct tr2_changes *changes)
 		strbuf_addch(out, '\n');
 	}
 	omitted_text(out, changes, &selection);
-	rest_text(out, changes);
+	add_rest(out, changes);
+	strbuf_complete_line(out);
 }
 
 static void number_json(struct json_writer *jw, const char *key, double value)
@@ -373,6 +385,9 @@ void tr2_changes_json(struct json_writer *jw, const struct tr2_changes *changes)
 	struct strbuf summary = STRBUF_INIT;
 
 	add_verdict(&summary, changes);
+	strbuf_addch(&summary, ' ');
+	add_rest(&summary, changes);
+	strbuf_rtrim(&summary);
 	strbuf_addch(&summary, ' ');
 	add_basis(&summary, changes);
 	strbuf_rtrim(&summary);

@@ -270,7 +270,7 @@ double tr2_changes_cost(const struct tr2_changes *changes, const struct tr2_flow
 
 double tr2_changes_least_burst(const struct tr2_changes *changes)
 {
-	return changes->scale.is_scripted ? 0.2 : 1;
+	return changes->scale.is_exact ? 0.2 : 1;
 }
 
 bool tr2_changes_are_hasty(const struct tr2_changes *changes)

@@ -87,6 +87,10 @@ struct tr2_changes {
 	const struct tr2_comparison *comparison;
 	struct tr2_scale scale;
 
+	/* Of each input; see period.h. */
+	double length_us[TR2_SIDE_NR];
+	bool has_pace[TR2_SIDE_NR];
+
 	/* Costs are CPU time. If an input has none, they are busy time. */
 	bool by_cpu;
 

@@ -55,6 +55,12 @@ static void prepare(struct tr2_changes *changes, struct tr2_comparison *comparis
 			  share_of(after->with_cpu, after) >= 0.9,
 		.limit = tr2_noise_limit(2 * tests),
 	};
+	for (size_t side = 0; side < TR2_SIDE_NR; side++) {
+		const struct tr2_period *period = &comparison->sides[side].period;
+
+		changes->length_us[side] = tr2_period_us(period);
+		changes->has_pace[side] = !changes->scale.is_script && tr2_period_has_pace(period);
+	}
 	changes->whole_cost_us = larger(tr2_changes_cost(changes, &after->all),
 					tr2_changes_cost(changes, &before->all) *
 						changes->scale.factor);
@@ -116,6 +122,34 @@ double tr2_changes_unexplained(const struct tr2_changes *changes)
 	for (size_t i = 0; i < changes->nr; i++)
 		us -= changes->items[i]->cost_us + (changes->by_cpu ? 0 : changes->items[i]->wait_us);
 	return before->count && after->count ? us : 0;
+}
+
+static bool is_told(const struct tr2_changes *changes, const struct tr2_stream *repo)
+{
+	for (size_t i = 0; i < changes->nr; i++)
+		if (changes->items[i]->repos.nr == 1 && tr2_shares_have(&changes->items[i]->repos, repo->key.repo))
+			return true;
+	return false;
+}
+
+const struct tr2_stream *tr2_changes_suspect(const struct tr2_changes *changes)
+{
+	const struct tr2_streams *streams = &changes->comparison->streams;
+	const struct tr2_stream *suspect = NULL;
+	double all = tr2_changes_unexplained(changes), most = 0.5;
+
+	for (size_t i = 0; all && i < streams->nr; i++) {
+		const struct tr2_stream *repo = streams->items[i];
+		double us = tr2_changes_cost(changes, &repo->flow[TR2_AFTER]) -
+			    tr2_changes_cost(changes, &repo->flow[TR2_BEFORE]) *
+				    changes->scale.factor * changes->scale.common;
+
+		if (repo->key.level == TR2_STREAM_REPO && us / all > most && !is_told(changes, repo)) {
+			most = us / all;
+			suspect = repo;
+		}
+	}
+	return suspect;
 }
 
 size_t tr2_changes_cause_rank(const struct tr2_activity *activity, const char *cause)

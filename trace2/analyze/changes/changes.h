@@ -20,6 +20,9 @@ void tr2_changes_find(struct tr2_changes *changes, struct tr2_comparison *compar
 /* How much of the difference in cost is in none of the changes. */
 double tr2_changes_unexplained(const struct tr2_changes *changes);
 
+/* The repository that has the most of that and is in no change, if that is much; or NULL. */
+const struct tr2_stream *tr2_changes_suspect(const struct tr2_changes *changes);
+
 /* The steps of tr2_changes_find(), each in the file of that name, and in the order in which they run. */
 void tr2_changes_find_costs(struct tr2_changes *changes);
 void tr2_changes_find_requests(struct tr2_changes *changes);

@@ -315,9 +315,9 @@ static void add_costs(struct tr2_streams *streams, struct tr2_costs *costs,
 	tr2_moments_add(&costs->own[side], own_us);
 }
 
-static int64_t minute_of(const struct request *request)
+static int64_t end_of(const struct request *request)
 {
-	return request->command->root->node.end_us / TR2_PERIOD_MINUTE_US;
+	return request->command->root->node.end_us;
 }
 
 static struct tr2_stream *add_to(struct tr2_streams *streams, struct request *request,
@@ -327,7 +327,7 @@ static struct tr2_stream *add_to(struct tr2_streams *streams, struct request *re
 	struct tr2_stream *stream = tr2_streams_get(streams, &key);
 	enum name alias = level == TR2_STREAM_REPO ? NAME_PROJECT : NAME_ADDRESS;
 
-	tr2_flow_add(&stream->flow[request->side], &request->flow, minute_of(request));
+	tr2_flow_add(&stream->flow[request->side], &request->flow, end_of(request));
 	if (stream->costs)
 		add_costs(streams, stream->costs, request);
 	else if (request->names[alias].len)
@@ -401,7 +401,7 @@ static void add_to_side(struct tr2_comparison *comparison, const struct request 
 	struct tr2_clues clues;
 
 	tr2_period_add(&side->period, &command->root->node);
-	tr2_flow_add(&side->all, &request->flow, minute_of(request));
+	tr2_flow_add(&side->all, &request->flow, end_of(request));
 	side->with_cpu += command->cpu_us >= 0;
 	side->with_rpc += !!request->key.rpc;
 	side->sampled += sampled_share(command->root);

@@ -12,6 +12,9 @@
 #define WEAK_SURPRISE 4
 #define WEAK_FACTOR   1.25
 
+/* Short inputs with no more places than this are taken for somebody's experiment. */
+#define FEW_PLACES 4
+
 /* What a request must gain or lose. */
 struct bar {
 	double factor, step_us;
@@ -24,6 +27,19 @@ struct probe {
 	const struct tr2_spent *wait; /* of the kind; NULL for the cost */
 	struct tr2_scatter usual;
 };
+
+/* A script repeats itself, while on a server one fetch may be ten times the next. */
+static struct tr2_scatter assumed_scatter(const struct tr2_changes *changes)
+{
+	const struct tr2_streams *streams = &changes->comparison->streams;
+	size_t places = 0;
+	bool is_repeat;
+
+	for (size_t i = 0; i < streams->nr && places <= FEW_PLACES; i++)
+		places += streams->items[i]->key.level == TR2_STREAM_PLACE;
+	is_repeat = tr2_changes_are_hasty(changes) && (changes->scale.is_exact || places <= FEW_PLACES);
+	return tr2_scatter_assume(is_repeat ? 0.25 : 0.8);
+}
 
 /* How long requests took for want of a core, against how long they would have. */
 static double stretch_of(const struct tr2_flow *flow)
@@ -217,7 +233,7 @@ static void test_strangers(struct probe *probe)
 	struct tr2_shift shift = { 0 };
 	struct tr2_change *change;
 
-	probe->usual = (struct tr2_scatter){ 0 };
+	probe->usual = assumed_scatter(probe->changes);
 	add_stream(&shift, probe, kind);
 	if (!has_moved(probe, kind, &shift))
 		return;
@@ -232,6 +248,7 @@ static void run_probe(struct probe *probe)
 	size_t nr = 0, alloc = 0;
 	bool has_match = false;
 
+	probe->usual = assumed_scatter(probe->changes);
 	for (const struct tr2_stream *place = probe->kind->places; place; place = place->next)
 		for (size_t side = 0; side < TR2_SIDE_NR; side++)
 			tr2_scatter_add(&probe->usual, &moments_of(probe, place)[side],
@@ -265,7 +282,7 @@ static void test_cores(struct tr2_changes *changes)
 	const struct tr2_streams *streams = &changes->comparison->streams;
 	const struct tr2_comparison_side *sides = changes->comparison->sides;
 	const struct tr2_spent core = { .activity = TR2_ROLE(CORE) };
-	struct probe probe = { .changes = changes, .wait = &core };
+	struct probe probe = { .changes = changes, .wait = &core, .usual = assumed_scatter(changes) };
 	struct bar bar = { 2, 5000 };
 	struct tr2_shift shift = { 0 };
 	bool is_worse;

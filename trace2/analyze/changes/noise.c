@@ -15,12 +15,8 @@
 /* This is added to a time before its logarithm is taken, so that 0 has one. */
 #define FLOOR_US 1000.0
 
-/*
- * With few times to go by, assume that they scatter by a quarter, or as others
- * of their kind do. That assumption weighs as much as this many times.
- */
-#define ASSUMED_VARIANCE (0.25 * 0.25)
-#define ASSUMED_DEGREES	 8
+/* A few times are taken to scatter as usual. That weighs as much as this many of them. */
+#define USUAL_DEGREES 8
 
 /* The mean of fewer times than this says too little, as their tail is long. */
 #define ENOUGH_FOR_A_MEAN 20
@@ -122,23 +118,30 @@ void tr2_scatter_add(struct tr2_scatter *scatter,
 	scatter->degrees += count - 1;
 }
 
+struct tr2_scatter tr2_scatter_assume(double deviation)
+{
+	/* Two degrees of freedom are soon outweighed by what is seen. */
+	return (struct tr2_scatter){ 2 * deviation * deviation, 2 };
+}
+
 static void add_logarithms(struct tr2_shift *shift,
 			   const struct tr2_moments moments[TR2_SIDE_NR],
 			   const double count[TR2_SIDE_NR],
 			   const struct tr2_scatter *usual)
 {
 	double weight = 1 / (1 / count[TR2_BEFORE] + 1 / count[TR2_AFTER]);
-	double assumed = (usual->squares + ASSUMED_DEGREES * ASSUMED_VARIANCE) /
-			 (usual->degrees + ASSUMED_DEGREES);
-	struct tr2_scatter own = { ASSUMED_DEGREES * assumed, ASSUMED_DEGREES };
+	double change = moments[TR2_AFTER].log_sum / count[TR2_AFTER] -
+			moments[TR2_BEFORE].log_sum / count[TR2_BEFORE];
+	struct tr2_scatter own = { USUAL_DEGREES * usual->squares / usual->degrees, USUAL_DEGREES };
 
 	for (size_t side = 0; side < TR2_SIDE_NR; side++)
 		tr2_scatter_add(&own, &moments[side], count[side]);
+
+	/* All pairs borrow the same degrees, so those count once. */
+	shift->degrees += own.degrees - (shift->weight ? USUAL_DEGREES : 0);
 	shift->weight += weight;
-	shift->log_change += weight * (moments[TR2_AFTER].log_sum / count[TR2_AFTER] -
-				       moments[TR2_BEFORE].log_sum / count[TR2_BEFORE]);
+	shift->log_change += weight * change;
 	shift->log_variance += weight * own.squares / own.degrees;
-	shift->degrees += own.degrees;
 }
 
 /*

@@ -44,10 +44,13 @@ struct tr2_moments {
 void tr2_moments_add(struct tr2_moments *moments, double us);
 void tr2_moments_merge(struct tr2_moments *into, const struct tr2_moments *from);
 
-/* How much the logarithms of like times differ. Zero it to start. */
+/* How much the logarithms of like times differ. */
 struct tr2_scatter {
 	double squares, degrees;
 };
+
+/* To start with: a guess of the standard deviation, such as 0.25 for a quarter. */
+struct tr2_scatter tr2_scatter_assume(double deviation);
 
 void tr2_scatter_add(struct tr2_scatter *scatter,
 		     const struct tr2_moments *moments, double count);

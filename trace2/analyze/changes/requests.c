@@ -10,6 +10,12 @@
 /* A count must move by this factor. */
 #define FACTOR 1.25
 
+/* If a side has too few of a kind to tell, believe that so many may come at once. */
+#define UNKNOWN_BURST 10
+
+/* A few requests are never worth a line by themselves if they cost less. */
+#define GIANT_US 1000000
+
 /* Requests of one kind. */
 struct survey {
 	struct tr2_changes *changes;
@@ -27,11 +33,6 @@ static double usual_factor(const struct tr2_changes *changes)
 	return changes->scale.factor * changes->scale.common;
 }
 
-static double minutes_of(const struct tr2_changes *changes, enum tr2_side side)
-{
-	return tr2_period_us(&changes->comparison->sides[side].period) / TR2_PERIOD_MINUTE_US;
-}
-
 /*
  * One job may send 50 requests within a minute, and sampling keeps or drops them
  * together. Ten such jobs are no more of a surprise than ten lone requests. That
@@ -42,9 +43,19 @@ static double unevenness(const struct tr2_changes *changes, const struct tr2_str
 			 enum tr2_side side)
 {
 	const struct tr2_flow *flow = &stream->flow[side];
-	double minutes = minutes_of(changes, side);
+	double largest = 0;
 
-	return minutes < 4 ? 0 : flow->minute_squares - flow->count * flow->count / minutes;
+	/* In a script, each loop would look like a burst. */
+	if (!changes->has_pace[side])
+		return 0;
+	for (size_t i = 0; i < TR2_FLOW_SLOTS; i++) {
+		double slots = changes->length_us[side] / tr2_flow_slot_us[i];
+		double squares = slots < 4 ? 0 : flow->squares[i] - flow->count * flow->count / slots;
+
+		if (squares > largest)
+			largest = squares;
+	}
+	return largest;
 }
 
 static double burst_of_kind(const struct tr2_changes *changes, const struct tr2_stream *kind)
@@ -58,6 +69,8 @@ static double burst_of_kind(const struct tr2_changes *changes, const struct tr2_
 			squares += unevenness(changes, place, side);
 			count += place->flow[side].count;
 		}
+		if (count < UNKNOWN_BURST && changes->has_pace[side])
+			return UNKNOWN_BURST;
 		if (!count)
 			return 1;
 		if (!side || squares / count < least)
@@ -80,7 +93,7 @@ static double burst_of(const struct survey *survey, const struct tr2_stream *str
 		double burst = count ? unevenness(survey->changes, stream, side) / count : 0;
 
 		if (side == is_more && burst > survey->burst &&
-		    minutes_of(survey->changes, side) < 2 * minutes_of(survey->changes, !side))
+		    survey->changes->length_us[side] < 2 * survey->changes->length_us[!side])
 			burst = survey->burst;
 		if (burst > largest)
 			largest = burst;
@@ -189,9 +202,10 @@ static struct tr2_change *add_change(const struct survey *survey,
 }
 
 /*
- * Three clones of a huge repository are too few to be more than chance. But if
+ * Five clones of a huge repository are too few to be more than chance. But if
  * there were none on the other side, and they are a quarter of all the cost, then
- * they are what changed. So is a single command of a kind that was never seen.
+ * they are what changed. Fewer will do if they dwarf all else, and even one if
+ * its kind is new.
  */
 static bool is_giant(const struct survey *survey, const struct tr2_stream *place)
 {
@@ -200,12 +214,14 @@ static bool is_giant(const struct survey *survey, const struct tr2_stream *place
 	const struct tr2_flow *flow = &place->flow[side], *other = &place->flow[!side];
 	double chance = side == TR2_AFTER ? 1 / usual_factor(changes) : usual_factor(changes);
 	double whole = tr2_changes_cost(changes, &changes->comparison->sides[side].all);
+	double us = tr2_changes_cost(changes, flow), burst = burst_of(survey, place, side);
+	bool dwarfs = us >= 0.75 * whole;
 
-	if (other->count || other->forgotten || tr2_changes_cost(changes, flow) < whole / 4)
+	if (other->count || other->forgotten || us < whole / 4 || us < GIANT_US)
 		return false;
-	if (!survey->kind->flow[!side].count)
+	if (!survey->kind->flow[!side].count && dwarfs)
 		return chance >= 0.5;
-	return chance * flow->count >= 2.5 * burst_of(survey, place, side);
+	return chance * flow->count >= (dwarfs ? 2.5 : 4.5) * (burst > 1 ? burst : 1);
 }
 
 /* Whether its repository is on one side only, and has enough requests of all kinds together. */
@@ -243,7 +259,7 @@ static bool has_crawler(const struct survey *survey)
 	double factor = usual_factor(survey->changes), all = excess_of(survey->kind, factor);
 	const double count[] = { untold(survey->kind, TR2_BEFORE), untold(survey->kind, TR2_AFTER) };
 
-	if (!all || tr2_noise_of_counts(count, factor, survey->burst) < 2)
+	if (!all || tr2_noise_of_counts(count, factor, 1) < 2)
 		return false;
 	for (const struct tr2_stream *caller = survey->kind->callers; caller; caller = caller->next) {
 		double share = excess_of(caller, factor) / all;

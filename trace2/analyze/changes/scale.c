@@ -142,7 +142,7 @@ static bool is_common(const struct tr2_streams *streams, double mix, double fact
 }
 
 /* By chance, a count of 3 or more is hit exactly in at most one of six tries. */
-static bool is_scripted(const struct tr2_streams *streams, double factor)
+static bool is_exact(const struct tr2_streams *streams, double factor)
 {
 	size_t places = 0, exact = 0;
 
@@ -158,16 +158,62 @@ static bool is_scripted(const struct tr2_streams *streams, double factor)
 	return exact >= 3 && 3 * exact >= 2 * places;
 }
 
-static double median(double a, double b, double c)
-{
-	if ((a <= b) == (b <= c))
-		return b;
-	return (b <= a) == (a <= c) ? a : c;
-}
-
 static double sampled_share(const struct tr2_comparison_side *side)
 {
 	return side->sampled / side->all.count;
+}
+
+/*
+ * A script that goes through ssh leaves the server idle for most of the time, as
+ * real clients do. It gives itself away by having as many requests of most kinds
+ * in both runs, of which one took longer because it had more to do, or by a little.
+ */
+static bool is_script(const struct tr2_comparison *comparison, double clock)
+{
+	const struct tr2_period *longer = &comparison->sides[clock > 1].period;
+	const struct tr2_period *shorter = &comparison->sides[clock <= 1].period;
+	double minutes = tr2_period_us(longer) / TR2_PERIOD_MINUTE_US;
+
+	if (minutes > 120 || !is_within(find_mix(comparison, clock), 1, 1.1))
+		return false;
+	if (minutes < 5 && is_within(clock, 1, 2.5) && is_exact(&comparison->streams, 1))
+		return true;
+	return !is_within(clock, 1, ALIKE) &&
+	       (longer->commands > ALIKE * shorter->commands || longer->wall_us > 2 * shorter->wall_us);
+}
+
+/*
+ * A script may have been run five times as often, or have taken five times as
+ * long because a hook slept. So go by the mix, unless that is far off although
+ * the inputs are equally long. Return the mix.
+ */
+static double scale_by_mix(struct tr2_scale *scale, const struct tr2_comparison *comparison,
+			   double clock, double sampling)
+{
+	double mix = find_mix(comparison, sampling);
+
+	scale->basis = TR2_SCALE_MIX;
+	scale->factor = is_within(clock, sampling, ALIKE) && !is_within(mix, sampling, 2.5) ? sampling : mix;
+	scale->is_exact = is_exact(&comparison->streams, scale->factor);
+	return mix;
+}
+
+/* The time of day is a rough guide, so it gives way to a mix that is near. Return the mix. */
+static double scale_by_clock(struct tr2_scale *scale, const struct tr2_comparison *comparison,
+			     double clock)
+{
+	const struct tr2_period *before = &comparison->sides[TR2_BEFORE].period;
+	const struct tr2_period *after = &comparison->sides[TR2_AFTER].period;
+	double rush = tr2_period_rush(before, after) / tr2_period_rush(after, before);
+	double mix = find_mix(comparison, clock);
+
+	scale->basis = TR2_SCALE_CLOCK;
+	scale->factor = clock;
+	if (!is_within(rush, 1, 1.1) && mix != clock) {
+		scale->basis = TR2_SCALE_TIME_OF_DAY;
+		scale->factor = is_within(mix, clock * rush, ALIKE) ? mix : clock * rush;
+	}
+	return mix;
 }
 
 struct tr2_scale tr2_scale_find(const struct tr2_comparison *comparison)
@@ -175,39 +221,18 @@ struct tr2_scale tr2_scale_find(const struct tr2_comparison *comparison)
 	const struct tr2_comparison_side *before = &comparison->sides[TR2_BEFORE];
 	const struct tr2_comparison_side *after = &comparison->sides[TR2_AFTER];
 	struct tr2_scale scale = { .basis = TR2_SCALE_MIX, .factor = 1, .common = 1 };
-	double sampling, clock, rush, mix;
+	double sampling, clock, mix;
 
 	if (!before->all.count || !after->all.count)
 		return scale;
 	sampling = sampled_share(after) / sampled_share(before);
-	clock = sampling * (tr2_period_us(&after->period) + 1) /
-		(tr2_period_us(&before->period) + 1);
-
-	/*
-	 * A script may have been run five times as often, or have taken five times
-	 * as long because a hook slept. Go by the mix, unless the inputs are
-	 * equally long and it is far off even so.
-	 */
-	if (!tr2_period_has_pace(&before->period) || !tr2_period_has_pace(&after->period)) {
-		mix = find_mix(comparison, sampling);
-		scale.factor = is_within(clock, sampling, ALIKE) &&
-					       !is_within(mix, median(sampling, clock, mix), 2.5) ?
-				       sampling :
-				       mix;
-		scale.is_scripted = is_scripted(&comparison->streams, scale.factor);
-	} else {
-		scale.basis = TR2_SCALE_CLOCK;
-		scale.factor = clock;
-		rush = tr2_period_rush(&before->period, &after->period) /
-		       tr2_period_rush(&after->period, &before->period);
-		mix = find_mix(comparison, clock);
-		if (!is_within(rush, 1, 1.1) && mix != clock) {
-			scale.basis = TR2_SCALE_TIME_OF_DAY;
-			scale.factor = is_within(mix, clock * rush, ALIKE) ? mix : clock * rush;
-		}
-	}
-	if (!is_within(mix, scale.factor, ALIKE) &&
-	    is_common(&comparison->streams, mix, scale.factor))
+	clock = sampling * (tr2_period_us(&after->period) + 1) / (tr2_period_us(&before->period) + 1);
+	scale.is_script = is_script(comparison, clock);
+	if (!scale.is_script && tr2_period_has_pace(&before->period) && tr2_period_has_pace(&after->period))
+		mix = scale_by_clock(&scale, comparison, clock);
+	else
+		mix = scale_by_mix(&scale, comparison, clock, sampling);
+	if (!is_within(mix, scale.factor, ALIKE) && is_common(&comparison->streams, mix, scale.factor))
 		scale.common = mix / scale.factor;
 	return scale;
 }

@@ -23,8 +23,11 @@ struct tr2_scale {
 	/* How much nearly all requests have moved beyond that; 1 if they have not. */
 	double common;
 
-	/* Most counts are exactly as expected, so they are a script's and not left to chance. */
-	bool is_scripted;
+	/* The inputs seem to be two runs of a script. */
+	bool is_script;
+
+	/* Most counts are exactly as expected, so they were not left to chance. */
+	bool is_exact;
 };
 
 struct tr2_scale tr2_scale_find(const struct tr2_comparison *comparison);

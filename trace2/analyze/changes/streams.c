@@ -253,21 +253,27 @@ static void add_totals(struct tr2_flow *flow, const struct tr2_flow *more)
 	flow->busy_us += more->busy_us;
 	flow->core_wait_us += more->core_wait_us;
 	flow->forgotten += more->forgotten;
-	flow->minute_squares += more->minute_squares;
+	for (size_t i = 0; i < TR2_FLOW_SLOTS; i++)
+		flow->squares[i] += more->squares[i];
 }
 
-void tr2_flow_add(struct tr2_flow *flow, const struct tr2_flow *more, int64_t minute)
+const int64_t tr2_flow_slot_us[TR2_FLOW_SLOTS] = { 1000000, 60000000 };
+
+void tr2_flow_add(struct tr2_flow *flow, const struct tr2_flow *one, int64_t end_us)
 {
-	add_totals(flow, more);
+	add_totals(flow, one);
+	for (size_t i = 0; i < TR2_FLOW_SLOTS; i++) {
+		int64_t slot = end_us / tr2_flow_slot_us[i];
 
-	/* A straggler counts for the minute that has just begun. */
-	if (minute != flow->minute && minute != flow->minute - 1) {
-		flow->minute = minute;
-		flow->in_minute = 0;
+		/* A straggler counts for the slot that has just begun. */
+		if (slot != flow->slot[i] && slot != flow->slot[i] - 1) {
+			flow->slot[i] = slot;
+			flow->in_slot[i] = 0;
+		}
+
+		/* That is the step from one square to the next. */
+		flow->squares[i] += 2.0 * flow->in_slot[i]++ + 1;
 	}
-
-	/* That is the step from one square to the next. */
-	flow->minute_squares += 2.0 * flow->in_minute++ + 1;
 }
 
 const struct tr2_spent *tr2_costs_find(const struct tr2_costs *costs,

@@ -49,6 +49,10 @@ enum tr2_ending {
 	TR2_ENDING_NR
 };
 
+/* Bursts are looked for within a second, and within a minute. */
+#define TR2_FLOW_SLOTS 2
+extern const int64_t tr2_flow_slot_us[TR2_FLOW_SLOTS];
+
 /* The requests of a stream on one side. */
 struct tr2_flow {
 	double count, cpu_us, busy_us;
@@ -57,11 +61,11 @@ struct tr2_flow {
 	/* At most this many more have come, and were forgotten. */
 	double forgotten;
 
-	/* The sum of the squares of the counts of each minute. */
-	double minute_squares;
+	/* For each of tr2_flow_slot_us: the sum of the squares of the counts in such slots. */
+	double squares[TR2_FLOW_SLOTS];
 
 	/* Private. */
-	int64_t minute, in_minute;
+	int64_t slot[TR2_FLOW_SLOTS], in_slot[TR2_FLOW_SLOTS];
 };
 
 /* The time that the requests of a stream gave to one activity. */
@@ -165,7 +169,8 @@ void tr2_streams_blur_key(const struct tr2_streams *streams, struct tr2_stream_k
 /* Link the streams to each other. None may be added after that. */
 void tr2_streams_finish(struct tr2_streams *streams);
 
-void tr2_flow_add(struct tr2_flow *flow, const struct tr2_flow *more, int64_t minute);
+/* Add one request, which has ended at this time. */
+void tr2_flow_add(struct tr2_flow *flow, const struct tr2_flow *one, int64_t end_us);
 
 /* Find or make an entry. If there are too many subjects, it is one without. */
 struct tr2_spent *tr2_streams_spent(struct tr2_streams *streams, struct tr2_costs *costs,
