@@ -138,6 +138,16 @@ test_expect_success 'each slice has the totals that top gives for its time' '
 	test_cmp expect actual
 '
 
+test_expect_success 'a key that only later commands have is ranked like any other' '
+	records 20000 "start = int(i / 200); us = 100 + i % 3000; repo = i % 7" |
+	sed "1,9000s/.repo.:[^,]*,//" >late &&
+	page late &&
+	test_part top-repo top late &&
+	part series &&
+	test_jq series "[.slices[].by_key.repo[] | select(.[0] < 0)[1]] | add" 9000 &&
+	test_jq series "[.slices[].by_key.repo[][1]] | add" 20000
+'
+
 test_expect_success 'the percentile of a slice is near the true one' '
 	for unit in 10 777 12345 1000000
 	do

@@ -105,11 +105,11 @@ my @kinds = (
 	[60, sub { any_time(), 'mirror', fetch($platform, 'have ' . commit($platform, 20)) }],
 	[240, sub {
 		my $repo = one_of(@repos);
-		office_time(), one_of(@people), fetch($repo, 'have ' . commit($repo, 1 + pick(40)));
+		office_time(), one_of(@people), fetch($repo, 'have ' . commit($repo, 1 + pick(12)));
 	}],
-	[320, sub { office_time(), one_of(@people), browse() }],
+	[304, sub { office_time(), one_of(@people), browse() }],
 	[12, sub { office_time(), one_of(@people), push_to($website) }],
-	[14, sub {
+	[30, sub {
 		office_time(), one_of('carol', 'erin'),
 			in_repo($monorepo, 'for-each-ref --contains main~' . (1 + pick(9)));
 	}],

@@ -103,7 +103,8 @@ test_expect_success 'hostile names stay text' '
 		"t":[1767225600000000,0,900000],"ru":[800000,0,0,0,0,0,0,0,0],"exit":128,
 		"repo":"/$name\u202e\u001b$(printf "%0300d" 0)","cats":["a"],
 		"errors":[[0,5,"$name"]],
-		"facts":{"owner":0,"refs_loose":900,"refs_loose_us":250000,"env:REMOTE_USER":"$name"},
+		"facts":{"owner":0,"refs_loose":900,"refs_loose_us":250000},
+		"params":[["command","REMOTE_USER","$name"]],
 		"nodes":[["r",0,0,500000,400000,0,"$name"]]}
 		EOF
 		echo || return 1

@@ -148,7 +148,7 @@ a_day () {
 			s/Z-H\K[0-9a-f]{8}/$host/g;
 			s/"t":\[\K(\d+)/$1 + $shift/ge;
 			s|"repo":"\K[^"]*|/srv/git/group/project-$repo.git|g;
-			s/"facts":\{\K/"env:REMOTE_USER":"user-$user","env:REMOTE_ADDR":"2001:db8::$user",/g;
+			s/(?="t":\[)/"params":[["command","REMOTE_USER","user-$user"],["command","REMOTE_ADDR","2001:db8::$user"]],/g;
 			print;
 		}
 	' seed.tree

@@ -81,26 +81,26 @@ bool tr2_groups_add_value(struct strbuf *out, const struct tr2_command *command,
 	enum tr2_request_key request_key = tr2_request_key_parse(key);
 	struct tr2_fact fact = { 0 };
 
-	if (!strcmp(key, "host"))
+	if (tr2_same_name(key, "host"))
 		return add_host(out, root->sid);
-	if (!strcmp(key, "hour") || !strcmp(key, "minute")) {
+	if (tr2_same_name(key, "hour") || tr2_same_name(key, "minute")) {
 		add_time(out, root->node.start_us, *key == 'm');
 		return true;
 	}
 
-	if (!strcmp(key, "repo"))
+	if (tr2_same_name(key, "repo"))
 		return add_repo(out, tr2_facts_repo(root));
 
-	if (!strcmp(key, "command")) {
+	if (tr2_same_name(key, "command")) {
 		fact.text = tr2_command_name(command);
-	} else if (!strcmp(key, "service")) {
+	} else if (tr2_same_name(key, "service")) {
 		fact.text = command->service;
-	} else if (!strcmp(key, "via")) {
+	} else if (tr2_same_name(key, "via")) {
 		fact.text = command->service ? root->node.name : NULL;
-	} else if (!strcmp(key, "outcome")) {
+	} else if (tr2_same_name(key, "outcome")) {
 		fact.text = command->put_away ? TR2_OUTCOME_PUT_AWAY :
 						tr2_outcome_name(command->outcome);
-	} else if (!strcmp(key, "correlation_id")) {
+	} else if (tr2_same_name(key, "correlation_id")) {
 		fact.text = command->correlation_id;
 	} else if (request_key != TR2_REQUEST_KEY_NR) {
 		fact.text = tr2_request_value(tr2_command_request(command), request_key);
@@ -192,7 +192,6 @@ static void drop_last(struct tr2_groups *groups)
 	hashmap_remove(&groups->map, &group->entry, NULL);
 	groups->value_bytes -= group->len;
 	tr2_spread_release(&group->busy);
-	free(group->values);
 	free(group);
 }
 
@@ -210,7 +209,7 @@ static void merge_smaller_half(struct tr2_groups *groups)
 
 static bool is_activity(const char *key)
 {
-	return !strcmp(key, "activity");
+	return tr2_same_name(key, "activity");
 }
 
 static bool add_key(struct strbuf *out, const struct tr2_groups *groups,
@@ -218,9 +217,9 @@ static bool add_key(struct strbuf *out, const struct tr2_groups *groups,
 {
 	const char *of_root = NULL;
 
-	if (groups->for_programs && !strcmp(key, "command"))
+	if (groups->for_programs && tr2_same_name(key, "command"))
 		of_root = command->root->node.name;
-	else if (groups->for_programs && !strcmp(key, "outcome"))
+	else if (groups->for_programs && tr2_same_name(key, "outcome"))
 		of_root = tr2_outcome_name(command->outcome);
 	if (!of_root)
 		return tr2_groups_add_value(out, command, key);
@@ -228,13 +227,11 @@ static bool add_key(struct strbuf *out, const struct tr2_groups *groups,
 	return true;
 }
 
-/* `activity` is the value for that key, or NULL. */
-static struct tr2_group *group_of(struct tr2_groups *groups,
-				  const struct tr2_command *command,
-				  const char *activity)
+/* Put the values into `scratch`. `activity` is the value for that key, or NULL. */
+static void spell_values(struct tr2_groups *groups, const struct tr2_command *command,
+			 const char *activity)
 {
 	struct strbuf *values = &groups->scratch;
-	struct tr2_group key = { 0 }, *group;
 
 	strbuf_reset(values);
 	for (size_t i = 0; i < groups->nr_keys; i++) {
@@ -251,8 +248,15 @@ static struct tr2_group *group_of(struct tr2_groups *groups,
 		}
 		strbuf_addch(values, '\0');
 	}
-	key.values = values->buf;
-	key.len = values->len;
+}
+
+/* Find or add the group for the values in `scratch`. */
+static struct tr2_group *spelled_group(struct tr2_groups *groups)
+{
+	struct tr2_group key, *group;
+
+	key.values = groups->scratch.buf;
+	key.len = groups->scratch.len;
 	hashmap_entry_init(&key.entry, tr2_hash(key.values, key.len, 0));
 	group = hashmap_get_entry(&groups->map, &key, entry, NULL);
 	if (group)
@@ -260,8 +264,9 @@ static struct tr2_group *group_of(struct tr2_groups *groups,
 
 	if (groups->nr == TR2_GROUPS_MAX || groups->value_bytes > MAX_VALUE_BYTES)
 		merge_smaller_half(groups);
-	DUP_ARRAY(group, &key, 1);
-	group->values = xmemdupz(key.values, key.len);
+	FLEXPTR_ALLOC_MEM(group, values, key.values, key.len);
+	group->entry = key.entry;
+	group->len = key.len;
 	tr2_groups_clear_measures(group->total);
 	groups->value_bytes += key.len;
 	hashmap_add(&groups->map, &group->entry);
@@ -289,20 +294,35 @@ static void add_by_activity(struct tr2_groups *groups,
 		int64_t measures[TR2_GROUP_MEASURE_NR];
 
 		tr2_groups_measure_activity(command, entry, measures);
-		add_to(groups, group_of(groups, command, entry->activity->name),
-		       measures);
+		spell_values(groups, command, entry->activity->name);
+		add_to(groups, spelled_group(groups), measures);
 	}
 }
 
-const struct tr2_group *tr2_groups_add_measured(struct tr2_groups *groups,
-						const struct tr2_command *command,
-						const int64_t *measures)
+void tr2_groups_add_measured(struct tr2_groups *groups, const char *value,
+			     const int64_t *measures)
 {
-	struct tr2_group *group = group_of(groups, command, NULL);
-
+	strbuf_reset(&groups->scratch);
+	strbuf_addch(&groups->scratch, value ? HAS_VALUE : NO_VALUE);
+	strbuf_add(&groups->scratch, value ? value : "", value ? strlen(value) + 1 : 1);
+	groups->seen[0] |= !!value;
 	tr2_groups_add_measures(groups->all.total, measures);
-	add_to(groups, group, measures);
-	return group;
+	add_to(groups, spelled_group(groups), measures);
+}
+
+void tr2_groups_catch_up(struct tr2_groups *groups, const struct tr2_group *earlier)
+{
+	static const char no_value[] = { NO_VALUE, '\0' };
+	struct tr2_group *group;
+
+	if (!earlier->total[TR2_GROUP_COUNT])
+		return;
+	strbuf_reset(&groups->scratch);
+	strbuf_add(&groups->scratch, no_value, sizeof(no_value));
+	group = spelled_group(groups);
+	tr2_groups_add_measures(groups->all.total, earlier->total);
+	tr2_groups_add_measures(group->total, earlier->total);
+	tr2_spread_copy(&group->busy, &groups->buckets, &earlier->busy);
 }
 
 void tr2_groups_add(struct tr2_groups *groups, const struct tr2_command *command)
@@ -310,13 +330,14 @@ void tr2_groups_add(struct tr2_groups *groups, const struct tr2_command *command
 	int64_t measures[TR2_GROUP_MEASURE_NR];
 
 	tr2_groups_measure(command, measures);
+	tr2_groups_add_measures(groups->all.total, measures);
 	for (size_t i = 0; i < groups->nr_keys; i++)
 		if (is_activity(groups->keys[i])) {
-			tr2_groups_add_measures(groups->all.total, measures);
 			add_by_activity(groups, command);
 			return;
 		}
-	tr2_groups_add_measured(groups, command, measures);
+	spell_values(groups, command, NULL);
+	add_to(groups, spelled_group(groups), measures);
 }
 
 void tr2_groups_release(struct tr2_groups *groups)

@@ -92,12 +92,11 @@ void tr2_groups_clear_measures(int64_t totals[TR2_GROUP_MEASURE_NR]);
 void tr2_groups_add_measures(int64_t totals[TR2_GROUP_MEASURE_NR],
 			     const int64_t measures[TR2_GROUP_MEASURE_NR]);
 
-/*
- * As tr2_groups_add(), for who ranks one command in several ways and measures it
- * once. No key may be the activity. Return its group, which lasts until the next.
- */
-const struct tr2_group *tr2_groups_add_measured(struct tr2_groups *groups,
-						const struct tr2_command *command,
-						const int64_t *measures);
+/* For groups of one key: add a command whose value, which may be NULL, is at hand. */
+void tr2_groups_add_measured(struct tr2_groups *groups, const char *value,
+			     const int64_t *measures);
+
+/* For those too, before all else: add commands that had no value for the key. */
+void tr2_groups_catch_up(struct tr2_groups *groups, const struct tr2_group *earlier);
 
 #endif /* TR2_ANALYZE_GROUPS_H */

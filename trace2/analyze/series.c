@@ -111,15 +111,17 @@ static int64_t weight_of(const int64_t *measures)
  */
 static size_t make_room(struct tr2_series_names *names)
 {
+	int64_t least_claim = INT64_MAX;
 	size_t least = 0;
 
 	if (names->nr < TR2_SERIES_MAX_NAMES) {
 		names->items[names->nr] = xmalloc(sizeof(*names->items[0]));
 		return names->nr++;
 	}
-	for (size_t i = 1; i < names->nr; i++)
-		if (names->claims[i] < names->claims[least])
-			least = i;
+	for (size_t i = 0; i < TR2_SERIES_MAX_NAMES; i++) {
+		least = names->claims[i] < least_claim ? i : least;
+		least_claim = tr2_min(least_claim, names->claims[i]);
+	}
 	free(names->items[least]->text);
 	return least;
 }
@@ -240,6 +242,23 @@ struct tr2_series_slice *tr2_series_add(struct tr2_series *series, int64_t time_
 	}
 	add_entry(&(*slice)->totals, entry);
 	return *slice;
+}
+
+struct tr2_series_slice *tr2_series_at(struct tr2_series *series, int64_t time_us)
+{
+	return series->slices[tr2_series_number(series, time_us) % TR2_SERIES_MAX_SLICES];
+}
+
+void tr2_series_catch_up(struct tr2_series *series, size_t key)
+{
+	for (size_t i = 0; i < TR2_SERIES_MAX_SLICES; i++) {
+		struct tr2_series_slice *slice = series->slices[i];
+
+		if (slice)
+			merge_totals(claim(&slice->keys[key], NULL, 0,
+					   weight_of(slice->totals.total)),
+				     &slice->totals);
+	}
 }
 
 const struct tr2_series_slice *tr2_series_get(const struct tr2_series *series,

@@ -14,7 +14,7 @@
  */
 
 #define TR2_SERIES_MAX_SLICES 200
-#define TR2_SERIES_MAX_KEYS   10
+#define TR2_SERIES_MAX_KEYS   9
 #define TR2_SERIES_MAX_NAMES  48
 #define TR2_SERIES_MAX_NAME   512 /* bytes; a longer one gets no room */
 
@@ -67,6 +67,12 @@ int64_t tr2_series_number(const struct tr2_series *series, int64_t time_us);
 /* Add to the total of a slice, and return that, to be used until the next call. */
 struct tr2_series_slice *tr2_series_add(struct tr2_series *series, int64_t time_us,
 					const struct tr2_series_entry *entry);
+
+/* The slice for a time that has been added. */
+struct tr2_series_slice *tr2_series_at(struct tr2_series *series, int64_t time_us);
+
+/* Begin a key late: all commands so far have had no value for it. */
+void tr2_series_catch_up(struct tr2_series *series, size_t key);
 
 /* Add to a name, which may be NULL, in one of the `keys` of a slice. */
 void tr2_series_add_name(struct tr2_series_names *names, const char *text,

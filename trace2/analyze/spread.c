@@ -96,6 +96,15 @@ int64_t tr2_spread_percentile(const struct tr2_spread *spread, int percent)
 	return 0;
 }
 
+void tr2_spread_copy(struct tr2_spread *spread, size_t *buckets,
+		     const struct tr2_spread *from)
+{
+	*spread = *from;
+	ALLOC_ARRAY(spread->buckets, from->alloc);
+	COPY_ARRAY(spread->buckets, from->buckets, from->nr);
+	*buckets += from->alloc;
+}
+
 void tr2_spread_release(struct tr2_spread *spread)
 {
 	free(spread->buckets);

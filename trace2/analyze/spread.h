@@ -24,6 +24,10 @@ void tr2_spread_add(struct tr2_spread *spread, size_t *buckets, int64_t value,
 /* The least value that `percent` of all values do not exceed. */
 int64_t tr2_spread_percentile(const struct tr2_spread *spread, int percent);
 
+/* `spread` must be empty. */
+void tr2_spread_copy(struct tr2_spread *spread, size_t *buckets,
+		     const struct tr2_spread *from);
+
 void tr2_spread_release(struct tr2_spread *spread);
 
 #endif /* TR2_ANALYZE_SPREAD_H */

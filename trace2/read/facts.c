@@ -34,7 +34,7 @@ static bool get_from_data(const struct tr2_process *process, const char *name,
 	const struct tr2_node *root = &process->node;
 
 	for (size_t i = 0; i < ARRAY_SIZE(from_data); i++) {
-		if (strcmp(name, table[from_data[i].id].name))
+		if (!tr2_same_name(name, table[from_data[i].id].name))
 			continue;
 		for (const struct tr2_node *node = root; node;
 		     node = tr2_region_next(node, root)) {
@@ -64,7 +64,7 @@ bool tr2_facts_get(const struct tr2_process *process, const char *name,
 	const char *variable;
 
 	for (const struct tr2_fact *f = process->facts; f; f = f->next)
-		if (*f->name == *name && !strcmp(f->name, name)) {
+		if (tr2_same_name(f->name, name)) {
 			*fact = *f;
 			return true;
 		}

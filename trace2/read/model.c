@@ -102,14 +102,14 @@ const struct tr2_node *tr2_region_next(const struct tr2_node *node,
 
 struct tr2_datum *tr2_datum_find(struct tr2_datum *list, const char *name)
 {
-	while (list && strcmp(list->name, name))
+	while (list && !tr2_same_name(list->name, name))
 		list = list->next;
 	return list;
 }
 
 struct tr2_meter *tr2_meter_find(struct tr2_meter *list, const char *name)
 {
-	while (list && strcmp(list->name, name))
+	while (list && !tr2_same_name(list->name, name))
 		list = list->next;
 	return list;
 }

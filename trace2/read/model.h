@@ -461,6 +461,12 @@ bool tr2_process_failed(const struct tr2_process *process);
 bool tr2_process_knows(const struct tr2_process *process,
 		       enum tr2_tree_usage what);
 
+/* Most names that are compared differ at once, and a call costs more than that. */
+static inline bool tr2_same_name(const char *a, const char *b)
+{
+	return *a == *b && !strcmp(a, b);
+}
+
 /* For names and sids. memhash() takes a byte at a time, which shows. */
 unsigned int tr2_hash(const char *text, size_t len, unsigned int seed);
 

@@ -15,7 +15,7 @@ enum tr2_request_key tr2_request_key_parse(const char *name)
 {
 	enum tr2_request_key key = 0;
 
-	while (key < TR2_REQUEST_KEY_NR && strcmp(name, tr2_request_keys[key]))
+	while (key < TR2_REQUEST_KEY_NR && !tr2_same_name(name, tr2_request_keys[key]))
 		key++;
 	return key;
 }

@@ -11,20 +11,11 @@
 /* After this many bytes, a message mostly goes on with a name. */
 #define MESSAGE_STEM 16
 
-const char *const tr2_page_keys[TR2_PAGE_KEYS] = {
-	"project", "repo", "rpc", "command", "request", "user", "address", "outcome"
-};
-
 struct tr2_page *tr2_page_new(enum tr2_page_weight weight)
 {
 	struct tr2_page *page = xcalloc(1, sizeof(*page));
 
-	for (size_t i = 0; i < TR2_PAGE_KEYS; i++) {
-		page->keys[i] = tr2_page_keys[i];
-		page->groups[i].keys = &page->keys[i];
-		page->groups[i].nr_keys = 1;
-		tr2_groups_init(&page->groups[i]);
-	}
+	tr2_rankings_init(&page->rankings);
 	page->explanation.findings = (struct tr2_findings)TR2_FINDINGS_INIT;
 	tr2_summary_init(&page->summary, 0);
 	strbuf_init(&page->changes, 0);
@@ -42,36 +33,6 @@ static void explain(struct tr2_page *page, const struct tr2_command *command,
 	tr2_findings_add(&explanation->findings, command, clues);
 	tr2_ledger_add_account(clues->slow ? &explanation->slow : &explanation->quick,
 			       &explanation->slow, command, &clues->account);
-}
-
-static void add_activities(struct tr2_series_names *names,
-			   const struct tr2_command *command,
-			   const struct tr2_account *account)
-{
-	for (size_t i = 0; i < account->nr; i++) {
-		struct tr2_series_entry entry = { 0 };
-
-		tr2_groups_measure_activity(command, &account->entries[i], entry.measures);
-		tr2_series_add_name(names, account->entries[i].activity->name, &entry);
-	}
-}
-
-static void rank(struct tr2_page *page, const struct tr2_command *command,
-		 const struct tr2_account *account, bool failed)
-{
-	struct tr2_series_entry entry = { .failed = failed };
-	struct tr2_series_slice *slice;
-
-	tr2_groups_measure(command, entry.measures);
-	slice = tr2_series_add(&page->series, command->root->node.start_us, &entry);
-	for (size_t i = 0; i < TR2_PAGE_KEYS; i++) {
-		const struct tr2_group *group =
-			tr2_groups_add_measured(&page->groups[i], command, entry.measures);
-
-		tr2_series_add_name(&slice->keys[i], tr2_group_value(group, 0), &entry);
-	}
-	add_activities(&slice->keys[TR2_PAGE_KEYS], command, account);
-	tr2_spread_add(&page->busy, &page->buckets, command->busy_us, 1);
 }
 
 static void add_stacks(struct tr2_page *page, const struct tr2_command *command)
@@ -107,12 +68,12 @@ static int64_t score_failure(struct tr2_page *page, const struct tr2_command *co
 static void offer(struct tr2_page *page, struct tr2_examples *examples, int64_t score,
 		  const struct tr2_command *command, const struct tr2_clues *clues)
 {
-	struct strbuf *json = tr2_examples_offer(examples, &page->series,
+	struct strbuf *json = tr2_examples_offer(examples, &page->rankings.series,
 						 command->root->node.start_us, score);
 
 	if (!json)
 		return;
-	tr2_outline_write(json, command, clues, tr2_page_keys, TR2_PAGE_KEYS);
+	tr2_outline_write(json, command, clues, tr2_rankings_keys, TR2_RANKINGS_KEYS);
 	tr2_escape_json_in_html(json, 0);
 }
 
@@ -127,7 +88,7 @@ void tr2_page_add(struct tr2_page *page, const struct tr2_command *command)
 	page->end_us = tr2_max(page->end_us, root->end_us);
 
 	explain(page, command, &clues);
-	rank(page, command, &clues.account, failed);
+	tr2_rankings_add(&page->rankings, command, &clues.account, failed);
 	tr2_summary_add(&page->summary, command);
 	add_stacks(page, command);
 	offer(page, &page->slowest, command->busy_us, command, &clues);
@@ -137,9 +98,7 @@ void tr2_page_add(struct tr2_page *page, const struct tr2_command *command)
 
 int tr2_page_finish(struct tr2_page *page)
 {
-	for (size_t i = 0; i < TR2_PAGE_KEYS; i++)
-		tr2_groups_finish(&page->groups[i]);
-	tr2_series_finish(&page->series);
+	tr2_rankings_finish(&page->rankings);
 	tr2_findings_finish(&page->explanation.findings);
 	tr2_ledger_finish(&page->explanation.slow);
 	tr2_ledger_finish(&page->explanation.quick);
@@ -149,9 +108,7 @@ int tr2_page_finish(struct tr2_page *page)
 
 void tr2_page_free(struct tr2_page *page)
 {
-	for (size_t i = 0; i < TR2_PAGE_KEYS; i++)
-		tr2_groups_release(&page->groups[i]);
-	tr2_series_release(&page->series);
+	tr2_rankings_release(&page->rankings);
 	tr2_findings_release(&page->explanation.findings);
 	tr2_ledger_release(&page->explanation.slow);
 	tr2_ledger_release(&page->explanation.quick);
@@ -160,7 +117,6 @@ void tr2_page_free(struct tr2_page *page)
 	tr2_profile_release(&page->profile);
 	tr2_examples_release(&page->slowest);
 	tr2_examples_release(&page->failed);
-	tr2_spread_release(&page->busy);
 	strbuf_release(&page->changes);
 	free(page);
 }

@@ -2,6 +2,7 @@
 #define TR2_VIEW_PAGE_H
 
 #include "trace2/analyze/profile.h"
+#include "trace2/analyze/rankings.h"
 #include "trace2/analyze/summary.h"
 #include "trace2/view/examples.h"
 #include "trace2/view/explain.h"
@@ -13,10 +14,6 @@
  * would. page_html.c puts their JSON into a document, beside the script and the
  * style from web/page/, which do all the layout in the browser.
  */
-
-/* The keys of "top" that the page ranks by. Its series has the activity too. */
-#define TR2_PAGE_KEYS 8
-extern const char *const tr2_page_keys[TR2_PAGE_KEYS];
 
 /* Failures are counted by their kind in this many slots. */
 #define TR2_PAGE_FAILURE_KINDS 1024
@@ -33,9 +30,7 @@ struct tr2_page {
 	uint64_t filtered_out, problems, evicted;
 
 	/* Private. */
-	const char *keys[TR2_PAGE_KEYS];
-	struct tr2_groups groups[TR2_PAGE_KEYS];
-	struct tr2_series series;
+	struct tr2_rankings rankings;
 	struct tr2_explanation explanation;
 	struct tr2_clues_history history;
 	struct tr2_summary summary;
@@ -43,8 +38,6 @@ struct tr2_page {
 	enum tr2_page_weight weight;
 	struct tr2_examples slowest, failed;
 	int64_t failures_by_kind[TR2_PAGE_FAILURE_KINDS];
-	struct tr2_spread busy;
-	size_t buckets;
 	int64_t start_us, end_us;
 };
 

@@ -60,12 +60,12 @@ static void write_report(struct strbuf *out, void *summary, size_t limit)
 static void write_series(struct strbuf *out, void *data, size_t limit)
 {
 	const struct tr2_page *page = data;
-	const char *keys[TR2_PAGE_KEYS + 1] = { [TR2_PAGE_KEYS] = "activity" };
+	const char *keys[TR2_RANKINGS_KEYS + 1] = { [TR2_RANKINGS_KEYS] = "activity" };
 
-	for (size_t i = 0; i < TR2_PAGE_KEYS; i++)
-		if (page->groups[i].seen[0])
-			keys[i] = tr2_page_keys[i];
-	tr2_series_write(out, &page->series, keys, ARRAY_SIZE(keys), limit);
+	for (size_t i = 0; i < TR2_RANKINGS_KEYS; i++)
+		if (page->rankings.groups[i].seen[0])
+			keys[i] = tr2_rankings_keys[i];
+	tr2_series_write(out, &page->rankings.series, keys, ARRAY_SIZE(keys), limit);
 }
 
 static void write_stacks(struct strbuf *out, void *profile, size_t limit)
@@ -107,11 +107,11 @@ static void add_view(struct strbuf *out, const char *name, part_fn *fn, void *wh
 
 static void add_tops(struct strbuf *out, struct tr2_page *page)
 {
-	for (size_t i = 0; i < TR2_PAGE_KEYS; i++) {
-		if (!page->groups[i].seen[0])
+	for (size_t i = 0; i < TR2_RANKINGS_KEYS; i++) {
+		if (!page->rankings.groups[i].seen[0])
 			continue;
-		begin_data(out, "top-", tr2_page_keys[i]);
-		fit(out, PART_JSON, write_top, &page->groups[i], MAX_GROUPS, TOP_ROOM);
+		begin_data(out, "top-", tr2_rankings_keys[i]);
+		fit(out, PART_JSON, write_top, &page->rankings.groups[i], MAX_GROUPS, TOP_ROOM);
 		end_data(out);
 	}
 }
@@ -144,8 +144,8 @@ static void add_about(struct strbuf *out, const struct tr2_page *page, size_t pa
 	jw_object_string(&jw, "version", git_version_string);
 	jw_object_intmax(&jw, "start_us", page->start_us);
 	jw_object_intmax(&jw, "end_us", page->end_us);
-	jw_object_intmax(&jw, "p50_us", tr2_spread_percentile(&page->busy, 50));
-	jw_object_intmax(&jw, "p95_us", tr2_spread_percentile(&page->busy, 95));
+	jw_object_intmax(&jw, "p50_us", tr2_spread_percentile(&page->rankings.all.busy, 50));
+	jw_object_intmax(&jw, "p95_us", tr2_spread_percentile(&page->rankings.all.busy, 95));
 	jw_object_intmax(&jw, "findings", page->explanation.findings.nr);
 	jw_object_bool(&jw, "stacks_by_cpu", page->profile.by_cpu);
 	jw_object_double(&jw, "least_frame_share", 6, 1.0 / parts);
