@@ -38,8 +38,8 @@ start_push () {
 }
 
 stop_backend () {
-	kill "-$1" $backend &&
-	{ wait $backend || :; } &&
+	kill "-$1" "$backend" &&
+	{ wait "$backend" || :; } &&
 	exec 8>&-
 }
 
@@ -47,8 +47,8 @@ stop_backend () {
 test_failures () {
 	failures=$1 &&
 	shift &&
-	git trace2 report "$@" >report &&
-	test_grep "^Commands: 1, of which failed: $failures\$" report &&
+	git trace2 report "$@" >listed &&
+	test_grep "^Commands: 1, of which failed: $failures\$" listed &&
 	git trace2 report --failed --json "$@" >report.json &&
 	test_jq report.json "[.commands, .failed, .put_away // 0]" "[1,1,$((1 - failures))]" &&
 	git trace2 top --json --failed --no-put-away "$@" >others.json &&
@@ -185,6 +185,14 @@ test_expect_success 'a service that left no record is still named' '
 	done
 '
 
+test_expect_success 'in an event log, the repository is that of the command line' '
+	GIT_TRACE2_EVENT="$PWD/shell.event" \
+		git shell -c "git-upload-pack ${SQ}a.git$SQ" <flush &&
+	grep -v "\"def_repo\"" shell.event >stock.event &&
+	git trace2 report stock.event >out &&
+	test_grep "  upload-pack in a.git\$" out
+'
+
 test_expect_success 'a shell that ran no service, or several, keeps its name' '
 	test_must_fail env GIT_TRACE2_TREE="$PWD/refused" git shell -c "ls" &&
 	{
@@ -202,9 +210,9 @@ test_expect_success 'a backend that is stopped after its answer is put away' '
 	wait_until test -s answered &&
 	stop_backend TERM &&
 	test_failures 0 answered &&
-	test_grep "^Put away .*: 1\$" report &&
-	test_grep " 0  *0  http-backend\$" report &&
-	test_grep ! -F -e "[failed]" -e cancelled report &&
+	test_grep "^Put away .*: 1\$" listed &&
+	test_grep " 0  *0  http-backend\$" listed &&
+	test_grep ! -F -e "[failed]" -e cancelled listed &&
 	git trace2 show answered >out &&
 	test_grep "http-backend .*put away after it had answered" out &&
 	test_grep ! -e killed -e cancelled -e unfinished out &&
@@ -222,6 +230,16 @@ test_expect_success 'for programs, it has failed as before' '
 	test_grep "command=\"http-backend\",outcome=\"cancelled\"} 1\$" metrics
 '
 
+test_expect_success 'nor is it a change for the worse' '
+	for i in $(test_seq 100)
+	do
+		sed "s/Z-H/Z-H$i/g" answered || return 1
+	done >after &&
+	sed "s/\"signal\":15/\"exit\":0/" after >before &&
+	git trace2 diff --brief before after >out &&
+	test_grep -i "nothing much" out
+'
+
 for signal in TERM KILL
 do
 	test_expect_success "one that gets SIG$signal before its answer has failed" '
@@ -230,7 +248,7 @@ do
 		stop_backend $signal &&
 		wait_until grep "\"cmd\":\"receive-pack\"" early-$signal &&
 		test_failures 1 early-$signal live &&
-		test_grep "receive-pack in .* \[failed\]\$" report
+		test_grep "receive-pack in .* \[failed\]\$" listed
 	'
 done
 
@@ -253,7 +271,9 @@ test_expect_success 'the error of a service is told, though its backend was ende
 	sed "/\"cmd\":\"http-backend\"/s/\"exit\":1/\"signal\":15/" died >ended &&
 	test_failures 1 ended &&
 	git trace2 explain ended >out &&
-	test_grep "^It failed: unknown capability" out
+	test_grep "^It failed: unknown capability" out &&
+	git trace2 top --group-by=outcome ended >out &&
+	test_grep " error\$" out
 '
 
 test_expect_success 'a file of the dumb protocol counts from its last write' '
@@ -373,6 +393,22 @@ test_expect_success PTY 'a folder, with the live folder inside' '
 	test_config_global trace2.treeLiveDir "$PWD/folder/live" &&
 	with_target "$PWD/folder" verify &&
 	test_counts out commands=2 duplicates=0
+'
+
+test_expect_success PTY 'the connections of a daemon stay apart' '
+	{
+		for pid in 2 3
+		do
+			tree_record "$(sid_of 1 $pid)" daemon ${pid}00 50 \
+				"\"argv\":[\"git-daemon\",\"--serve\"],
+				\"params\":[[\"command\",\"REMOTE_ADDR\",\"[::$pid]\"]]" || return 1
+		done &&
+		tree_record "$(sid_of 1)" daemon 0 1000
+	} >connections &&
+	with_target "$PWD/connections" verify &&
+	test_counts out commands=3 &&
+	git trace2 verify --address=::2 connections >out &&
+	test_counts out commands=1 processes=1
 '
 
 test_expect_success PTY 'without a tree target, the event target' '

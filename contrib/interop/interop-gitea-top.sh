@@ -67,6 +67,8 @@ test_expect_success 'top names the repository and the pusher' '
 	top &&
 	jq -e ".rows[0].group.repo | endswith(\"/bob/large.git\")" top.json &&
 	top --group-by=env:GITEA_PUSHER_NAME --fact=request=push &&
+	test_jq top.json "[.rows[].group[]] | join(\" \")" "bob alice" &&
+	top --group-by=user --fact=request=push &&
 	test_jq top.json "[.rows[].group[]] | join(\" \")" "bob alice"
 '
 

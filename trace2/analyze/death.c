@@ -155,6 +155,8 @@ static int64_t signal_seen(const struct tr2_process *process)
  */
 static struct tr2_death of_silence(const struct tr2_process *process)
 {
+	if (process->put_away)
+		return (struct tr2_death){ 0 };
 	if (signal_seen(process))
 		return of_signal(signal_seen(process));
 
@@ -171,8 +173,6 @@ static struct tr2_death of_process(const struct tr2_process *process)
 {
 	struct tr2_death death = { 0 };
 
-	if (process->put_away)
-		return death;
 	if (process->end == TR2_END_SIGNAL)
 		death = of_signal(process->code);
 	else if (process->end == TR2_END_DEAD || process->end == TR2_END_UNKNOWN)

@@ -5,6 +5,7 @@
 #include "trace2/analyze/functions.h"
 #include "trace2/analyze/gitaly.h"
 #include "trace2/analyze/housekeeping.h"
+#include "trace2/read/service.h"
 
 /*
  * Minor clues make a finding if they cost this much together, came this often,
@@ -204,10 +205,7 @@ static const char *last_error(const struct tr2_command *command)
 	const struct tr2_node *root = &command->root->node;
 	const struct tr2_error *last = NULL;
 
-	/* A web server also ends a backend whose service has just died. */
-	if (command->outcome != TR2_OUTCOME_ERROR &&
-	    !(command->service && command->outcome == TR2_OUTCOME_CANCELLED &&
-	      tr2_command_shows_as_failed(command)))
+	if (tr2_service_outcome(command) != TR2_OUTCOME_ERROR)
 		return NULL;
 	for (const struct tr2_node *node = root; node;
 	     node = tr2_node_next(node, root))

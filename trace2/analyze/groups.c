@@ -5,6 +5,7 @@
 #include "trace2/read/facts.h"
 #include "trace2/read/outcome.h"
 #include "trace2/read/request.h"
+#include "trace2/read/service.h"
 
 /* Values are anybody's, so bound their memory as well as their number. */
 #define MAX_VALUE_BYTES (8 * 1024 * 1024)
@@ -99,7 +100,7 @@ bool tr2_groups_add_value(struct strbuf *out, const struct tr2_command *command,
 		fact.text = command->service ? root->node.name : NULL;
 	} else if (!strcmp(key, "outcome")) {
 		fact.text = command->put_away ? TR2_OUTCOME_PUT_AWAY :
-						tr2_outcome_name(command->outcome);
+						tr2_outcome_name(tr2_service_outcome(command));
 	} else if (!strcmp(key, "correlation_id")) {
 		fact.text = command->correlation_id;
 	} else if (request_key != TR2_REQUEST_KEY_NR) {

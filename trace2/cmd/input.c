@@ -360,6 +360,9 @@ int tr2_input_read(struct tr2_input *input, int nr, const char **paths)
 		usage(_(input->usage));
 	}
 	fprintf(stderr, "%s\n", configured.message.buf);
+
+	/* The status file of a running daemon would make one command of its whole day. */
+	input->connections_apart = true;
 	ret = read_paths(input, configured.paths.nr, configured.paths.v);
 	tr2_configured_release(&configured);
 	return ret;

@@ -74,6 +74,18 @@ static const char *service_started_by(const struct tr2_process *front)
 	return name;
 }
 
+/* An event log names no bare repository, but git-shell passes on its path. */
+static const char *repo_in_arguments(const struct tr2_process *service)
+{
+	const char *last = NULL;
+
+	for (const char **arg = service->argv; *arg; arg++)
+		last = *arg;
+	if (!last || *last == '-' || !strcmp(last, ".") || as_service(last))
+		return NULL;
+	return last;
+}
+
 /* Whether the service got through the step that ends an answer over HTTP. */
 static bool took_last_step(const struct tr2_process *service)
 {
@@ -162,4 +174,22 @@ void tr2_service_find(struct tr2_command *command)
 	command->service = is_front(process) ? service_started_by(process) :
 					       as_service(process->node.name);
 	command->service_repo = tr2_facts_repo(process);
+	if (!command->service_repo && !is_front(process))
+		command->service_repo = repo_in_arguments(process);
+}
+
+enum tr2_outcome tr2_service_outcome(const struct tr2_command *command)
+{
+	const struct tr2_process *process = command->root, *next;
+
+	if (command->put_away)
+		return TR2_OUTCOME_OK;
+	while (was_stopped(process) && (next = tr2_service_behind(process)))
+		process = next;
+
+	/* Otherwise the service has only gone down with its front. */
+	if (process->outcome == TR2_OUTCOME_ERROR ||
+	    process->outcome == TR2_OUTCOME_CRASHED)
+		return process->outcome;
+	return command->outcome;
 }

@@ -19,6 +19,13 @@
  */
 void tr2_service_find(struct tr2_command *command);
 
+/*
+ * How the request went, for people. That is the outcome of the command, unless
+ * a web server has ended its backend: after the answer it is "ok", and after
+ * the service had failed it is that of the service.
+ */
+enum tr2_outcome tr2_service_outcome(const struct tr2_command *command);
+
 /* The process that a front has handed its request to, or NULL. */
 struct tr2_process *tr2_service_behind(const struct tr2_process *front);
 

@@ -4,6 +4,7 @@
 #include "trace2/analyze/groups.h"
 #include "trace2/read/facts.h"
 #include "trace2/read/outcome.h"
+#include "trace2/read/service.h"
 
 /* Traced text that is kept is cut after this many bytes. */
 #define MAX_NAME_BYTES 200
@@ -169,7 +170,9 @@ static void find_kind(struct request *request)
 static void find_names(struct request *request)
 {
 	static const char *const caller_keys[] = { "user", "address", "agent" };
-	const char *served = served_repo(&request->command->root->node);
+	const struct tr2_command *command = request->command;
+	const char *served = command->service ? command->service_repo :
+						served_repo(&command->root->node);
 	struct tr2_stream_key *key = &request->key;
 
 	find_kind(request);
@@ -195,7 +198,7 @@ static bool has_refused(const struct tr2_node *node)
 static void find_ending(struct request *request)
 {
 	const struct tr2_node *root = &request->command->root->node;
-	enum tr2_outcome outcome = request->command->outcome;
+	enum tr2_outcome outcome = tr2_service_outcome(request->command);
 	struct strbuf *error = &request->names[NAME_ERROR];
 	const struct tr2_node *refusal = NULL;
 	const struct tr2_error *first = NULL;
