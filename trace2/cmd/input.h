@@ -59,6 +59,9 @@ bool tr2_input_is_configured(int nr);
  */
 int tr2_input_read(struct tr2_input *input, int nr, const char **paths);
 
+/* Whether tr2_input_read() would take standard input for one of these. */
+bool tr2_input_reads_stdin(int nr, const char **paths);
+
 void tr2_input_release(struct tr2_input *input);
 
 #define OPT_TR2_SERVER_LOG(list)                             \
