@@ -10,6 +10,10 @@
 /* Significant bits of a value when a spread is first made coarser. */
 #define FIRST_BITS 10
 
+/* From this many buckets on, a search costs more than a hint. */
+#define HINTED_BUCKETS	 128
+#define HINTS_PER_BUCKET 2
+
 struct tr2_spread_bucket {
 	int64_t value, weight;
 };
@@ -43,20 +47,9 @@ static void coarsen(struct tr2_spread *spread)
 	spread->nr = nr;
 }
 
-void tr2_spread_add(struct tr2_spread *spread, size_t *buckets, int64_t value,
-		    int64_t weight)
+static void make_room(struct tr2_spread *spread, size_t *buckets)
 {
-	size_t room = *buckets < MANY_BUCKETS ? MAX_BUCKETS :
-						FEW_BUCKETS;
-	struct tr2_spread_bucket *at;
-	size_t nr;
-
-	if (weight <= 0)
-		return;
-	spread->max = tr2_max(spread->max,
-			      value);
-	spread->count = tr2_sum(spread->count,
-				weight);
+	size_t room = *buckets < MANY_BUCKETS ? MAX_BUCKETS : FEW_BUCKETS;
 
 	while (spread->nr == spread->alloc) {
 		if (spread->alloc >= room && spread->lost_bits < FIRST_BITS) {
@@ -66,19 +59,59 @@ void tr2_spread_add(struct tr2_spread *spread, size_t *buckets, int64_t value,
 		*buckets += spread->alloc;
 		spread->alloc = spread->alloc ? 2 * spread->alloc : 4;
 		REALLOC_ARRAY(spread->buckets, spread->alloc);
+		FREE_AND_NULL(spread->hints);
+		if (spread->alloc >= HINTED_BUCKETS)
+			CALLOC_ARRAY(spread->hints, HINTS_PER_BUCKET * spread->alloc);
 	}
+}
 
-	/* A search without branches, which would be mispredicted. */
-	value = blur(spread, value);
-	for (at = spread->buckets, nr = spread->nr; nr > 1; nr -= nr / 2)
+/* Find the bucket for a value, or insert an empty one. There must be room. */
+static size_t search(struct tr2_spread *spread, int64_t value)
+{
+	struct tr2_spread_bucket *at = spread->buckets;
+	size_t nr;
+
+	/* It has no branches, which would be mispredicted. */
+	for (nr = spread->nr; nr > 1; nr -= nr / 2)
 		at += at[nr / 2].value <= value ? nr / 2 : 0;
-	if (nr && at->value == value) {
-		at->weight = tr2_sum(at->weight, weight);
-		return;
+	if (!nr || at->value != value) {
+		at += nr && at->value < value;
+		MOVE_ARRAY(at + 1, at, spread->buckets + spread->nr++ - at);
+		*at = (struct tr2_spread_bucket){ .value = value };
 	}
-	at += nr && at->value < value;
-	MOVE_ARRAY(at + 1, at, spread->buckets + spread->nr++ - at);
-	*at = (struct tr2_spread_bucket){ value, weight };
+	return at - spread->buckets;
+}
+
+/*
+ * In a long log nearly every value has its bucket already, and the ten steps of a
+ * search would each miss the cache. A hint may be stale, or another value's.
+ */
+static size_t find_bucket(struct tr2_spread *spread, int64_t value)
+{
+	uint64_t hash = (uint64_t)value * 0x9e3779b97f4a7c15 >> 32;
+	uint16_t *hint;
+
+	if (!spread->hints)
+		return search(spread, value);
+	hint = &spread->hints[hash * HINTS_PER_BUCKET * spread->alloc >> 32];
+	if (*hint >= spread->nr || spread->buckets[*hint].value != value)
+		*hint = search(spread, value);
+	return *hint;
+}
+
+void tr2_spread_add(struct tr2_spread *spread, size_t *buckets, int64_t value,
+		    int64_t weight)
+{
+	struct tr2_spread_bucket *bucket;
+
+	if (weight <= 0)
+		return;
+	spread->max = tr2_max(spread->max, value);
+	spread->count = tr2_sum(spread->count, weight);
+
+	make_room(spread, buckets);
+	bucket = &spread->buckets[find_bucket(spread, blur(spread, value))];
+	bucket->weight = tr2_sum(bucket->weight, weight);
 }
 
 int64_t tr2_spread_percentile(const struct tr2_spread *spread, int percent)
@@ -100,6 +133,8 @@ void tr2_spread_copy(struct tr2_spread *spread, size_t *buckets,
 		     const struct tr2_spread *from)
 {
 	*spread = *from;
+	if (from->hints)
+		DUP_ARRAY(spread->hints, from->hints, HINTS_PER_BUCKET * from->alloc);
 	ALLOC_ARRAY(spread->buckets, from->alloc);
 	COPY_ARRAY(spread->buckets, from->buckets, from->nr);
 	*buckets += from->alloc;
@@ -108,4 +143,5 @@ void tr2_spread_copy(struct tr2_spread *spread, size_t *buckets,
 void tr2_spread_release(struct tr2_spread *spread)
 {
 	free(spread->buckets);
+	free(spread->hints);
 }

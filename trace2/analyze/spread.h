@@ -11,6 +11,7 @@ struct tr2_spread {
 	/* Private. */
 	struct tr2_spread_bucket *buckets; /* sorted */
 	size_t nr, alloc;
+	uint16_t *hints; /* by the hash of a value, where it last was; or NULL */
 	unsigned lost_bits;
 };
 

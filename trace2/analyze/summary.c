@@ -274,8 +274,8 @@ void tr2_summary_add(struct tr2_summary *summary,
 				 row :
 				 get_row(summary, row, node->kind, node->name),
 			 node);
-		for (const struct tr2_datum *datum = node->data; datum;
-		     datum = datum->next)
+		for (const struct tr2_datum *datum = node->data;
+		     datum && !summary->without_data; datum = datum->next)
 			add_datum(summary,
 				  get_row(summary, row, TR2_ROW_DATUM,
 					  datum->name),

@@ -90,6 +90,9 @@ struct tr2_summary {
 	/* Set before the first command, to get the rows for comparisons. */
 	bool with_facts;
 
+	/* Likewise, to save the time for the rows of data. */
+	bool without_data;
+
 	/* Private. */
 	struct hashmap map;
 	struct mem_pool pool;

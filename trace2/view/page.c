@@ -18,6 +18,7 @@ struct tr2_page *tr2_page_new(enum tr2_page_weight weight)
 	tr2_rankings_init(&page->rankings);
 	page->explanation.findings = (struct tr2_findings)TR2_FINDINGS_INIT;
 	tr2_summary_init(&page->summary, 0);
+	page->summary.without_data = true;
 	strbuf_init(&page->changes, 0);
 	page->weight = weight;
 	tr2_profile_init(&page->profile, weight == TR2_PAGE_CPU);
