@@ -132,8 +132,8 @@ do
 done
 
 # a_day <commands>: the processes of "seed.tree" over and over, with their starts
-# spread over 24 hours, for 2,000 users, in 5,000 repositories of which a few
-# have most of the load.
+# spread over 24 hours and their times up to a tenth longer, for 2,000 users, in
+# 5,000 repositories of which a few have most of the load.
 a_day () {
 	perl -0777 -ne '
 		my ($wanted, $each) = ('"$1, $(git trace2 verify seed.tree | sed -n 's/^commands: //p')"');
@@ -146,7 +146,7 @@ a_day () {
 			my ($repo, $user) = (int(5000 * rand() ** 4), int(2000 * rand() ** 2));
 			$_ = $seed;
 			s/Z-H\K[0-9a-f]{8}/$host/g;
-			s/"t":\[\K(\d+)/$1 + $shift/ge;
+			s/"t":\[\K(\d+),(\d+),(\d+)/join ",", $1 + $shift, $2, int($3 * (1 + rand 0.1))/ge;
 			s|"repo":"\K[^"]*|/srv/git/group/project-$repo.git|g;
 			s/(?="t":\[)/"params":[["command","REMOTE_USER","user-$user"],["command","REMOTE_ADDR","2001:db8::$user"]],/g;
 			print;

@@ -4,6 +4,7 @@
 #include "trace2/analyze/groups.h"
 #include "trace2/export/jw.h"
 #include "trace2/read/outcome.h"
+#include "trace2/read/service.h"
 #include "trace2/view/outline.h"
 #include "trace2/view/trim.h"
 
@@ -24,6 +25,17 @@ struct outline {
 	const bool *next_kept;
 	struct strbuf open_kept;
 };
+
+bool tr2_outline_is_failure(const struct tr2_command *command)
+{
+	const unsigned int failures = 1u << TR2_OUTCOME_ERROR |
+				      1u << TR2_OUTCOME_KILLED |
+				      1u << TR2_OUTCOME_CRASHED;
+
+	if (failures & 1u << tr2_service_outcome(command))
+		return true;
+	return !command->put_away && tr2_outcome_matches(failures, command);
+}
 
 static char *shorten(const char *text)
 {
@@ -200,6 +212,7 @@ void tr2_outline_write(struct strbuf *out, const struct tr2_command *command,
 	jw_object_intmax(jw, "busy_us", command->busy_us);
 	if (command->cpu_us >= 0)
 		jw_object_intmax(jw, "cpu_us", command->cpu_us);
+	jw_object_bool(jw, "failed", tr2_outline_is_failure(command));
 	add_labels(jw, command, keys, nr_keys);
 	add_clues(jw, clues);
 	add_nodes(&outline, root);

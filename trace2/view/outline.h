@@ -11,6 +11,9 @@ struct strbuf;
 struct tr2_clues;
 struct tr2_command;
 
+/* An answer of "no", a client that left or a backend that was put away is none. */
+bool tr2_outline_is_failure(const struct tr2_command *command);
+
 /* `clues` must have the account. `keys` are those of groups.h, to label it with. */
 void tr2_outline_write(struct strbuf *out, const struct tr2_command *command,
 		       const struct tr2_clues *clues, const char *const *keys,

@@ -1,12 +1,7 @@
 #include "git-compat-util.h"
 #include "trace2/export/escape.h"
-#include "trace2/read/outcome.h"
 #include "trace2/view/outline.h"
 #include "trace2/view/page.h"
-
-/* An answer of "no" or a client that has left is nothing to look into. */
-#define FAILURES \
-	(1u << TR2_OUTCOME_ERROR | 1u << TR2_OUTCOME_KILLED | 1u << TR2_OUTCOME_CRASHED)
 
 /* After this many bytes, a message mostly goes on with a name. */
 #define MESSAGE_STEM 16
@@ -81,7 +76,7 @@ static void offer(struct tr2_page *page, struct tr2_examples *examples, int64_t 
 void tr2_page_add(struct tr2_page *page, const struct tr2_command *command)
 {
 	const struct tr2_node *root = &command->root->node;
-	bool failed = !command->put_away && tr2_outcome_matches(FAILURES, command);
+	bool failed = tr2_outline_is_failure(command);
 	struct tr2_clues clues;
 
 	if (!page->summary.commands || root->start_us < page->start_us)

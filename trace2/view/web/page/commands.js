@@ -20,9 +20,9 @@ const SLOWEST_OF_ALL = 50;
  * What went wrong, or else what is known to have made it slow.
  * @param {Outline} outline
  */
-function remark({ nodes, causes }) {
+function remark({ nodes, causes, failed }) {
 	const outcomes = nodes.flatMap((node) => node.outcome ?? []);
-	const outcome = nodes[0].outcome ?? outcomes.find(outcomeTone);
+	const outcome = (failed && outcomes.find(outcomeTone)) || nodes[0].outcome;
 	const [message] = nodes.flatMap((node) => node.errors ?? []);
 
 	return html(
@@ -106,7 +106,7 @@ function listNote(view, kind, listed) {
 	return html(
 		"p",
 		{ class: "hint" },
-		`These are ${ofAll}: ${kind === "failed" ? "the rarest kinds of failure" : which}. "git trace2 show" has them all.`,
+		`The page has ${ofAll}: ${kind === "failed" ? "the rarest kinds of failure" : which}. "git trace2 show" has them all.`,
 	);
 }
 

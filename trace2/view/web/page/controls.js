@@ -148,7 +148,13 @@ export class Fold {
 				this.isOpen = !this.isOpen;
 				this.draw();
 			},
-			this.isOpen ? "Show fewer" : `Show ${rest} more`,
+			html(
+				"span",
+				{ class: "on-screen" },
+				this.isOpen ? "Show fewer" : `Show ${rest} more`,
+			),
+			!this.isOpen &&
+				html("span", { class: "on-paper quiet" }, `And ${rest} more`),
 		);
 	}
 }

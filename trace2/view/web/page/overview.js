@@ -28,28 +28,43 @@ function tile(id, label, figure, note, tone = "") {
 	);
 }
 
-/** @param {View} view */
-function cpuTile(view) {
-	const { cpu } = view.totals();
-	const slices = view.slices().map((slice) => unpack(slice.total).cpu ?? 0);
-	const peak = Math.max(0, ...slices);
-	const step = view.data.series.step_us;
-	const { first, last } = view.stretch ?? {
-		first: 0,
-		last: view.data.series.slices.length - 1,
-	};
-	const cores = (cpu ?? 0) / ((last - first + 1) * step);
+/**
+ * A command counts where it started, so a rate means something only over a time
+ * that is longer than the commands.
+ * @param {View} view
+ */
+function cpuRate(view) {
+	const { cpu = 0, longest = 0 } = view.totals();
+	const { about, series } = view.data;
+	const { stretch } = view;
+	const length = stretch
+		? (stretch.last - stretch.first + 1) * series.step_us
+		: about.end_us - about.start_us;
+
+	if (!cpu || !length || longest > length)
+		return "of all that the commands ran";
+
+	const cores = cpu / length;
 	const average =
 		cores < 1 ? `${percent(cores)} of a core` : `${cores.toFixed(1)} cores`;
-	const burst = (peak * (last - first + 1)) / (cpu || 1);
+	const peak = Math.max(
+		...view.slices().map((slice) => unpack(slice.total).cpu ?? 0),
+	);
+	const burst = peak / series.step_us / cores;
 
+	if (burst < 1.5 || longest > series.step_us) return `${average} on average`;
+	return `${average}, ${burst.toFixed(0)}× at the peak`;
+}
+
+/** @param {View} view */
+function cpuTile(view) {
 	if (view.cost !== "cpu")
 		return tile("cpu", "CPU time", "–", "event and perf logs have none");
 	return tile(
 		"cpu",
 		"CPU time",
-		duration(cpu ?? 0),
-		burst < 1.5 ? average : `${average}, ${burst.toFixed(0)}× at the peak`,
+		duration(view.totals().cpu ?? 0),
+		cpuRate(view),
 	);
 }
 
@@ -103,7 +118,7 @@ function drawTiles(view) {
 			"bytes",
 			"Packs sent and received",
 			byteSize(bytes),
-			memory ? `largest process: ${byteSize(memory)}` : "memory is not known",
+			memory ? `largest process: ${byteSize(memory)}` : "the log does not say",
 		),
 	);
 }

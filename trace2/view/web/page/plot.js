@@ -36,6 +36,20 @@ function caption(x, y, look, text) {
 	return svg("text", { x, y, class: look }, text);
 }
 
+/**
+ * @param {number} y
+ * @param {string} title
+ * @param {string} note
+ */
+function panelTitle(y, title, note) {
+	return svg(
+		"text",
+		{ y, class: "title" },
+		title,
+		svg("tspan", { dx: 8 }, note),
+	);
+}
+
 export class Plot {
 	/**
 	 * @param {View} view
@@ -102,10 +116,8 @@ export class Plot {
 		const scale = (BARS.bottom - BARS.top) / (marks * step);
 		const tops = this.slices.map(() => BARS.bottom);
 		const told = measure === "count" ? integer : roundDuration;
-		const each = roundDuration(this.view.data.series.step_us);
 		/** @type {SVGElement[]} */
-const parts = [
-			caption(0, 11, "title", `${MEASURE_WORDS[measure]} in each ${each}`),
+		const parts = [
 			...Array.from({ length: marks + 1 }, (_, mark) => mark * step).flatMap(
 				(value) =>
 					this.gridLine(BARS.bottom - value * scale, value ? told(value) : "0"),
@@ -174,13 +186,6 @@ const parts = [
 				.join("");
 
 		return [
-			svg(
-				"text",
-				{ y: LATENCY.top - 12, class: "title" },
-				"Latency, 95th percentile",
-				!this.view.singled &&
-					svg("tspan", { dx: 8 }, "the line is of all commands"),
-			),
 			...marks
 				.filter((_, index) => marks.length <= 5 || index % 2 === 0)
 				.flatMap((us) => this.gridLine(y(us), roundDuration(us))),
@@ -191,6 +196,24 @@ const parts = [
 				}),
 			),
 			svg("path", { class: "line", d: trace(overall, true) }),
+		];
+	}
+
+	/** @param {Measure} measure */
+	titles(measure) {
+		const each = roundDuration(this.view.data.series.step_us);
+
+		return [
+			panelTitle(
+				11,
+				`${MEASURE_WORDS[measure]} in each ${each}`,
+				"by when commands started",
+			),
+			panelTitle(
+				LATENCY.top - 12,
+				"Latency, 95th percentile",
+				this.view.singled ? "" : "the line is of all commands",
+			),
 		];
 	}
 
@@ -222,6 +245,7 @@ const parts = [
 			...this.timeAxis(),
 			...this.veils,
 			this.outline,
+			...this.titles(measure),
 		);
 	}
 

@@ -166,6 +166,7 @@
  * @property {number} busy_us
  * @property {number} [cpu_us]
  * @property {Record<string, string | undefined>} group
+ * @property {boolean} failed
  * @property {string} [causes]
  * @property {{activity: string, us: number}[]} account
  * @property {OutlineNode[]} nodes The root comes first.
