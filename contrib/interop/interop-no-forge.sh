@@ -57,6 +57,12 @@ start_sshd () {
 	PasswordAuthentication no
 	SetEnv GIT_CONFIG_SYSTEM=$host/etc/gitconfig PATH=$root/usr/bin:/usr/bin:/bin
 	EOF
+	# Newer releases are several programs, and have their places built in.
+	for part in Session Auth
+	do
+		program=$root/usr/lib/openssh/sshd-$(echo $part | tr SA sa) &&
+		{ ! test -f "$program" || echo "Sshd${part}Path $program"; } || return 1
+	done >>"$1.conf" &&
 	recipe PermitUserEnvironment >>"$1.conf" &&
 	start_server "$1" as_account "$1" "$root/usr/sbin/sshd" -D -e -f "$PWD/$1.conf" &&
 	wait_until grep "Server listening" "$1.log"
@@ -102,10 +108,11 @@ test_expect_success 'turn the target on' '
 	on_host sh -e settings.sh &&
 	on_host git trace2 status &&
 
-	shell=$(recipe usermod | cut -d " " -f 4) &&
+	shell=$(recipe "usermod --shell" | cut -d " " -f 4) &&
 	cat >"$host/etc/passwd" <<-EOF &&
 	git:x:4201:4201::$host/home/git:/bin/sh
 	shared:x:4202:4201::$host/home/shared:$shell
+	www-data:x:4203:4201::$host:/bin/false
 	EOF
 	echo git:x:4201: >"$host/etc/group" &&
 	for key in host alice bob
@@ -179,7 +186,7 @@ test_expect_success 'start lighttpd' '
 		recipe server.modules &&
 		echo "setenv.add-environment = (\"GIT_CONFIG_SYSTEM\" => \"$host/etc/gitconfig\")"
 	} >lighttpd.conf &&
-	start_server lighttpd as_account git "$root/usr/sbin/lighttpd" -D \
+	start_server lighttpd as_account www-data "$root/usr/sbin/lighttpd" -D \
 		-m "$root/usr/lib/lighttpd" -f lighttpd.conf &&
 	wait_until grep "server started" lighttpd.log &&
 	url=http://bob:open-sesame@$web/git/web.git &&
