@@ -252,6 +252,14 @@ do
 	'
 done
 
+test_expect_success 'the page lists that one as failed, and not the one put away' '
+	git trace2 report --format=html -o page answered early-TERM &&
+	sed -n "/^<script .* id=\"data-failed\">\$/,/^<\/script>\$/p" page |
+	sed -e 1d -e "\$d" >failed &&
+	test_jq failed ".[].group | [.command, .outcome, .user] | join(\" \")" \
+		"receive-pack cancelled bob"
+'
+
 test_expect_success 'it goes by how far the service had come' '
 	term=\"signal\":15 &&
 	backend_with $term \"exit\":128 >trace &&

@@ -157,14 +157,18 @@ static bool was_stopped(const struct tr2_process *process)
 	       (tr2_process_killed(process) && process->end != TR2_END_SIGNAL);
 }
 
+static bool is_stopped_backend(const struct tr2_process *process)
+{
+	return was_stopped(process) && !strcmp(process->node.name, "http-backend");
+}
+
 void tr2_service_find(struct tr2_command *command)
 {
 	struct tr2_process *process = command->root, *next;
 
 	if (!is_front(process))
 		return;
-	command->put_away = !strcmp(process->node.name, "http-backend") &&
-			    was_stopped(process) && has_answered(process);
+	command->put_away = is_stopped_backend(process) && has_answered(process);
 	for (;; process = next) {
 		process->put_away = command->put_away && was_stopped(process);
 		next = tr2_service_behind(process);
@@ -176,6 +180,11 @@ void tr2_service_find(struct tr2_command *command)
 	command->service_repo = tr2_facts_repo(process);
 	if (!command->service_repo && !is_front(process))
 		command->service_repo = repo_in_arguments(process);
+}
+
+bool tr2_service_was_cut_short(const struct tr2_command *command)
+{
+	return is_stopped_backend(command->root) && !command->put_away;
 }
 
 enum tr2_outcome tr2_service_outcome(const struct tr2_command *command)

@@ -19,6 +19,9 @@
  */
 void tr2_service_find(struct tr2_command *command);
 
+/* Whether a web server has ended the backend without a good answer from it. */
+bool tr2_service_was_cut_short(const struct tr2_command *command);
+
 /*
  * How the request went, for people. That is the outcome of the command, unless
  * a web server has ended its backend: after the answer it is "ok", and after

@@ -1,6 +1,7 @@
 #include "git-compat-util.h"
 #include "trace2/export/escape.h"
 #include "trace2/read/outcome.h"
+#include "trace2/read/service.h"
 #include "trace2/view/outline.h"
 #include "trace2/view/page.h"
 
@@ -119,7 +120,8 @@ static void offer(struct tr2_page *page, struct tr2_examples *examples, int64_t 
 void tr2_page_add(struct tr2_page *page, const struct tr2_command *command)
 {
 	const struct tr2_node *root = &command->root->node;
-	bool failed = !command->put_away && tr2_outcome_matches(FAILURES, command);
+	bool failed = tr2_service_was_cut_short(command) ||
+		      (!command->put_away && tr2_outcome_matches(FAILURES, command));
 	struct tr2_clues clues;
 
 	if (!page->summary.commands || root->start_us < page->start_us)
