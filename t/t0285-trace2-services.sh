@@ -288,7 +288,7 @@ test_expect_success 'a file of the dumb protocol counts from its last write' '
 	mkdir -p a.git/objects/info &&
 	test-tool genzeros 2000000 >a.git/objects/info/http-alternates &&
 	: >a.git/objects/info/alternates &&
-	for path in HEAD objects/info/alternates objects/info/http-alternates
+	for path in HEAD objects/info/alternates objects/info/http-alternates no-such-file
 	do
 		rm -f whole &&
 		(cgi whole GET $path >answer) &&

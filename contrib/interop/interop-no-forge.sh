@@ -209,9 +209,16 @@ test_expect_success 'over HTTP, the same person has the same keys' '
 	test_jq top.json .groups 1
 '
 
-test_expect_success 'a backend that lighttpd has put away is no failure' '
+# Whether the signal comes before the backend has exited is a race.
+is_any_signalled () {
+	git ls-remote "$url" &&
 	trace2 report --json --repo=web.git >report.json &&
-	jq -e ".failed > 0 and .put_away == .failed" report.json &&
+	jq -e ".failed > 0" report.json
+}
+
+test_expect_success 'a backend that lighttpd has put away is no failure' '
+	wait_until is_any_signalled &&
+	jq -e ".put_away == .failed" report.json &&
 	trace2 report --repo=web.git >report &&
 	test_grep "of which failed: 0\$" report &&
 	test_grep ! -F -e "[failed]" -e cancelled report

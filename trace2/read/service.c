@@ -142,7 +142,7 @@ static bool has_answered(const struct tr2_process *backend)
 {
 	const struct tr2_process *next = tr2_service_behind(backend);
 
-	/* For the dumb protocol it sends a file itself. */
+	/* It sends the files of the dumb protocol itself, and refusals. */
 	if (!next)
 		return tr2_datum_find(backend->node.data, "http-backend/bytes");
 	if (!is_front(next))
