@@ -1,5 +1,6 @@
 #include "git-compat-util.h"
 #include "tempfile.h"
+#include "trace2/view/changes.h"
 #include "trace2/view/diff.h"
 #include "trace2/view/report.h"
 #include "trace2/read/json.h"
@@ -33,6 +34,7 @@ struct consumers {
 	struct tr2_explanation explanation;
 	struct tr2_clues_history history;
 	struct tr2_groups groups;
+	struct tr2_comparison comparison;
 	struct tr2_server_log *server_log;
 	struct strbuf plain_logs;
 };
@@ -85,6 +87,41 @@ static void check_account(const struct tr2_account *account,
 		BUG("the account does not add up to the busy time");
 }
 
+/*
+ * Each command counts on both sides, as often as its last digits say. So a small
+ * input can make a change that is beyond chance.
+ */
+static void compare_command(struct tr2_comparison *comparison,
+			    const struct tr2_command *command)
+{
+	static const int repeats[] = { 0, 1, 12, 0, 3 };
+	uint64_t digits = command->root->node.start_us;
+
+	for (enum tr2_side side = 0; side < TR2_SIDE_NR; side++) {
+		for (int i = 0; i < repeats[digits % ARRAY_SIZE(repeats)]; i++)
+			tr2_comparison_add(comparison, side, command);
+		digits /= 10;
+	}
+}
+
+static void check_changes(struct tr2_comparison *comparison)
+{
+	struct strbuf text = STRBUF_INIT;
+	struct tr2_changes changes;
+	size_t lines = 0;
+
+	tr2_changes_find(&changes, comparison);
+	tr2_changes_write(&text, &changes, false);
+	for (size_t i = 0; i < text.len; i++)
+		lines += text.buf[i] == '\n';
+	if (lines > 25)
+		BUG("what changed takes more than 25 lines");
+	tr2_changes_write(&text, &changes, true);
+	check_text(&text);
+	tr2_changes_release(&changes);
+	tr2_comparison_release(comparison);
+}
+
 static void take_command(const struct tr2_command *command, void *data)
 {
 	struct consumers *consumers = data;
@@ -101,6 +138,7 @@ static void take_command(const struct tr2_command *command, void *data)
 	tr2_ledger_add(clues.slow ? &explanation->slow : &explanation->quick,
 		       &explanation->slow, command);
 	tr2_groups_add(&consumers->groups, command);
+	compare_command(&consumers->comparison, command);
 }
 
 static void take_plain_log(const char *source, const struct tr2_plain_log *log,
@@ -214,6 +252,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 				 &export_options);
 	tr2_summary_init(&consumers.summary, 2);
 	tr2_groups_init(&consumers.groups);
+	tr2_comparison_init(&consumers.comparison);
+	if (size % 11 == 0)
+		consumers.comparison.streams.max_bytes = 1;
 
 	if (size && (data[0] != '{' || memchr(data, '|', size)))
 		read_as_file(reader, data, size);
@@ -250,6 +291,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	tr2_groups_finish(&consumers.groups);
 	tr2_top_write(&report, &consumers.groups, SIZE_MAX, size % 2);
 	tr2_groups_release(&consumers.groups);
+	check_changes(&consumers.comparison);
 	check_text(&report);
 	check_text(&consumers.plain_logs);
 	tr2_summary_release(&consumers.summary);

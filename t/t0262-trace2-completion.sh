@@ -39,6 +39,7 @@ test_expect_success 'options' '
 	test_offers "git trace2 flamegraph --pe" --perf= &&
 	test_offers "git trace2 report --so" --sort= &&
 	test_offers "git trace2 diff --by=c" cpu &&
+	test_offers "git trace2 diff --br" --brief &&
 	test_offers "git trace2 ps --ser" --server-log= &&
 	test_offers "git trace2 top --group-by=r" repo request rpc
 '

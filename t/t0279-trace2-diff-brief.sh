@@ -13,6 +13,7 @@ then
 fi
 
 # brief [<option>...]: compare "before" with "after", into "text" and "json".
+# shellcheck disable=SC2120
 brief () {
 	git trace2 diff --brief "$@" before after >text &&
 	cat text &&
@@ -57,11 +58,10 @@ as () {
 # real_day <log> <polls by ci>
 real_day () {
 	log=$1 &&
-	>"$log" &&
-	>"$log.event" &&
+	rm -f "$log" "$log.event" &&
 	for round in 1 2 3 4 5 6
 	do
-		for poll in $(test_seq $2)
+		for poll in $(test_seq "$2")
 		do
 			as ci upload-pack --advertise-refs polled.git || return 1
 		done &&
@@ -108,7 +108,7 @@ test_expect_success 'more polling, a slow hook, a deleted graph and many new ref
 	test_seq -f "$tip refs/pull/%05d/head" 20000 >>refs.git/packed-refs &&
 	real_day after 14 &&
 	brief &&
-	test_grep "/polled.git: more ref listings" text &&
+	test_grep "/polled.git: more ref listings (upload-pack), from ci\$" text &&
 	test_grep "/hooked.git: more time waiting for the pre-receive hook" text &&
 	test_grep "/graph.git: the commit-graph is gone" text &&
 	test_grep "/refs.git: refs went from 1 to 20001, with the most in refs/pull/" text &&
@@ -135,11 +135,79 @@ test_expect_success 'that the logs are of different kinds is no change' '
 	nothing_much
 '
 
+# pkt <line>...: as a client would send them, and then a flush.
+pkt () {
+	for line
+	do
+		printf "%04x%s\n" $((${#line} + 5)) "$line" || return 1
+	done &&
+	printf 0000
+}
+
+# small_day <log> <repository>...: three clones of each, through git-shell.
+small_day () {
+	log=$1 &&
+	shift &&
+	rm -f "$log" &&
+	for repo in "$@" "$@" "$@"
+	do
+		{
+			pkt "want $want" &&
+			echo 0009done
+		} >request &&
+		as dan shell -c "git-upload-pack '$PWD/$repo'" <request ||
+		test_path_is_missing "$repo" || return 1
+	done
+}
+
+test_expect_success 'a bitmap that is gone, and a new repository, behind git-shell' '
+	want=$(git -C calm.git rev-parse main) &&
+	git -C calm.git repack -adbq &&
+	for name in one two three new
+	do
+		cp -R calm.git $name.git || return 1
+	done &&
+	small_day before calm.git one.git two.git three.git &&
+	rm one.git/objects/pack/*.bitmap &&
+	small_day after calm.git one.git two.git three.git new.git &&
+	brief &&
+	test_grep "/one.git: the bitmap is gone" text &&
+	test_grep "/new.git: new in the log, with clones (upload-pack), from dan" text &&
+	jq -e ".changes | length == 2" json
+'
+
+test_expect_success 'requests that fail before they say what they want are one change' '
+	rm -rf two.git &&
+	small_day after calm.git one.git two.git three.git &&
+	brief &&
+	has failures /two.git ".after.failed == 3" &&
+	test_grep "does not appear to be a git repository" text &&
+	! has requests ""
+'
+
+test_expect_success 'pushes that a hook refuses have failed' '
+	for log in before after
+	do
+		>$log &&
+		for round in 1 2 3
+		do
+			as carol -C work push -q ../one.git HEAD:refs/heads/$log$round ||
+			test $log = after || return 1
+		done &&
+		write_script one.git/hooks/pre-receive <<-\EOF || return 1
+		exit 3
+		EOF
+	done &&
+	brief &&
+	has_only failures /one.git ".after.failed == 3" &&
+	test_grep "pre-receive exited with 3" text
+'
+
 # simulate <seed> <minutes> [<assignment for awk>...]: see t0279/server.awk.
 simulate () {
 	seed=$1 minutes=$2 &&
 	shift 2 &&
-	awk -f "$TEST_DIRECTORY/t0279/server.awk" seed=$seed minutes=$minutes "$@" -
+	awk -f "$TEST_DIRECTORY/t0279/server.awk" seed="$seed" minutes="$minutes" "$@" -
 }
 
 # changed <script for sed> [<further stream>...]: compare "usual" with such a day.
@@ -175,6 +243,17 @@ test_expect_success 'like days give nothing much, whatever their lengths' '
 		git trace2 diff --brief before after >text &&
 		test_grep "nothing much" text &&
 		mv after before || return 1
+	done
+'
+
+test_expect_success 'jobs that send many requests at once are no surprise' '
+	echo "request=clone repo=app rate=200 burst=40 cpu=10" >jobs &&
+	simulate 1 120 <jobs >before &&
+	for seed in 2 3 4 5
+	do
+		simulate $seed 120 <jobs >after &&
+		brief &&
+		nothing_much || return 1
 	done
 '
 
@@ -214,6 +293,55 @@ test_expect_success 'a stray old record does not stretch an input' '
 	cp usual.log after &&
 	brief &&
 	nothing_much
+'
+
+# paced <ms between commands> <further commands>: five rounds of a script with a slow client.
+paced () {
+	pid=0 &&
+	for round in 1 2 3 4 5
+	do
+		for name in log show blame diff $2
+		do
+			pid=$((pid + 1)) &&
+			served $pid "" "$name" $((pid * $1)) 2 || return 1
+		done
+	done
+}
+
+test_expect_success 'a script that took longer has not sent fewer requests' '
+	paced 1000 "ls-refs" >before &&
+	paced 1000 "ls-refs ls-refs ls-refs ls-refs ls-refs ls-refs" >after &&
+	brief &&
+	has_only requests "" ".kinds[0].command == \"ls-refs\" and .expected == 5" &&
+	paced 2000 "ls-refs" >after &&
+	brief &&
+	nothing_much
+'
+
+test_expect_success 'as many requests in a quarter of the time are more' '
+	cp usual.log before &&
+	simulate 3 60 sample=4 <usual >after &&
+	brief &&
+	has_only requests "" ".worse and (.after.count / .expected | . > 3.5 and . < 4.5)"
+'
+
+test_expect_success 'one huge command is a change if its kind is new, and else is mentioned' '
+	for name in gc rev-list
+	do
+		{
+			cat usual.log &&
+			tail -n 1 usual.log | sed "s/\"sid\":\"2026/\"sid\":\"2027/
+				s/\"cmd\":\"[^\"]*/\"cmd\":\"$name/; s/\"repo\":\"[^\"]*/\"repo\":\"\/huge/
+				s/\"ru\":\[[0-9]*/\"ru\":[900000000/; s/,\"kept\".*/}/"
+		} >$name.log || return 1
+	done &&
+	cp usual.log before &&
+	cp gc.log after &&
+	brief &&
+	has_only requests /huge ".cpu_us == 900000000" &&
+	cp rev-list.log after &&
+	brief &&
+	test_grep "^A rise of 900 s of CPU, mostly in /huge, may be chance" text
 '
 
 test_expect_success 'a crawler is one change, and so is a rush of many users' '

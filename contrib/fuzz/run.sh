@@ -64,6 +64,15 @@ rm -rf "$out/fresh" && mkdir "$out/fresh"
 sed 's/Z-H/-H/g; s/"main"/"pool_1"/; s/Z"/0+02:00"/' t/t0240/die-child-outlives.event \
 	>"$out/corpus/tool"
 
+# Like requests with all sorts of changes between them, for "diff --brief".
+cat >"$out/streams" <<\EOF
+request=listing repos=3 user=u users=2 rate=40 refs=10 graph=yes packs=1
+request=listing repos=3 user=u rate=20 refs=9000 graph=no packs=90 cpu=300 version=3
+cmd=receive-pack request=push repos=2 agent=a rate=20 hook=500 core=50 fail=0.3
+EOF
+awk -f t/t0279/server.awk seed=1 minutes=120 "$out/streams" |
+sed 's/\([0-9][0-9]\)000000,0,/\10000\1,0,/' | split -l 12 - "$out/corpus/changes."
+
 # An input with a line of Gitaly's is both the trace and the server's log.
 (
 	. t/lib-trace2-server-log.sh

@@ -42,7 +42,9 @@ void tr2_change_words_time(struct strbuf *out, double us)
 	if (us < 0.5)
 		strbuf_addstr(out, "0 ms");
 	else
-		tr2_units_add_duration(out, 0, us < (double)TR2_MAX_SUM ? (int64_t)(us + 0.5) : TR2_MAX_SUM);
+		tr2_units_add_duration(out, 0,
+				       us < (double)TR2_MAX_SUM ? (int64_t)(us + 0.5) :
+								  TR2_MAX_SUM);
 }
 
 void tr2_change_words_length(struct strbuf *out, double us)
@@ -171,7 +173,8 @@ static void add_callers(struct strbuf *out, const struct tr2_change *change)
 
 		/* The leader of a vote may have had just the last word. */
 		if (caller->alias &&
-		    3 * caller->alias_lead >= caller->flow[TR2_BEFORE].count + caller->flow[TR2_AFTER].count) {
+		    3 * caller->alias_lead >= caller->flow[TR2_BEFORE].count +
+						      caller->flow[TR2_AFTER].count) {
 			strbuf_addstr(out, _(" at "));
 			tr2_change_words_name(out, caller->alias);
 		}
@@ -214,7 +217,8 @@ static void requests_headline(struct strbuf *out, const struct tr2_change *chang
 static void add_activity(struct strbuf *out, const struct tr2_change *change)
 {
 	if (change->activity == TR2_ROLE(HOOK) && change->subject) {
-		strbuf_addstr(out, change->type == TR2_CHANGE_WAIT ? _("waiting for the ") : _("running the "));
+		strbuf_addstr(out, change->type == TR2_CHANGE_WAIT ? _("waiting for the ") :
+								     _("running the "));
 		tr2_change_words_name(out, change->subject);
 		strbuf_addstr(out, _(" hook"));
 		return;
@@ -247,7 +251,8 @@ static void failures_headline(struct strbuf *out, const struct tr2_change *chang
 {
 	strbuf_addstr(out, change->is_worse ? _("more ") : _("fewer "));
 	add_kinds(out, &change->kinds);
-	strbuf_addstr(out, change->ending == TR2_ENDING_FAILED ? _(" fail") : _(" are cut off"));
+	strbuf_addstr(out,
+		      change->ending == TR2_ENDING_FAILED ? _(" fail") : _(" are cut off"));
 }
 
 static void add_trait(struct strbuf *out, const struct tr2_change *change, enum tr2_trait_id id)
@@ -266,14 +271,17 @@ static void add_trait(struct strbuf *out, const struct tr2_change *change, enum 
 	else if (trait->is_file && !before)
 		strbuf_addf(out, _(" is now %s"), trait->words[after]);
 	else if (trait->words)
-		strbuf_addf(out, _(" went from %s to %s"), trait->words[before], trait->words[after]);
+		strbuf_addf(out, _(" went from %s to %s"), trait->words[before],
+			    trait->words[after]);
 	else if (change->repos.nr > 1)
-		strbuf_addstr(out, after > before ? _(" grew in number") : _(" fell in number"));
+		strbuf_addstr(out,
+			      after > before ? _(" grew in number") : _(" fell in number"));
 	else
 		strbuf_addf(out, _(" went from %" PRId64 " to %" PRId64), before, after);
 	if (id != TR2_TRAIT_REFS || change->repos.nr > 1)
 		return;
-	if (change->is_worse && tr2_repo_state_value(state, TR2_TRAIT_LOOSE_REFS, TR2_AFTER) > after / 2)
+	if (change->is_worse &&
+	    tr2_repo_state_value(state, TR2_TRAIT_LOOSE_REFS, TR2_AFTER) > after / 2)
 		strbuf_addstr(out, _(", mostly loose"));
 	if (*folder) {
 		strbuf_addstr(out, _(", with the most in "));
@@ -292,13 +300,19 @@ static void state_headline(struct strbuf *out, const struct tr2_change *change)
 	}
 }
 
+static bool is_everywhere(const struct tr2_change *change)
+{
+	return change->type == TR2_CHANGE_VERSION ||
+	       (change->type == TR2_CHANGE_REQUESTS && !change->stream);
+}
+
 void tr2_change_words_headline(struct strbuf *out, const struct tr2_changes *changes,
 			       const struct tr2_change *change)
 {
 	const struct tr2_comparison_side *sides = changes->comparison->sides;
 
 	/* What is about the whole server names a repository only if that is all it has. */
-	if (change->stream || change->repos.nr == 1)
+	if (!is_everywhere(change) || change->repos.nr == 1)
 		add_repos(out, &change->repos);
 	switch (change->type) {
 	case TR2_CHANGE_REQUESTS:
@@ -323,7 +337,9 @@ void tr2_change_words_headline(struct strbuf *out, const struct tr2_changes *cha
 		tr2_change_words_name(out, tr2_comparison_version(&sides[TR2_AFTER]));
 		break;
 	case TR2_CHANGE_FINDING:
-		strbuf_addf(out, change->is_worse ? _("explain now finds %s") : _("explain no longer finds %s"),
+		strbuf_addf(out,
+			    change->is_worse ? _("explain now finds %s") :
+					       _("explain no longer finds %s"),
 			    change->finding->cause);
 		break;
 	}
@@ -350,8 +366,9 @@ const struct tr2_change *tr2_change_words_figures(const struct tr2_change *chang
 
 static void finding_detail(struct strbuf *out, const struct tr2_finding *finding)
 {
-	strbuf_addf(out, Q_("In %" PRId64 " command, such as: ", "In %" PRId64 " commands, such as: ",
-			    finding->commands),
+	strbuf_addf(out,
+		    Q_("In %" PRId64 " command, such as: ",
+		       "In %" PRId64 " commands, such as: ", finding->commands),
 		    finding->commands);
 	tr2_traced_add(out, finding->evidence.buf);
 	strbuf_addch(out, '.');
@@ -374,7 +391,9 @@ static void add_requests(struct strbuf *out, const struct tr2_change *change,
 	}
 	if (change->repos.nr > 1 && stream->key.repo) {
 		strbuf_addstr(out, _(" in "));
-		tr2_change_words_name(out, stream->repo && stream->repo->alias ? stream->repo->alias : stream->key.repo);
+		tr2_change_words_name(out, stream->repo && stream->repo->alias ?
+						   stream->repo->alias :
+						   stream->key.repo);
 	}
 }
 
@@ -403,7 +422,8 @@ static void figures_detail(struct strbuf *out, const struct tr2_changes *changes
 	if (figures->count[TR2_AFTER] > 1)
 		add_requests(out, change, figures);
 	if (figures != change && figures->activity) {
-		strbuf_addstr(out, change->is_worse ? _("; the largest rise is in ") : _("; the largest fall is in "));
+		strbuf_addstr(out, change->is_worse ? _("; the largest rise is in ") :
+						      _("; the largest fall is in "));
 		add_activity(out, figures);
 	}
 	strbuf_addch(out, '.');
@@ -414,10 +434,12 @@ static void failures_detail(struct strbuf *out, const struct tr2_change *change)
 	const char *error = change->stream->costs->error[change->is_worse];
 
 	if (!change->count[TR2_BEFORE] || !change->count[TR2_AFTER])
-		strbuf_addf(out, _("From %.0f to %.0f"), change->ended[TR2_BEFORE], change->ended[TR2_AFTER]);
+		strbuf_addf(out, _("From %.0f to %.0f"), change->ended[TR2_BEFORE],
+			    change->ended[TR2_AFTER]);
 	else
-		strbuf_addf(out, _("From %.0f of %.0f to %.0f of %.0f"), change->ended[TR2_BEFORE],
-			    change->count[TR2_BEFORE], change->ended[TR2_AFTER], change->count[TR2_AFTER]);
+		strbuf_addf(out, _("From %.0f of %.0f to %.0f of %.0f"),
+			    change->ended[TR2_BEFORE], change->count[TR2_BEFORE],
+			    change->ended[TR2_AFTER], change->count[TR2_AFTER]);
 	if (error && change->ending == TR2_ENDING_FAILED) {
 		strbuf_addstr(out, _(", such as: "));
 		tr2_change_words_name(out, error);
@@ -440,6 +462,8 @@ void tr2_change_words_detail(struct strbuf *out, const struct tr2_changes *chang
 	else
 		figures_detail(out, changes, change);
 	if (change->finding)
-		strbuf_addf(out, change->is_worse ? _(" New finding: %s.") : _(" No longer found: %s."),
+		strbuf_addf(out,
+			    change->is_worse ? _(" New finding: %s.") :
+					       _(" No longer found: %s."),
 			    change->finding->cause);
 }

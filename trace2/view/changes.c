@@ -30,7 +30,8 @@ struct selection {
 
 static bool outweighs(const struct tr2_change *a, const struct tr2_change *b)
 {
-	return a->type == TR2_CHANGE_WAIT && tr2_change_size(a->wait_us) > tr2_change_size(b->wait_us);
+	return a->type == TR2_CHANGE_WAIT &&
+	       tr2_change_size(a->wait_us) > tr2_change_size(b->wait_us);
 }
 
 /* The largest change of this type for the worse that is not chosen yet, or `nr`. */
@@ -40,8 +41,10 @@ static size_t next_of_type(const struct tr2_changes *changes, const bool *chosen
 	size_t best = changes->nr;
 
 	for (size_t i = 0; i < changes->nr; i++)
-		if (!chosen[i] && changes->items[i]->type == type && changes->items[i]->is_worse &&
-		    (best == changes->nr || outweighs(changes->items[i], changes->items[best])))
+		if (!chosen[i] && changes->items[i]->type == type &&
+		    changes->items[i]->is_worse &&
+		    (best == changes->nr ||
+		     outweighs(changes->items[i], changes->items[best])))
 			best = i;
 	return best;
 }
@@ -93,7 +96,9 @@ static void add_basis(struct strbuf *out, const struct tr2_changes *changes)
 		strbuf_addstr(out, _("for the length and the time of day of each."));
 		break;
 	case TR2_SCALE_MIX:
-		strbuf_addstr(out, _("as most kinds of requests do; one is too short for rates."));
+		strbuf_addstr(
+			out,
+			_("as most kinds of requests do; one is too short for rates."));
 		break;
 	}
 }
@@ -101,17 +106,26 @@ static void add_basis(struct strbuf *out, const struct tr2_changes *changes)
 static void add_verdict(struct strbuf *out, const struct tr2_changes *changes)
 {
 	const struct tr2_comparison_side *sides = changes->comparison->sides;
-	double fewest = sides[sides[TR2_AFTER].all.count < sides[TR2_BEFORE].all.count].all.count;
+	double fewest =
+		sides[sides[TR2_AFTER].all.count < sides[TR2_BEFORE].all.count].all.count;
 
 	if (changes->nr)
-		strbuf_addf(out, Q_("%" PRIuMAX " thing has changed.", "%" PRIuMAX " things have changed.", changes->nr),
+		strbuf_addf(out,
+			    Q_("%" PRIuMAX " thing has changed.",
+			       "%" PRIuMAX " things have changed.", changes->nr),
 			    (uintmax_t)changes->nr);
 	else if (!fewest)
-		strbuf_addstr(out, _("There is nothing to compare, as an input has no commands."));
+		strbuf_addstr(
+			out,
+			_("There is nothing to compare, as an input has no commands."));
 	else if (fewest < FEW_COMMANDS)
-		strbuf_addstr(out, _("There is nothing much to tell, but so few commands show only large changes."));
+		strbuf_addstr(
+			out,
+			_("There is nothing much to tell, but so few commands show only large changes."));
 	else
-		strbuf_addstr(out, _("There is nothing much to tell: no change is both beyond chance and large."));
+		strbuf_addstr(
+			out,
+			_("There is nothing much to tell: no change is both beyond chance and large."));
 }
 
 /* The totals may have moved by more than the changes explain. Do not leave that unsaid. */
@@ -120,7 +134,8 @@ static void add_rest(struct strbuf *out, const struct tr2_changes *changes)
 	double us = tr2_changes_unexplained(changes);
 	const struct tr2_stream *suspect;
 
-	if (tr2_change_size(us) <= changes->whole_cost_us / 5 || tr2_change_size(us) < LEAST_REST_US)
+	if (tr2_change_size(us) <= changes->whole_cost_us / 5 ||
+	    tr2_change_size(us) < LEAST_REST_US)
 		return;
 	strbuf_addstr(out, us > 0 ? _("A rise of ") : _("A fall of "));
 	tr2_change_words_time(out, us);
@@ -131,15 +146,19 @@ static void add_rest(struct strbuf *out, const struct tr2_changes *changes)
 		tr2_change_words_name(out, suspect->alias ? suspect->alias : suspect->key.repo);
 		strbuf_addch(out, ',');
 	}
-	strbuf_addstr(out, changes->nr ? _(" is left, and may be chance.") : _(" may be chance."));
+	strbuf_addstr(out, changes->nr ? _(" is left, and may be chance.") :
+					 _(" may be chance."));
 }
 
-static void side_text(struct strbuf *out, const struct tr2_changes *changes, enum tr2_side index)
+static void side_text(struct strbuf *out, const struct tr2_changes *changes,
+		      enum tr2_side index)
 {
 	const struct tr2_comparison_side *side = &changes->comparison->sides[index];
 
 	strbuf_addstr(out, index == TR2_AFTER ? _("After:  ") : _("Before: "));
-	strbuf_addf(out, side->all.count == 1 ? _("%.0f command in ") : _("%.0f commands in "), side->all.count);
+	strbuf_addf(out,
+		    side->all.count == 1 ? _("%.0f command in ") : _("%.0f commands in "),
+		    side->all.count);
 	tr2_change_words_length(out, tr2_period_us(&side->period));
 	strbuf_addstr(out, ", ");
 	if (side->with_cpu) {
@@ -170,7 +189,10 @@ static void omitted_text(struct strbuf *out, const struct tr2_changes *changes,
 
 	if (!nr)
 		return;
-	strbuf_addf(out, Q_("%" PRIuMAX " more change has ", "%" PRIuMAX " more changes have ", nr), (uintmax_t)nr);
+	strbuf_addf(
+		out,
+		Q_("%" PRIuMAX " more change has ", "%" PRIuMAX " more changes have ", nr),
+		(uintmax_t)nr);
 	tr2_change_words_time(out, selection->omitted_cost_us);
 	strbuf_addstr(out, changes->by_cpu ? _(" of CPU and ") : _(" of busy time and "));
 	tr2_change_words_time(out, selection->omitted_wait_us);
@@ -194,7 +216,8 @@ void tr2_changes_text(struct strbuf *out, const struct tr2_changes *changes)
 		return;
 	}
 
-	strbuf_addf(out, "%*s %*s\n", WIDTH, changes->by_cpu ? _("cpu") : _("busy"), WIDTH, _("waiting"));
+	strbuf_addf(out, "%*s %*s\n", WIDTH, changes->by_cpu ? _("cpu") : _("busy"), WIDTH,
+		    _("waiting"));
 	for (size_t i = 0; i < selection.nr; i++) {
 		const struct tr2_change *change = selection.items[i];
 
@@ -215,11 +238,13 @@ static void number_json(struct json_writer *jw, const char *key, double value)
 {
 	double limit = (double)TR2_MAX_SUM;
 
-	value = value > limit ? limit : value < -limit ? -limit : value;
+	if (tr2_change_size(value) > limit)
+		value = value < 0 ? -limit : limit;
 	jw_object_intmax(jw, key, (intmax_t)(value + (value < 0 ? -0.5 : 0.5)));
 }
 
-static void side_json(struct json_writer *jw, const char *key, const struct tr2_comparison_side *side)
+static void side_json(struct json_writer *jw, const char *key,
+		      const struct tr2_comparison_side *side)
 {
 	jw_object_inline_begin_object(jw, key);
 	number_json(jw, "commands", side->all.count);
@@ -295,7 +320,8 @@ static void traits_json(struct json_writer *jw, const struct tr2_change *change)
 			int64_t value = tr2_repo_state_value(change->stream->state, id, side);
 
 			if (trait->words)
-				jw_object_string(jw, side ? "after" : "before", trait->words[value]);
+				jw_object_string(jw, side ? "after" : "before",
+						 trait->words[value]);
 			else
 				jw_object_intmax(jw, side ? "after" : "before", value);
 		}
@@ -320,7 +346,9 @@ static void figures_json(struct json_writer *jw, const struct tr2_change *change
 		if (each)
 			number_json(jw, "each_us", each->each_us[side]);
 		if (change->type == TR2_CHANGE_FAILURES)
-			number_json(jw, change->ending == TR2_ENDING_FAILED ? "failed" : "cut_off",
+			number_json(jw,
+				    change->ending == TR2_ENDING_FAILED ? "failed" :
+									  "cut_off",
 				    change->ended[side]);
 		jw_end(jw);
 	}
@@ -346,9 +374,12 @@ static void change_json(struct json_writer *jw, const struct tr2_changes *change
 			const struct tr2_change *change)
 {
 	static const char *const types[] = {
-		[TR2_CHANGE_REQUESTS] = "requests", [TR2_CHANGE_COST] = "cost",
-		[TR2_CHANGE_WAIT] = "wait", [TR2_CHANGE_FAILURES] = "failures",
-		[TR2_CHANGE_STATE] = "state", [TR2_CHANGE_VERSION] = "version",
+		[TR2_CHANGE_REQUESTS] = "requests",
+		[TR2_CHANGE_COST] = "cost",
+		[TR2_CHANGE_WAIT] = "wait",
+		[TR2_CHANGE_FAILURES] = "failures",
+		[TR2_CHANGE_STATE] = "state",
+		[TR2_CHANGE_VERSION] = "version",
 		[TR2_CHANGE_FINDING] = "finding",
 	};
 

@@ -28,7 +28,7 @@ struct tr2_shares {
 
 		/* How much of the change is theirs; below 0 if they went the other way. */
 		double weight;
-	} **items; /* once ranked: heaviest first, and only those above 0 */
+	} * *items; /* once ranked: heaviest first, and only those above 0 */
 	size_t nr, alloc;
 	double total;
 
@@ -132,7 +132,7 @@ void tr2_changes_merge(struct tr2_changes *changes, tr2_change_key_fn *key, size
 /* The cost of all requests of a flow. */
 double tr2_changes_cost(const struct tr2_changes *changes, const struct tr2_flow *flow);
 
-/* How many requests come at once, at the least. Below 1, they come more evenly than by chance. */
+/* The least burst to assume. Below 1, requests come more evenly than by chance. */
 double tr2_changes_least_burst(const struct tr2_changes *changes);
 
 /* Whether an input is too short to have seen the machine in more than one mood. */

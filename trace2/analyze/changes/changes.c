@@ -27,9 +27,11 @@ static unsigned int one_sided(const struct tr2_comparison_side *before,
 {
 	unsigned int what = 0;
 
-	if (tr2_change_size(share_of(before->with_rpc, before) - share_of(after->with_rpc, after)) > 0.15)
+	if (tr2_change_size(share_of(before->with_rpc, before) -
+			    share_of(after->with_rpc, after)) > 0.15)
 		what |= TR2_STREAMS_RPC;
-	if (tr2_change_size(share_of(before->with_cpu, before) - share_of(after->with_cpu, after)) > 0.15)
+	if (tr2_change_size(share_of(before->with_cpu, before) -
+			    share_of(after->with_cpu, after)) > 0.15)
 		what |= TR2_STREAMS_REQUEST | TR2_STREAMS_REPO;
 	return what;
 }
@@ -59,7 +61,8 @@ static void prepare(struct tr2_changes *changes, struct tr2_comparison *comparis
 		const struct tr2_period *period = &comparison->sides[side].period;
 
 		changes->length_us[side] = tr2_period_us(period);
-		changes->has_pace[side] = !changes->scale.is_script && tr2_period_has_pace(period);
+		changes->has_pace[side] =
+			!changes->scale.is_script && tr2_period_has_pace(period);
 	}
 	changes->whole_cost_us = larger(tr2_changes_cost(changes, &after->all),
 					tr2_changes_cost(changes, &before->all) *
@@ -80,8 +83,9 @@ static bool matters(const struct tr2_changes *changes, const struct tr2_change *
 	switch (change->type) {
 	case TR2_CHANGE_REQUESTS:
 		return tr2_change_size(change->count[TR2_AFTER] - change->expected) >=
-		       REQUEST_SHARE * larger(sides[TR2_AFTER].all.count,
-					      sides[TR2_BEFORE].all.count * changes->scale.factor);
+		       REQUEST_SHARE *
+			       larger(sides[TR2_AFTER].all.count,
+				      sides[TR2_BEFORE].all.count * changes->scale.factor);
 	case TR2_CHANGE_COST:
 	case TR2_CHANGE_WAIT:
 		return tr2_change_size(change->each_us[TR2_AFTER] -
@@ -120,14 +124,16 @@ double tr2_changes_unexplained(const struct tr2_changes *changes)
 
 	/* Busy time has the waits in it. */
 	for (size_t i = 0; i < changes->nr; i++)
-		us -= changes->items[i]->cost_us + (changes->by_cpu ? 0 : changes->items[i]->wait_us);
+		us -= changes->items[i]->cost_us +
+		      (changes->by_cpu ? 0 : changes->items[i]->wait_us);
 	return before->count && after->count ? us : 0;
 }
 
 static bool is_told(const struct tr2_changes *changes, const struct tr2_stream *repo)
 {
 	for (size_t i = 0; i < changes->nr; i++)
-		if (changes->items[i]->repos.nr == 1 && tr2_shares_have(&changes->items[i]->repos, repo->key.repo))
+		if (changes->items[i]->repos.nr == 1 &&
+		    tr2_shares_have(&changes->items[i]->repos, repo->key.repo))
 			return true;
 	return false;
 }
@@ -144,7 +150,8 @@ const struct tr2_stream *tr2_changes_suspect(const struct tr2_changes *changes)
 			    tr2_changes_cost(changes, &repo->flow[TR2_BEFORE]) *
 				    changes->scale.factor * changes->scale.common;
 
-		if (repo->key.level == TR2_STREAM_REPO && us / all > most && !is_told(changes, repo)) {
+		if (repo->key.level == TR2_STREAM_REPO && us / all > most &&
+		    !is_told(changes, repo)) {
 			most = us / all;
 			suspect = repo;
 		}

@@ -23,7 +23,7 @@ double tr2_changes_unexplained(const struct tr2_changes *changes);
 /* The repository that has the most of that and is in no change, if that is much; or NULL. */
 const struct tr2_stream *tr2_changes_suspect(const struct tr2_changes *changes);
 
-/* The steps of tr2_changes_find(), each in the file of that name, and in the order in which they run. */
+/* The steps of tr2_changes_find(), in order. Each is in the file of that name. */
 void tr2_changes_find_costs(struct tr2_changes *changes);
 void tr2_changes_find_requests(struct tr2_changes *changes);
 void tr2_changes_find_failures(struct tr2_changes *changes);

@@ -107,8 +107,7 @@ struct tr2_stream *tr2_comparison_repo(const struct tr2_comparison *comparison,
 static const char *look_up(struct request *request, enum name name, const char *key)
 {
 	tr2_groups_add_value(&request->names[name], request->command, key);
-	return cut(&request->names[name],
-		   name == NAME_REPO ? MAX_PATH_BYTES : MAX_NAME_BYTES);
+	return cut(&request->names[name], MAX_NAME_BYTES);
 }
 
 static const struct tr2_process *find_process(const struct tr2_node *root,
@@ -129,26 +128,39 @@ static const char *repo_of_server(const struct tr2_process *server)
 		return repo;
 	for (const char **arg = server->argv + 1; *arg; arg++)
 		last = *arg;
-	return last && *last != '-' && strcmp(last, ".") && strcmp(last, server->node.name) ? last : NULL;
+	if (!last || *last == '-' || !strcmp(last, ".") || !strcmp(last, server->node.name))
+		return NULL;
+	return last;
 }
 
 /*
  * If both ends of a transfer are in the trace, it counts for the repository that
  * was served. Each clone has a folder of its own, which would make all unlike.
  */
-static const char *served_repo(const struct tr2_node *root)
+static const struct tr2_process *find_server(const struct tr2_command *command)
 {
 	static const char *const clients[] = { "clone", "fetch", "pull", "push",
 					       "ls-remote", NULL };
-	const struct tr2_process *server;
+	static const char *const servers[] = { "upload-pack", "receive-pack", NULL };
+	const struct tr2_node *root = &command->root->node;
 
-	if (!strcmp(root->name, "upload-pack") || !strcmp(root->name, "receive-pack"))
-		return repo_of_server(root->process);
+	if (command->service)
+		return find_process(root, command->service);
+	if (tr2_cause_within(root, servers))
+		return command->root;
 	if (!tr2_cause_within(root, clients))
 		return NULL;
-	server = find_process(root, strcmp(root->name, "push") ? "upload-pack" :
-								 "receive-pack");
-	return server ? repo_of_server(server) : NULL;
+	return find_process(root, strcmp(root->name, "push") ? "upload-pack" : "receive-pack");
+}
+
+static const char *find_repo(const struct tr2_command *command)
+{
+	const struct tr2_process *server = find_server(command);
+	const char *repo = command->service_repo;
+
+	if (!repo && server)
+		repo = repo_of_server(server);
+	return repo ? repo : tr2_facts_repo(command->root);
 }
 
 static void find_kind(struct request *request)
@@ -169,12 +181,10 @@ static void find_kind(struct request *request)
 static void find_names(struct request *request)
 {
 	static const char *const caller_keys[] = { "user", "address", "agent" };
-	const char *served = served_repo(&request->command->root->node);
 	struct tr2_stream_key *key = &request->key;
 
 	find_kind(request);
-	key->repo = served ? name_repo(&request->names[NAME_REPO], served) :
-			     look_up(request, NAME_REPO, "repo");
+	key->repo = name_repo(&request->names[NAME_REPO], find_repo(request->command));
 	for (size_t i = 0; !key->caller && i < ARRAY_SIZE(caller_keys); i++) {
 		key->caller = look_up(request, NAME_CALLER, caller_keys[i]);
 		key->caller_key = key->caller ? caller_keys[i] : NULL;
@@ -192,10 +202,24 @@ static bool has_refused(const struct tr2_node *node)
 		!strcmp(node->name, "hook:update"));
 }
 
+/* A web server may stop a backend that has answered, or whose service has just died. */
+static enum tr2_outcome outcome_of(const struct tr2_command *command)
+{
+	const struct tr2_process *service;
+
+	if (command->put_away)
+		return TR2_OUTCOME_OK;
+	if (!command->service || command->outcome != TR2_OUTCOME_CANCELLED)
+		return command->outcome;
+	service = find_server(command);
+	return service && service->outcome > TR2_OUTCOME_NEGATIVE ? service->outcome :
+								    command->outcome;
+}
+
 static void find_ending(struct request *request)
 {
 	const struct tr2_node *root = &request->command->root->node;
-	enum tr2_outcome outcome = request->command->outcome;
+	enum tr2_outcome outcome = outcome_of(request->command);
 	struct strbuf *error = &request->names[NAME_ERROR];
 	const struct tr2_node *refusal = NULL;
 	const struct tr2_error *first = NULL;
@@ -384,7 +408,8 @@ static double sampled_share(const struct tr2_process *root)
 	for (const struct tr2_param *param = root->params; param; param = param->next) {
 		bool overrides = !strcmp(param->key, "GIT_TRACE2_TREE_SAMPLE");
 
-		if (!param->value || (!overrides && strcasecmp(param->key, "trace2.treeSample")))
+		if (!param->value ||
+		    (!overrides && strcasecmp(param->key, "trace2.treeSample")))
 			continue;
 		share = strtod(param->value, NULL);
 		if (overrides)

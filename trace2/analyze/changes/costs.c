@@ -37,7 +37,8 @@ static struct tr2_scatter assumed_scatter(const struct tr2_changes *changes)
 
 	for (size_t i = 0; i < streams->nr && places <= FEW_PLACES; i++)
 		places += streams->items[i]->key.level == TR2_STREAM_PLACE;
-	is_repeat = tr2_changes_are_hasty(changes) && (changes->scale.is_exact || places <= FEW_PLACES);
+	is_repeat = tr2_changes_are_hasty(changes) &&
+		    (changes->scale.is_exact || places <= FEW_PLACES);
 	return tr2_scatter_assume(is_repeat ? 0.25 : 0.8);
 }
 
@@ -113,8 +114,9 @@ static bool is_diluted(const struct probe *probe, const struct tr2_stream *strea
 	const struct tr2_changes *changes = probe->changes;
 	const struct tr2_moments *moments = moments_of(probe, stream);
 	double factor = changes->scale.factor * changes->scale.common;
+	double before = moments[TR2_BEFORE].sum * factor, after = moments[TR2_AFTER].sum;
 
-	return (moments[TR2_AFTER].sum > moments[TR2_BEFORE].sum * factor * (is_worse ? 1.1 : 0.9)) != is_worse &&
+	return (is_worse ? after <= 1.1 * before : after >= 0.9 * before) &&
 	       tr2_noise_of_counts(stream->costs->count, factor, 1) >= changes->limit;
 }
 
@@ -139,7 +141,8 @@ static double rise_of(const struct probe *probe, const struct tr2_costs *costs,
 		return 0;
 	for (size_t side = 0; side < TR2_SIDE_NR; side++)
 		us[side] = probe->changes->by_cpu ? spent->cpu_us[side] : spent->us[side].sum;
-	return us[TR2_AFTER] - us[TR2_BEFORE] / costs->count[TR2_BEFORE] * costs->count[TR2_AFTER];
+	return us[TR2_AFTER] -
+	       us[TR2_BEFORE] / costs->count[TR2_BEFORE] * costs->count[TR2_AFTER];
 }
 
 /* Name the activity that has the most of a change in cost, unless that is little. */
@@ -153,7 +156,8 @@ static void name_activity(struct tr2_change *change, const struct probe *probe,
 		double share = 0;
 
 		for (size_t j = 0; j < nr; j++)
-			share += rise_of(probe, streams[j]->costs, &all->spent[i]) / change->cost_us;
+			share += rise_of(probe, streams[j]->costs, &all->spent[i]) /
+				 change->cost_us;
 		if (share > most && all->spent[i].activity != &tr2_activity_other) {
 			most = share;
 			change->activity = all->spent[i].activity;
@@ -222,7 +226,8 @@ static void test_rest(const struct probe *probe, struct tr2_stream *const *place
 		struct tr2_shift own = { 0 };
 
 		add_stream(&own, probe, places[i]);
-		tr2_change_add_repo(change, places[i], change->is_worse ? change_of(&own) : -change_of(&own));
+		tr2_change_add_repo(change, places[i],
+				    change->is_worse ? change_of(&own) : -change_of(&own));
 	}
 }
 
@@ -272,8 +277,8 @@ static void run_probe(struct probe *probe)
 /* A stock log cannot tell waits from work, except those for a child. */
 static bool is_compared(const struct tr2_changes *changes, const struct tr2_spent *spent)
 {
-	return spent->activity->kind == TR2_ACTIVITY_WAIT && spent->activity != TR2_ROLE(CORE) &&
-	       (changes->by_cpu || spent->subject);
+	return spent->activity->kind == TR2_ACTIVITY_WAIT &&
+	       spent->activity != TR2_ROLE(CORE) && (changes->by_cpu || spent->subject);
 }
 
 /* A want of cores is the machine's, whichever requests have suffered from it. */
@@ -282,7 +287,9 @@ static void test_cores(struct tr2_changes *changes)
 	const struct tr2_streams *streams = &changes->comparison->streams;
 	const struct tr2_comparison_side *sides = changes->comparison->sides;
 	const struct tr2_spent core = { .activity = TR2_ROLE(CORE) };
-	struct probe probe = { .changes = changes, .wait = &core, .usual = assumed_scatter(changes) };
+	struct probe probe = { .changes = changes,
+			       .wait = &core,
+			       .usual = assumed_scatter(changes) };
 	struct bar bar = { 2, 5000 };
 	struct tr2_shift shift = { 0 };
 	bool is_worse;
@@ -322,7 +329,8 @@ void tr2_changes_find_costs(struct tr2_changes *changes)
 		run_probe(&(struct probe){ changes, kind });
 		for (size_t j = 0; j < kind->costs->nr; j++)
 			if (is_compared(changes, &kind->costs->spent[j]))
-				run_probe(&(struct probe){ changes, kind, &kind->costs->spent[j] });
+				run_probe(&(struct probe){ changes, kind,
+							   &kind->costs->spent[j] });
 	}
 	for (size_t i = 0; i < changes->nr; i++)
 		if (changes->items[i]->type == TR2_CHANGE_WAIT)
@@ -348,7 +356,8 @@ static bool by_wait(struct strbuf *key, const struct tr2_change *change)
 {
 	if (!is_about_a_wait(change) || change->is_weak)
 		return false;
-	strbuf_addf(key, "%s %s", change->activity->name, change->subject ? change->subject : "");
+	strbuf_addf(key, "%s %s", change->activity->name,
+		    change->subject ? change->subject : "");
 	return true;
 }
 
@@ -370,7 +379,8 @@ static bool by_activity(struct strbuf *key, const struct tr2_change *change)
 
 static double factor_of(const struct tr2_change *change)
 {
-	return (change->each_us[change->is_worse] + 1) / (change->each_us[!change->is_worse] + 1);
+	return (change->each_us[change->is_worse] + 1) /
+	       (change->each_us[!change->is_worse] + 1);
 }
 
 /*
@@ -382,7 +392,8 @@ static void merge_widespread(struct tr2_changes *changes)
 	for (size_t i = 0; i < changes->nr; i++) {
 		struct tr2_change *lead = changes->items[i];
 
-		if (lead->is_taken || !is_about_work(lead) || lead->stream->key.level != TR2_STREAM_KIND)
+		if (lead->is_taken || !is_about_work(lead) ||
+		    lead->stream->key.level != TR2_STREAM_KIND)
 			continue;
 		for (size_t j = 0; j < changes->nr; j++) {
 			struct tr2_change *other = changes->items[j];

@@ -67,7 +67,8 @@ static bool has_moved(const struct tr2_changes *changes, const struct tally *tal
 	if (tally->count[TR2_BEFORE] < 1 || tally->count[TR2_AFTER] < 1)
 		return ending == TR2_ENDING_FAILED && is_all_new(changes, tally);
 	if (high - low < bars[ending].step ||
-	    (high < low * bars[ending].factor && (ending != TR2_ENDING_FAILED || high - low < 0.3)))
+	    (high < low * bars[ending].factor &&
+	     (ending != TR2_ENDING_FAILED || high - low < 0.3)))
 		return false;
 	return tr2_noise_of_shares(tally->ended, tally->count) >= changes->limit ||
 	       (ending == TR2_ENDING_FAILED && is_plain(changes, tally, kind));
@@ -124,12 +125,13 @@ static void test_kind(struct tr2_changes *changes, const struct tr2_stream *kind
 	lead = add_change(changes, &rest, kind, ending);
 	for (const struct tr2_stream *place = kind->places; place; place = place->next) {
 		struct tally own = { 0 };
+		double usual;
 
 		add_to_tally(&own, place, ending, 1);
-		if (!has_moved(changes, &own, kind, ending))
-			tr2_change_add_repo(lead, place,
-					    own.ended[lead->is_worse] -
-						    own.count[lead->is_worse] * share_of(&own, !lead->is_worse));
+		if (has_moved(changes, &own, kind, ending))
+			continue;
+		usual = own.count[lead->is_worse] * share_of(&own, !lead->is_worse);
+		tr2_change_add_repo(lead, place, own.ended[lead->is_worse] - usual);
 	}
 }
 
@@ -148,7 +150,9 @@ static bool by_error(struct strbuf *key, const struct tr2_change *change)
 
 	if (change->type != TR2_CHANGE_FAILURES)
 		return false;
-	error = change->ending == TR2_ENDING_FAILED ? change->stream->costs->error[change->is_worse] : NULL;
+	error = change->ending == TR2_ENDING_FAILED ?
+			change->stream->costs->error[change->is_worse] :
+			NULL;
 	strbuf_addf(key, "%d ", change->ending);
 	if (error)
 		strbuf_add(key, error, strcspn(error, "'\"/0123456789"));
@@ -165,7 +169,8 @@ static bool follows_from(const struct tr2_change *requests, const struct tr2_cha
 		return false;
 	if (requests->is_worse == failures->is_worse)
 		return a == b;
-	return b->key.repo && requests->repos.nr == 1 && !strcmp(requests->repos.items[0]->name, b->key.repo);
+	return b->key.repo && requests->repos.nr == 1 &&
+	       !strcmp(requests->repos.items[0]->name, b->key.repo);
 }
 
 void tr2_changes_find_failures(struct tr2_changes *changes)

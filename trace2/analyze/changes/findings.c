@@ -15,16 +15,21 @@ static char *key_of(const struct tr2_finding *finding)
 	return xstrfmt("%s %s", finding->cause, finding->repo ? finding->repo : "");
 }
 
+static bool is_cause(const struct tr2_finding *finding, const char *name)
+{
+	return name && !strcmp(finding->cause, name);
+}
+
 static bool explains_state(const struct tr2_finding *finding, const struct tr2_change *change)
 {
 	for (enum tr2_trait_id id = 0; id < TR2_TRAIT_NR; id++)
-		if (change->traits & TR2_TRAIT_BIT(id) && tr2_traits[id].cause &&
-		    !strcmp(tr2_traits[id].cause, finding->cause))
+		if (change->traits & TR2_TRAIT_BIT(id) &&
+		    is_cause(finding, tr2_traits[id].cause))
 			return true;
 
 	/* New refs may well be loose ones, which is not told apart. */
 	return change->traits & TR2_TRAIT_BIT(TR2_TRAIT_REFS) &&
-	       !strcmp(tr2_traits[TR2_TRAIT_LOOSE_REFS].cause, finding->cause);
+	       is_cause(finding, tr2_traits[TR2_TRAIT_LOOSE_REFS].cause);
 }
 
 /* How well a finding goes with a change; 0 if not at all. */
@@ -38,11 +43,14 @@ static int fit_of(const struct tr2_finding *finding, const struct tr2_stream *re
 	if (explains_state(finding, change))
 		return 4;
 	if (tr2_changes_cause_rank(change->activity, finding->cause) ||
-	    (change->effect && tr2_changes_cause_rank(change->effect->activity, finding->cause)))
+	    (change->effect &&
+	     tr2_changes_cause_rank(change->effect->activity, finding->cause)))
 		return 3;
-	if (change->type == TR2_CHANGE_REQUESTS)
-		return !finding->repo ? 0 : strcmp(finding->cause, "repeated-request") ? 1 : 4;
-	return finding->repo && change->type != TR2_CHANGE_WAIT ? 2 : 0;
+	if (!finding->repo || change->type == TR2_CHANGE_WAIT)
+		return 0;
+	if (change->type != TR2_CHANGE_REQUESTS)
+		return 2;
+	return is_cause(finding, "repeated-request") ? 4 : 1;
 }
 
 /* The busy time of one request, without its waits for a core. */
@@ -69,24 +77,33 @@ static bool stands_alone(const struct tr2_changes *changes, const struct tr2_fin
 		return false;
 	chance = without->count / with->count;
 	count[side] = finding->commands;
+
+	/* One crash is news, but a server kills a process now and then. */
 	if (finding->fatal)
-		return side == TR2_AFTER && finding->commands * chance >= (strcmp(finding->cause, "killed") ? 0.5 : 3);
+		return side == TR2_AFTER &&
+		       finding->commands * chance >= (is_cause(finding, "killed") ? 3 : 0.5);
+
+	/* The other waits come and go with whatever else the machine is doing. */
+	if (!repo && tr2_changes_are_hasty(changes) && !is_cause(finding, "slow-hook"))
+		return false;
 	if (finding->cost_us < ALONE_US || finding->cost_us * chance < 2 * ALONE_US ||
 	    finding->cost_us < ALONE_SHARE * sides[side].all.busy_us ||
-	    (!repo && tr2_changes_are_hasty(changes)) ||
-	    tr2_noise_of_counts(count, side == TR2_AFTER ? 1 / chance : chance, 1) < changes->limit)
+	    tr2_noise_of_counts(count, side == TR2_AFTER ? 1 / chance : chance,
+				tr2_changes_least_burst(changes)) < changes->limit)
 		return false;
 	rise = (time_of_each(with) - time_of_each(without)) * with->count;
-	if (!strcmp(finding->cause, "repeated-request"))
+	if (is_cause(finding, "repeated-request"))
 		return finding->cost_us >= (with->busy_us - with->core_wait_us) / 2;
-	return rise >= finding->cost_us / 2.0 && time_of_each(with) >= 1.15 * time_of_each(without);
+	return rise >= finding->cost_us / 2.0 &&
+	       time_of_each(with) >= 1.15 * time_of_each(without);
 }
 
 /* A finding has measured what a state costs, even if the requests vary too much to show it. */
 static void adopt(struct tr2_change *change, const struct tr2_finding *finding, double us)
 {
 	change->finding = finding;
-	if (change->type == TR2_CHANGE_STATE && !change->effect && explains_state(finding, change))
+	if (change->type == TR2_CHANGE_STATE && !change->effect &&
+	    explains_state(finding, change))
 		change->cost_us = us;
 }
 
@@ -96,14 +113,17 @@ static void add_finding(struct tr2_changes *changes, size_t nr_known,
 {
 	const struct tr2_stream *repo = tr2_comparison_repo(changes->comparison, finding->repo);
 	struct tr2_change *best = NULL;
-	double us = side == TR2_AFTER ? finding->cost_us : -finding->cost_us * changes->scale.factor;
+	double us = side == TR2_AFTER ? finding->cost_us :
+					-finding->cost_us * changes->scale.factor;
 	int best_fit = 0;
 
 	if (finding->repo && !repo)
 		return;
 	for (size_t i = 0; i < nr_known; i++) {
 		struct tr2_change *change = changes->items[i];
-		int fit = change->is_worse == (side == TR2_AFTER) ? fit_of(finding, repo, change) : 0;
+		int fit = change->is_worse == (side == TR2_AFTER) ?
+				  fit_of(finding, repo, change) :
+				  0;
 
 		if (fit > best_fit) {
 			best = change;

@@ -25,12 +25,16 @@ double tr2_noise_log(double value)
 {
 	double result = 0, x, power;
 
-	if (!(value > 0))
+	if (!(value > 0) || value == value * 2)
 		BUG("%g has no logarithm", value);
-	for (; value > 1.5; value /= 2)
+	while (value > 1.5) {
+		value /= 2;
 		result += LOG_OF_2;
-	for (; value < 0.75; value *= 2)
+	}
+	while (value < 0.75) {
+		value *= 2;
 		result -= LOG_OF_2;
+	}
 
 	/* The series of 2 * artanh(x). Here x is at most a fifth. */
 	power = x = (value - 1) / (value + 1);
@@ -132,7 +136,8 @@ static void add_logarithms(struct tr2_shift *shift,
 	double weight = 1 / (1 / count[TR2_BEFORE] + 1 / count[TR2_AFTER]);
 	double change = moments[TR2_AFTER].log_sum / count[TR2_AFTER] -
 			moments[TR2_BEFORE].log_sum / count[TR2_BEFORE];
-	struct tr2_scatter own = { USUAL_DEGREES * usual->squares / usual->degrees, USUAL_DEGREES };
+	struct tr2_scatter own = { USUAL_DEGREES * usual->squares / usual->degrees,
+				   USUAL_DEGREES };
 
 	for (size_t side = 0; side < TR2_SIDE_NR; side++)
 		tr2_scatter_add(&own, &moments[side], count[side]);

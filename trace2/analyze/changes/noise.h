@@ -9,6 +9,7 @@
  * by which the two sides differ. Chance gives about 1, and 9 once in 370 times.
  */
 
+/* These index arrays. With `is_worse` as the index, one gets the side that has more. */
 enum tr2_side {
 	TR2_BEFORE,
 	TR2_AFTER,

@@ -18,7 +18,7 @@ struct tr2_period {
 	/* Private. */
 	struct tr2_period_day {
 		int64_t first_us, last_us;
-	} *days; /* in order */
+	} * days; /* in order */
 	size_t nr, alloc;
 	double by_time_of_day[TR2_PERIOD_SLOTS];
 };

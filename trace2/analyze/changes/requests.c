@@ -37,7 +37,8 @@ static double usual_factor(const struct tr2_changes *changes)
  * One job may send 50 requests within a minute, and sampling keeps or drops them
  * together. Ten such jobs are no more of a surprise than ten lone requests. That
  * shows in the variance of the counts of each minute, which for lone requests
- * equals their mean. Return the sum of the squared deviations.
+ * equals their mean. Return the sum of the squared deviations, which is the
+ * number of requests times the size of a burst.
  */
 static double unevenness(const struct tr2_changes *changes, const struct tr2_stream *stream,
 			 enum tr2_side side)
@@ -50,7 +51,9 @@ static double unevenness(const struct tr2_changes *changes, const struct tr2_str
 		return 0;
 	for (size_t i = 0; i < TR2_FLOW_SLOTS; i++) {
 		double slots = changes->length_us[side] / tr2_flow_slot_us[i];
-		double squares = slots < 4 ? 0 : flow->squares[i] - flow->count * flow->count / slots;
+		double squares =
+			slots < 4 ? 0 :
+				    flow->squares[i] - flow->count * flow->count / slots;
 
 		if (squares > largest)
 			largest = squares;
@@ -65,7 +68,8 @@ static double burst_of_kind(const struct tr2_changes *changes, const struct tr2_
 	for (size_t side = 0; side < TR2_SIDE_NR; side++) {
 		double squares = 0, count = 0;
 
-		for (const struct tr2_stream *place = kind->places; place; place = place->next) {
+		for (const struct tr2_stream *place = kind->places; place;
+		     place = place->next) {
 			squares += unevenness(changes, place, side);
 			count += place->flow[side].count;
 		}
@@ -84,7 +88,8 @@ static double burst_of_kind(const struct tr2_changes *changes, const struct tr2_
  * its kind always has. But if that side is the longer by far, the other may simply
  * have missed a job that runs each night.
  */
-static double burst_of(const struct survey *survey, const struct tr2_stream *stream, bool is_more)
+static double burst_of(const struct survey *survey, const struct tr2_stream *stream,
+		       bool is_more)
 {
 	double largest = tr2_changes_least_burst(survey->changes);
 
@@ -139,7 +144,8 @@ static bool has_moved(const struct survey *survey, const struct tr2_stream *stre
 }
 
 /* What so many more requests of this stream have cost. */
-static double cost_of(const struct survey *survey, const struct tr2_stream *stream, double excess)
+static double cost_of(const struct survey *survey, const struct tr2_stream *stream,
+		      double excess)
 {
 	const struct tr2_flow *flow = stream->flow;
 	double before = tr2_changes_cost(survey->changes, &flow[TR2_BEFORE]);
@@ -150,7 +156,8 @@ static double cost_of(const struct survey *survey, const struct tr2_stream *stre
 		return excess * after / flow[TR2_AFTER].count;
 
 	/* The new ones may differ from the others, which only the totals show. */
-	if (!stream->repricing && stream->key.level == TR2_STREAM_PLACE && (rise > 0) == (excess > 0))
+	if (!stream->repricing && stream->key.level == TR2_STREAM_PLACE &&
+	    (rise > 0) == (excess > 0))
 		return rise;
 	return excess * before / flow[TR2_BEFORE].count;
 }
@@ -166,13 +173,15 @@ static bool is_everybody(const struct tr2_stream *stream, const struct tr2_strea
 	return true;
 }
 
-static void add_callers(struct tr2_change *change, const struct tr2_stream *whole, double factor)
+static void add_callers(struct tr2_change *change, const struct tr2_stream *whole,
+			double factor)
 {
 	for (const struct tr2_stream *caller = whole->callers; caller; caller = caller->next) {
 		double excess = excess_of(caller, factor);
 
 		if (!is_everybody(caller, whole))
-			tr2_change_add_caller(change, caller, change->is_worse ? excess : -excess);
+			tr2_change_add_caller(change, caller,
+					      change->is_worse ? excess : -excess);
 	}
 }
 
@@ -238,13 +247,14 @@ static bool is_in_stranger(const struct survey *survey, const struct tr2_stream 
 		return false;
 	for (size_t side = 0; side < TR2_SIDE_NR; side++)
 		count[side] = repo->flow[side].count;
-	return tr2_noise_of_counts(count, usual_factor(survey->changes), burst_of(survey, repo, is_new)) >=
-	       survey->repo_limit;
+	return tr2_noise_of_counts(count, usual_factor(survey->changes),
+				   burst_of(survey, repo, is_new)) >= survey->repo_limit;
 }
 
 static void test_place(const struct survey *survey, struct tr2_stream *place)
 {
-	if (!has_moved(survey, place) && !is_giant(survey, place) && !is_in_stranger(survey, place))
+	if (!has_moved(survey, place) && !is_giant(survey, place) &&
+	    !is_in_stranger(survey, place))
 		return;
 	add_change(survey, place);
 	tell(place, place);
@@ -257,11 +267,13 @@ static void test_place(const struct survey *survey, struct tr2_stream *place)
 static bool has_crawler(const struct survey *survey)
 {
 	double factor = usual_factor(survey->changes), all = excess_of(survey->kind, factor);
-	const double count[] = { untold(survey->kind, TR2_BEFORE), untold(survey->kind, TR2_AFTER) };
+	const double count[] = { untold(survey->kind, TR2_BEFORE),
+				 untold(survey->kind, TR2_AFTER) };
 
 	if (!all || tr2_noise_of_counts(count, factor, 1) < 2)
 		return false;
-	for (const struct tr2_stream *caller = survey->kind->callers; caller; caller = caller->next) {
+	for (const struct tr2_stream *caller = survey->kind->callers; caller;
+	     caller = caller->next) {
 		double share = excess_of(caller, factor) / all;
 
 		if (share > 0.67 && share < 1.5 && has_moved(survey, caller))
@@ -287,7 +299,8 @@ static void test_rest(const struct survey *survey, size_t first)
 	if (!has_moved(survey, survey->kind) && !has_crawler(survey))
 		return;
 	lead = add_change(survey, survey->kind);
-	for (const struct tr2_stream *place = survey->kind->places; place; place = place->next) {
+	for (const struct tr2_stream *place = survey->kind->places; place;
+	     place = place->next) {
 		double excess = excess_of(place, usual_factor(changes));
 		double us = excess ? cost_of(survey, place, excess) : 0;
 
@@ -330,8 +343,9 @@ static void add_common(struct tr2_changes *changes)
 		const struct tr2_stream *stream = comparison->streams.items[i];
 
 		if (stream->key.level == TR2_STREAM_REPO)
-			tr2_change_add_repo(change, stream,
-					    tr2_changes_cost(changes, &stream->flow[TR2_BEFORE]));
+			tr2_change_add_repo(
+				change, stream,
+				tr2_changes_cost(changes, &stream->flow[TR2_BEFORE]));
 		if (!tr2_stream_is_kind(stream))
 			continue;
 		add_callers(change, stream, factor);
@@ -359,7 +373,8 @@ static bool by_caller(struct strbuf *key, const struct tr2_change *change)
 /* Two callers are two causes, unless the repository itself has come or gone. */
 static bool by_repo(struct strbuf *key, const struct tr2_change *change)
 {
-	const struct tr2_stream *repo = change->repos.nr == 1 ? change->repos.items[0]->stream : NULL;
+	const struct tr2_stream *repo =
+		change->repos.nr == 1 ? change->repos.items[0]->stream : NULL;
 
 	if (!is_specific(change) || !repo ||
 	    (tr2_shares_main(&change->callers) && repo->flow[!change->is_worse].count))
@@ -384,7 +399,8 @@ void tr2_changes_find_requests(struct tr2_changes *changes)
 	for (size_t i = 0; i < streams->nr; i++)
 		repos += streams->items[i]->key.level == TR2_STREAM_REPO;
 	for (size_t i = 0; i < streams->nr; i++) {
-		struct survey survey = { changes, streams->items[i], .repo_limit = tr2_noise_limit(repos) };
+		struct survey survey = { changes, streams->items[i],
+					 .repo_limit = tr2_noise_limit(repos) };
 		size_t first = changes->nr;
 
 		if (!tr2_stream_is_kind(survey.kind))

@@ -138,7 +138,8 @@ static bool is_common(const struct tr2_streams *streams, double mix, double fact
 		followers++;
 		gain += to_factor - to_mix;
 	}
-	return followers >= 2 && 3 * followers >= 2 * kinds && gain >= tr2_noise_limit(streams->nr);
+	return followers >= 2 && 3 * followers >= 2 * kinds &&
+	       gain >= tr2_noise_limit(streams->nr);
 }
 
 /* By chance, a count of 3 or more is hit exactly in at most one of six tries. */
@@ -148,7 +149,8 @@ static bool is_exact(const struct tr2_streams *streams, double factor)
 
 	for (size_t i = 0; i < streams->nr; i++) {
 		const struct tr2_stream *stream = streams->items[i];
-		double before = stream->flow[TR2_BEFORE].count, after = stream->flow[TR2_AFTER].count;
+		double before = stream->flow[TR2_BEFORE].count;
+		double after = stream->flow[TR2_AFTER].count;
 
 		if (stream->key.level != TR2_STREAM_PLACE || before < 3 || after < 3)
 			continue;
@@ -179,7 +181,8 @@ static bool is_script(const struct tr2_comparison *comparison, double clock)
 	if (minutes < 5 && is_within(clock, 1, 2.5) && is_exact(&comparison->streams, 1))
 		return true;
 	return !is_within(clock, 1, ALIKE) &&
-	       (longer->commands > ALIKE * shorter->commands || longer->wall_us > 2 * shorter->wall_us);
+	       (longer->commands > ALIKE * shorter->commands ||
+		longer->wall_us > 2 * shorter->wall_us);
 }
 
 /*
@@ -193,7 +196,10 @@ static double scale_by_mix(struct tr2_scale *scale, const struct tr2_comparison 
 	double mix = find_mix(comparison, sampling);
 
 	scale->basis = TR2_SCALE_MIX;
-	scale->factor = is_within(clock, sampling, ALIKE) && !is_within(mix, sampling, 2.5) ? sampling : mix;
+	scale->factor =
+		is_within(clock, sampling, ALIKE) && !is_within(mix, sampling, 2.5) ?
+			sampling :
+			mix;
 	scale->is_exact = is_exact(&comparison->streams, scale->factor);
 	return mix;
 }
@@ -226,13 +232,16 @@ struct tr2_scale tr2_scale_find(const struct tr2_comparison *comparison)
 	if (!before->all.count || !after->all.count)
 		return scale;
 	sampling = sampled_share(after) / sampled_share(before);
-	clock = sampling * (tr2_period_us(&after->period) + 1) / (tr2_period_us(&before->period) + 1);
+	clock = sampling * (tr2_period_us(&after->period) + 1) /
+		(tr2_period_us(&before->period) + 1);
 	scale.is_script = is_script(comparison, clock);
-	if (!scale.is_script && tr2_period_has_pace(&before->period) && tr2_period_has_pace(&after->period))
+	if (!scale.is_script && tr2_period_has_pace(&before->period) &&
+	    tr2_period_has_pace(&after->period))
 		mix = scale_by_clock(&scale, comparison, clock);
 	else
 		mix = scale_by_mix(&scale, comparison, clock, sampling);
-	if (!is_within(mix, scale.factor, ALIKE) && is_common(&comparison->streams, mix, scale.factor))
+	if (!is_within(mix, scale.factor, ALIKE) &&
+	    is_common(&comparison->streams, mix, scale.factor))
 		scale.common = mix / scale.factor;
 	return scale;
 }

@@ -172,7 +172,8 @@ static void note_refs(const struct look *look)
 
 	/* Upkeep, and the check of new commits, go through the refs several times. */
 	if (!all || tr2_cause_in_maintenance(&process->node) ||
-	    (tr2_cause_is_named(&process->node, "rev-list") && tr2_cause_sees_new_commits(&process->node)))
+	    (tr2_cause_is_named(&process->node, "rev-list") &&
+	     tr2_cause_sees_new_commits(&process->node)))
 		return;
 	note_number(look, TR2_TRAIT_LOOSE_REFS, loose);
 	if (note_number(look, TR2_TRAIT_REFS, all)) {

@@ -4,7 +4,7 @@
 /* Finds repositories whose state has changed, and gives them the costs that came of it. */
 
 /* These are counted as a command works, so another command may count otherwise. */
-#define COUNTED                                                        \
+#define COUNTED                                                                \
 	(TR2_TRAIT_BIT(TR2_TRAIT_REFS) | TR2_TRAIT_BIT(TR2_TRAIT_LOOSE_REFS) | \
 	 TR2_TRAIT_BIT(TR2_TRAIT_LOOSE_OBJECTS))
 
@@ -27,14 +27,16 @@ static bool is_witnessed(const struct tr2_streams *streams, const struct tr2_str
 	return (place ? place : kind)->flow[!side].count;
 }
 
-unsigned int tr2_changes_traits(const struct tr2_changes *changes, const struct tr2_stream *repo)
+unsigned int tr2_changes_traits(const struct tr2_changes *changes,
+				const struct tr2_stream *repo)
 {
 	unsigned int doubtful = 0;
 
 	if (!repo || !tr2_repo_state_changes(repo->state, 0))
 		return 0;
 	for (enum tr2_trait_id id = 0; id < TR2_TRAIT_NR; id++)
-		if (COUNTED & TR2_TRAIT_BIT(id) && !is_witnessed(&changes->comparison->streams, repo, id))
+		if (COUNTED & TR2_TRAIT_BIT(id) &&
+		    !is_witnessed(&changes->comparison->streams, repo, id))
 			doubtful |= TR2_TRAIT_BIT(id);
 	return tr2_repo_state_changes(repo->state, doubtful);
 }
@@ -64,7 +66,8 @@ static void explain(struct tr2_change **states, struct tr2_change *effect)
 	struct tr2_change *best = NULL;
 
 	for (size_t id = 0; id < TR2_TRAIT_NR; id++)
-		if (states[id] && fit_of(states[id], effect) > (best ? fit_of(best, effect) : 0))
+		if (states[id] &&
+		    fit_of(states[id], effect) > (best ? fit_of(best, effect) : 0))
 			best = states[id];
 	if (best)
 		tr2_change_take(best, effect);
@@ -88,7 +91,8 @@ static void settle(struct tr2_change **states, bool is_worse)
 
 		if (!state || state->is_worse != is_worse || state->effect || state == lead)
 			continue;
-		if (!tr2_traits[id].needs_effect || (lead && lead->effect && !lead->effect->is_weak))
+		if (!tr2_traits[id].needs_effect ||
+		    (lead && lead->effect && !lead->effect->is_weak))
 			tr2_change_take(lead, state);
 		else
 			tr2_change_drop(state);

@@ -15,10 +15,10 @@
 #define NR_STRINGS 6
 
 /* The addresses of the strings of a key, as the initializer of an array. */
-#define STRINGS_OF(key)                                         \
-	{                                                       \
-		&(key)->command, &(key)->request, &(key)->rpc,  \
-		&(key)->repo, &(key)->caller_key, &(key)->caller \
+#define STRINGS_OF(key)                                                  \
+	{                                                                \
+		&(key)->command, &(key)->request, &(key)->rpc,           \
+			&(key)->repo, &(key)->caller_key, &(key)->caller \
 	}
 
 static bool is_same(const char *a, const char *b)

@@ -131,9 +131,12 @@ struct tr2_streams {
 	/* Some were forgotten. */
 	bool is_partial;
 
+	/* They are trimmed when they take more. It may be changed at any time. */
+	size_t max_bytes;
+
 	/* Private. */
 	struct hashmap map;
-	size_t bytes, max_bytes, kinds;
+	size_t bytes, kinds;
 	float *forgotten;
 	unsigned int blurred;
 };
