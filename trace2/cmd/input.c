@@ -72,7 +72,7 @@ bool tr2_input_is_configured(int nr)
 	return !nr && isatty(0);
 }
 
-static bool reads_stdin(int nr, const char **paths)
+bool tr2_input_reads_stdin(int nr, const char **paths)
 {
 	for (int i = 0; i < nr; i++)
 		if (!strcmp(paths[i], "-"))
@@ -138,7 +138,7 @@ int tr2_input_parse_options(int argc, const char **argv,
 		argv[argc++] = input->fallback;
 	input->usage = usage;
 	if (unsorted_string_list_has_string(&input->server_logs, "-") &&
-	    reads_stdin(argc, argv))
+	    tr2_input_reads_stdin(argc, argv))
 		die(_("the trace and the server's log cannot both be standard input"));
 	free(all);
 	return argc;
@@ -360,6 +360,9 @@ int tr2_input_read(struct tr2_input *input, int nr, const char **paths)
 		usage(_(input->usage));
 	}
 	fprintf(stderr, "%s\n", configured.message.buf);
+
+	/* The status file of a running daemon would make one command of its whole day. */
+	input->connections_apart = true;
 	ret = read_paths(input, configured.paths.nr, configured.paths.v);
 	tr2_configured_release(&configured);
 	return ret;

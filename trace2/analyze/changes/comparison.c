@@ -4,6 +4,7 @@
 #include "trace2/analyze/groups.h"
 #include "trace2/read/facts.h"
 #include "trace2/read/outcome.h"
+#include "trace2/read/service.h"
 
 /* Traced text that is kept is cut after this many bytes. */
 #define MAX_NAME_BYTES 200
@@ -202,24 +203,10 @@ static bool has_refused(const struct tr2_node *node)
 		!strcmp(node->name, "hook:update"));
 }
 
-/* A web server may stop a backend that has answered, or whose service has just died. */
-static enum tr2_outcome outcome_of(const struct tr2_command *command)
-{
-	const struct tr2_process *service;
-
-	if (command->put_away)
-		return TR2_OUTCOME_OK;
-	if (!command->service || command->outcome != TR2_OUTCOME_CANCELLED)
-		return command->outcome;
-	service = find_server(command);
-	return service && service->outcome > TR2_OUTCOME_NEGATIVE ? service->outcome :
-								    command->outcome;
-}
-
 static void find_ending(struct request *request)
 {
 	const struct tr2_node *root = &request->command->root->node;
-	enum tr2_outcome outcome = outcome_of(request->command);
+	enum tr2_outcome outcome = tr2_service_outcome(request->command);
 	struct strbuf *error = &request->names[NAME_ERROR];
 	const struct tr2_node *refusal = NULL;
 	const struct tr2_error *first = NULL;
