@@ -144,8 +144,8 @@ test_expect_success 'a key that only later commands have is ranked like any othe
 	page late &&
 	test_part top-repo top late &&
 	part series &&
-	test_jq series "[.slices[].by_key.repo[] | select(.[0] < 0)[1]] | add" 9000 &&
-	test_jq series "[.slices[].by_key.repo[][1]] | add" 20000
+	test_jq series "[.slices[].by_key.repo[]? | select(.[0] < 0)[1]] | add" 9000 &&
+	test_jq series "[.slices[].by_key.repo[]? | .[1]] | add" 20000
 '
 
 test_expect_success 'the percentile of a slice is near the true one' '
