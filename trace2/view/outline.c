@@ -32,9 +32,8 @@ bool tr2_outline_is_failure(const struct tr2_command *command)
 				      1u << TR2_OUTCOME_KILLED |
 				      1u << TR2_OUTCOME_CRASHED;
 
-	if (failures & 1u << tr2_service_outcome(command))
-		return true;
-	return !command->put_away && tr2_outcome_matches(failures, command);
+	return tr2_service_was_cut_short(command) ||
+	       (!command->put_away && tr2_outcome_matches(failures, command));
 }
 
 static char *shorten(const char *text)
