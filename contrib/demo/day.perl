@@ -107,9 +107,9 @@ my @kinds = (
 		my $repo = one_of(@repos);
 		office_time(), one_of(@people), fetch($repo, 'have ' . commit($repo, 1 + pick(12)));
 	}],
-	[304, sub { office_time(), one_of(@people), browse() }],
+	[298, sub { office_time(), one_of(@people), browse() }],
 	[12, sub { office_time(), one_of(@people), push_to($website) }],
-	[30, sub {
+	[36, sub {
 		office_time(), one_of('carol', 'erin'),
 			in_repo($monorepo, 'for-each-ref --contains main~' . (1 + pick(9)));
 	}],

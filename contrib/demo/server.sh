@@ -34,7 +34,7 @@ create client v1000
 create acme/website v1000
 maintain acme/website
 mkdir -p "$server/acme/website.git/hooks"
-printf '#!/bin/sh\nsleep 0.2\n' >"$server/acme/website.git/hooks/pre-receive"
+printf '#!/bin/sh\nsleep 0.12\n' >"$server/acme/website.git/hooks/pre-receive"
 chmod +x "$server/acme/website.git/hooks/pre-receive"
 
 # It has many branches, and no commit-graph.

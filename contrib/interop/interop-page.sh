@@ -101,7 +101,7 @@ test_expect_success 'hostile names stay text' '
 		tr -d "\n" <<-EOF &&
 		{"tree":1,"sid":"$i$name","pid":1,"argv":["git","$name"],"cmd":"$name",
 		"t":[1767225600000000,0,900000],"ru":[800000,0,0,0,0,0,0,0,0],"exit":128,
-		"repo":"/$name\u202e\u001b$(printf "%0300d" 0)","cats":["a"],
+		"repo":"/$((i % 2))$name\u202e\u001b$(printf "%0300d" 0)","cats":["a"],
 		"errors":[[0,5,"$name"]],
 		"facts":{"owner":0,"refs_loose":900,"refs_loose_us":250000},
 		"params":[["command","REMOTE_USER","$name"]],
@@ -109,7 +109,8 @@ test_expect_success 'hostile names stay text' '
 		EOF
 		echo || return 1
 	done >hostile &&
-	page hostile.html --baseline=day hostile &&
+	sed "s|\"repo\":\"[^\"]*|\"repo\":\"/harmless|" hostile >harmless &&
+	page hostile.html --baseline=harmless hostile &&
 	visit hostile hostile.html "$name"
 '
 

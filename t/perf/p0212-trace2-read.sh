@@ -5,7 +5,7 @@ test_description='reading traces with git trace2
 The traces are of real fetches, pushes and local commands on the test
 repository, copied with new sids up to GIT_PERF_0212_MB (default 100) megabytes
 of events; a log of Gitaly is ten times that. The page is made of
-GIT_PERF_0212_COMMANDS (default 1000000) commands, which take 3 GB. Ratios are of
+GIT_PERF_0212_COMMANDS (default 1000000) commands, which take 5 GB. Ratios are of
 user plus system time, the least of three runs.'
 
 . ./perf-lib.sh
@@ -135,23 +135,26 @@ done
 # spread over 24 hours and their times up to a tenth longer, for 2,000 users, in
 # 5,000 repositories of which a few have most of the load.
 a_day () {
-	perl -0777 -ne '
-		my ($wanted, $each) = ('"$1, $(git trace2 verify seed.tree | sed -n 's/^commands: //p')"');
-		my $copies = int(($wanted + $each - 1) / $each);
-		my $seed = $_;
+	each=$(git trace2 verify seed.tree | sed -n "s/^commands: //p") &&
+	perl -e '
+		my $copies = shift;
+		my @records = map {
+			s/%/%%/g;
+			s/Z-H\K[0-9a-f]{8}/%1\$08x/g;
+			s|"repo":"\K[^"]*|/srv/git/group/project-%2\$d.git|;
+			s/(?="t":\[)/"params":[["command","REMOTE_USER","user-%3\$d"],/;
+			s/(?="t":\[)/["command","REMOTE_ADDR","2001:db8::%3\$d"]],/;
+			s/"t":\[\K(\d+),(\d+),(\d+)/%4\$d,$2,%5\$d/;
+			+{ format => $_, start => $1, wall => $3 };
+		} <STDIN>;
 		srand 1;
 		for my $copy (1..$copies) {
 			my $shift = int(86400e6 * $copy / $copies);
-			my $host = sprintf "%08x", $copy;
-			my ($repo, $user) = (int(5000 * rand() ** 4), int(2000 * rand() ** 2));
-			$_ = $seed;
-			s/Z-H\K[0-9a-f]{8}/$host/g;
-			s/"t":\[\K(\d+),(\d+),(\d+)/join ",", $1 + $shift, $2, int($3 * (1 + rand 0.1))/ge;
-			s|"repo":"\K[^"]*|/srv/git/group/project-$repo.git|g;
-			s/(?="t":\[)/"params":[["command","REMOTE_USER","user-$user"],["command","REMOTE_ADDR","2001:db8::$user"]],/g;
-			print;
+			my @names = ($copy, 5000 * rand() ** 4, 2000 * rand() ** 2);
+			printf $_->{format}, @names, $_->{start} + $shift,
+				$_->{wall} * (1 + rand 0.1) for @records;
 		}
-	' seed.tree
+	' $((($1 + each - 1) / each)) <seed.tree
 }
 
 test_expect_success READER 'make a day of a million commands' '
