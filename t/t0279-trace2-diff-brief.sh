@@ -318,6 +318,22 @@ test_expect_success 'a script that took longer has not sent fewer requests' '
 	nothing_much
 '
 
+test_expect_success 'in a script, a few requests that stay the same set the scale' '
+	for polls in 10 50
+	do
+		for pid in $(test_seq $polls)
+		do
+			served $pid "" ls-refs $((pid * 3)) 2 || return 1
+		done >polls-$polls &&
+		served 101 "" log 0 2 >>polls-$polls &&
+		served 102 "" show 1 2 >>polls-$polls || return 1
+	done &&
+	cp polls-10 before &&
+	cp polls-50 after &&
+	brief &&
+	has_only requests "" ".expected == 10 and .after.count == 50"
+'
+
 test_expect_success 'as many requests in a quarter of the time are more' '
 	cp usual.log before &&
 	simulate 3 60 sample=4 <usual >after &&

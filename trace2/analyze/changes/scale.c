@@ -160,6 +160,31 @@ static bool is_exact(const struct tr2_streams *streams, double factor)
 	return exact >= 3 && 3 * exact >= 2 * places;
 }
 
+/*
+ * Whether half of those who asked for something did so exactly as often in both
+ * inputs. With one push and one clone on each side, beside 10 and 40 polls, the
+ * counts are too small to rule out that all are four times as many. But two runs
+ * of a script are the likelier story.
+ */
+static bool is_mostly_equal(const struct tr2_streams *streams)
+{
+	size_t all = 0, equal = 0;
+	double requests = 0;
+
+	for (size_t i = 0; i < streams->nr; i++) {
+		const struct tr2_stream *stream = streams->items[i];
+
+		if (!has_a_vote(streams, stream) || stream->callers)
+			continue;
+		all++;
+		if (stream->flow[TR2_BEFORE].count != stream->flow[TR2_AFTER].count)
+			continue;
+		equal++;
+		requests += stream->flow[TR2_AFTER].count;
+	}
+	return requests >= 2 && 2 * equal >= all;
+}
+
 static double sampled_share(const struct tr2_comparison_side *side)
 {
 	return side->sampled / side->all.count;
@@ -193,7 +218,8 @@ static bool is_script(const struct tr2_comparison *comparison, double clock)
 static double scale_by_mix(struct tr2_scale *scale, const struct tr2_comparison *comparison,
 			   double clock, double sampling)
 {
-	double mix = find_mix(comparison, sampling);
+	bool is_rerun = is_mostly_equal(&comparison->streams);
+	double mix = is_rerun ? 1 : find_mix(comparison, sampling);
 
 	scale->basis = TR2_SCALE_MIX;
 	scale->factor =
