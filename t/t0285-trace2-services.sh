@@ -252,6 +252,14 @@ do
 	'
 done
 
+test_expect_success 'the page lists that one as failed, and not the one put away' '
+	git trace2 report --format=html -o page answered early-TERM &&
+	sed -n "/^<script .* id=\"data-failed\">\$/,/^<\/script>\$/p" page |
+	sed -e 1d -e "\$d" >failed &&
+	test_jq failed ".[].group | [.command, .outcome, .user] | join(\" \")" \
+		"receive-pack cancelled bob"
+'
+
 test_expect_success 'it goes by how far the service had come' '
 	term=\"signal\":15 &&
 	backend_with $term \"exit\":128 >trace &&
@@ -280,7 +288,7 @@ test_expect_success 'a file of the dumb protocol counts from its last write' '
 	mkdir -p a.git/objects/info &&
 	test-tool genzeros 2000000 >a.git/objects/info/http-alternates &&
 	: >a.git/objects/info/alternates &&
-	for path in HEAD objects/info/alternates objects/info/http-alternates
+	for path in HEAD objects/info/alternates objects/info/http-alternates no-such-file
 	do
 		rm -f whole &&
 		(cgi whole GET $path >answer) &&
