@@ -334,6 +334,31 @@ test_expect_success 'in a script, a few requests that stay the same set the scal
 	has_only requests "" ".expected == 10 and .after.count == 50"
 '
 
+# twice_a_day <polls>: what a timer runs at 04:00, and again about 12 hours later.
+twice_a_day () {
+	for hour in 171 214
+	do
+		for pid in $(test_seq "$(($1 + 9))")
+		do
+			name=job$((pid % 3)) &&
+			if test "$pid" -gt 9
+			then
+				name=ls-refs
+			fi &&
+			served "$hour$pid" "" $name "$pid" 2 |
+			sed "s/\[1798171/[1798$hour/" || return 1
+		done
+	done
+}
+
+test_expect_success 'bursts that a timer sends are not put down to chance' '
+	twice_a_day 10 >before &&
+	twice_a_day 40 >after &&
+	brief &&
+	has_only requests "" ".after.count == 80" &&
+	jq -e ".scale_basis == \"clock\"" json
+'
+
 test_expect_success 'as many requests in a quarter of the time are more' '
 	cp usual.log before &&
 	simulate 3 60 sample=4 <usual >after &&

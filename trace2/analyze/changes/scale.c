@@ -241,6 +241,8 @@ static double scale_by_clock(struct tr2_scale *scale, const struct tr2_compariso
 
 	scale->basis = TR2_SCALE_CLOCK;
 	scale->factor = clock;
+	scale->is_script = is_exact(&comparison->streams, 1) ||
+			   is_exact(&comparison->streams, refine(&comparison->streams, clock));
 	if (!is_within(rush, 1, 1.1) && mix != clock) {
 		scale->basis = TR2_SCALE_TIME_OF_DAY;
 		scale->factor = is_within(mix, clock * rush, ALIKE) ? mix : clock * rush;

@@ -23,7 +23,7 @@ struct tr2_scale {
 	/* How much nearly all requests have moved beyond that; 1 if they have not. */
 	double common;
 
-	/* The inputs seem to be two runs of a script. */
+	/* The requests seem to come from a script or a timer, whose bursts are no chance. */
 	bool is_script;
 
 	/* Most counts are exactly as expected, so they were not left to chance. */
