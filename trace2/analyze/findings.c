@@ -5,6 +5,7 @@
 #include "trace2/analyze/functions.h"
 #include "trace2/analyze/gitaly.h"
 #include "trace2/analyze/housekeeping.h"
+#include "trace2/read/service.h"
 
 /*
  * Minor clues make a finding if they cost this much together, came this often,
@@ -16,9 +17,11 @@
 
 static struct tr2_caller caller_of(const struct tr2_command *command)
 {
-	const struct tr2_request *request = command->root->request;
+	const struct tr2_request *request = tr2_command_request(command);
 	struct tr2_caller caller = {
 		.correlation_id = xstrdup_or_null(command->correlation_id),
+		.service = command->service,
+		.service_repo = xstrdup_or_null(command->service_repo),
 	};
 
 	for (enum tr2_request_key key = 0; key < TR2_REQUEST_KEY_NR; key++)
@@ -30,6 +33,7 @@ static struct tr2_caller caller_of(const struct tr2_command *command)
 static void release_caller(struct tr2_caller *caller)
 {
 	free(caller->correlation_id);
+	free(caller->service_repo);
 	for (size_t i = 0; i < TR2_REQUEST_KEY_NR; i++)
 		free(caller->request[i]);
 }
@@ -201,7 +205,7 @@ static const char *last_error(const struct tr2_command *command)
 	const struct tr2_node *root = &command->root->node;
 	const struct tr2_error *last = NULL;
 
-	if (command->outcome != TR2_OUTCOME_ERROR)
+	if (tr2_service_outcome(command) != TR2_OUTCOME_ERROR)
 		return NULL;
 	for (const struct tr2_node *node = root; node;
 	     node = tr2_node_next(node, root))
@@ -234,7 +238,7 @@ static void find_largest(struct tr2_largest *largest,
 		.command = xstrdup(root->name),
 		.caller = caller_of(command),
 		.busy_us = command->busy_us,
-		.has_no_end = command->root->end == TR2_END_UNKNOWN ||
+		.has_no_end = (command->root->end == TR2_END_UNKNOWN && !command->put_away) ||
 			      command->root->end == TR2_END_RUNNING,
 		.error = xstrdup_or_null(last_error(command)),
 		.signo = command->root->end == TR2_END_SIGNAL ? (int)command->root->code : 0,

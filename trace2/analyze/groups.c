@@ -5,6 +5,7 @@
 #include "trace2/read/facts.h"
 #include "trace2/read/outcome.h"
 #include "trace2/read/request.h"
+#include "trace2/read/service.h"
 
 /* Values are anybody's, so bound their memory as well as their number. */
 #define MAX_VALUE_BYTES (8 * 1024 * 1024)
@@ -26,18 +27,18 @@ static int compare_values(const void *data UNUSED,
 	return a->len != b->len || memcmp(a->values, b->values, a->len);
 }
 
-static void clear_totals(struct tr2_group *group)
+void tr2_groups_clear_measures(int64_t totals[TR2_GROUP_MEASURE_NR])
 {
 	for (size_t i = 0; i < TR2_GROUP_MEASURE_NR; i++)
-		group->total[i] = i == TR2_GROUP_COUNT ? 0 : TR2_UNKNOWN;
+		totals[i] = i == TR2_GROUP_COUNT ? 0 : TR2_UNKNOWN;
 }
 
 void tr2_groups_init(struct tr2_groups *groups)
 {
 	hashmap_init(&groups->map, compare_values, NULL, 0);
 	strbuf_init(&groups->scratch, 0);
-	clear_totals(&groups->all);
-	clear_totals(&groups->merged);
+	tr2_groups_clear_measures(groups->all.total);
+	tr2_groups_clear_measures(groups->merged.total);
 }
 
 /* A sid tells hosts apart by a hash of their names: "...Z-H<hash>-P<pid>". */
@@ -81,24 +82,29 @@ bool tr2_groups_add_value(struct strbuf *out, const struct tr2_command *command,
 	enum tr2_request_key request_key = tr2_request_key_parse(key);
 	struct tr2_fact fact = { 0 };
 
-	if (!strcmp(key, "host"))
+	if (tr2_same_name(key, "host"))
 		return add_host(out, root->sid);
-	if (!strcmp(key, "hour") || !strcmp(key, "minute")) {
+	if (tr2_same_name(key, "hour") || tr2_same_name(key, "minute")) {
 		add_time(out, root->node.start_us, *key == 'm');
 		return true;
 	}
 
-	if (!strcmp(key, "repo"))
+	if (tr2_same_name(key, "repo"))
 		return add_repo(out, tr2_facts_repo(root));
 
-	if (!strcmp(key, "command")) {
-		fact.text = root->node.name;
-	} else if (!strcmp(key, "outcome")) {
-		fact.text = tr2_outcome_name(command->outcome);
-	} else if (!strcmp(key, "correlation_id")) {
+	if (tr2_same_name(key, "command")) {
+		fact.text = tr2_command_name(command);
+	} else if (tr2_same_name(key, "service")) {
+		fact.text = command->service;
+	} else if (tr2_same_name(key, "via")) {
+		fact.text = command->service ? root->node.name : NULL;
+	} else if (tr2_same_name(key, "outcome")) {
+		fact.text = command->put_away ? TR2_OUTCOME_PUT_AWAY :
+						tr2_outcome_name(tr2_service_outcome(command));
+	} else if (tr2_same_name(key, "correlation_id")) {
 		fact.text = command->correlation_id;
 	} else if (request_key != TR2_REQUEST_KEY_NR) {
-		fact.text = tr2_request_value(root->request, request_key);
+		fact.text = tr2_request_value(tr2_command_request(command), request_key);
 	} else if (tr2_facts_get_below(root, key, &fact) && !fact.text) {
 		strbuf_addf(out, "%" PRId64, fact.number);
 		return true;
@@ -133,10 +139,25 @@ void tr2_groups_measure(const struct tr2_command *command,
 	measures[TR2_GROUP_COUNT] = 1;
 }
 
-static void add_totals(struct tr2_group *group, const int64_t *measures)
+void tr2_groups_measure_activity(const struct tr2_command *command,
+				 const struct tr2_account_entry *entry,
+				 int64_t measures[TR2_GROUP_MEASURE_NR])
+{
+	bool is_busy = entry->activity->kind != TR2_ACTIVITY_PERSON;
+
+	measures[TR2_GROUP_CPU] = command->cpu_us < 0 ? TR2_UNKNOWN : entry->cpu_us;
+	measures[TR2_GROUP_WALL] = entry->us;
+	measures[TR2_GROUP_BUSY] = is_busy ? entry->us : 0;
+	measures[TR2_GROUP_MEMORY] = TR2_UNKNOWN;
+	measures[TR2_GROUP_BYTES] = TR2_UNKNOWN;
+	measures[TR2_GROUP_COUNT] = 1;
+}
+
+void tr2_groups_add_measures(int64_t totals[TR2_GROUP_MEASURE_NR],
+			     const int64_t measures[TR2_GROUP_MEASURE_NR])
 {
 	for (size_t i = 0; i < TR2_GROUP_MEASURE_NR; i++) {
-		int64_t *total = &group->total[i];
+		int64_t *total = &totals[i];
 
 		if (i == TR2_GROUP_MEMORY || *total < 0)
 			*total = tr2_max(*total, measures[i]);
@@ -172,7 +193,6 @@ static void drop_last(struct tr2_groups *groups)
 	hashmap_remove(&groups->map, &group->entry, NULL);
 	groups->value_bytes -= group->len;
 	tr2_spread_release(&group->busy);
-	free(group->values);
 	free(group);
 }
 
@@ -182,23 +202,37 @@ static void merge_smaller_half(struct tr2_groups *groups)
 
 	tr2_groups_finish(groups);
 	while (groups->nr > keep) {
-		add_totals(&groups->merged, groups->items[groups->nr - 1]->total);
+		tr2_groups_add_measures(groups->merged.total,
+					groups->items[groups->nr - 1]->total);
 		drop_last(groups);
 	}
 }
 
 static bool is_activity(const char *key)
 {
-	return !strcmp(key, "activity");
+	return tr2_same_name(key, "activity");
 }
 
-/* `activity` is the value for that key, or NULL. */
-static struct tr2_group *group_of(struct tr2_groups *groups,
-				  const struct tr2_command *command,
-				  const char *activity)
+static bool add_key(struct strbuf *out, const struct tr2_groups *groups,
+		    const struct tr2_command *command, const char *key)
+{
+	const char *of_root = NULL;
+
+	if (groups->for_programs && tr2_same_name(key, "command"))
+		of_root = command->root->node.name;
+	else if (groups->for_programs && tr2_same_name(key, "outcome"))
+		of_root = tr2_outcome_name(command->outcome);
+	if (!of_root)
+		return tr2_groups_add_value(out, command, key);
+	strbuf_addstr(out, of_root);
+	return true;
+}
+
+/* Put the values into `scratch`. `activity` is the value for that key, or NULL. */
+static void spell_values(struct tr2_groups *groups, const struct tr2_command *command,
+			 const char *activity)
 {
 	struct strbuf *values = &groups->scratch;
-	struct tr2_group key = { 0 }, *group;
 
 	strbuf_reset(values);
 	for (size_t i = 0; i < groups->nr_keys; i++) {
@@ -208,15 +242,22 @@ static struct tr2_group *group_of(struct tr2_groups *groups,
 		if (activity && is_activity(groups->keys[i])) {
 			strbuf_addstr(values, activity);
 			groups->seen[i] = true;
-		} else if (tr2_groups_add_value(values, command, groups->keys[i])) {
+		} else if (add_key(values, groups, command, groups->keys[i])) {
 			groups->seen[i] = true;
 		} else {
 			values->buf[start] = NO_VALUE;
 		}
 		strbuf_addch(values, '\0');
 	}
-	key.values = values->buf;
-	key.len = values->len;
+}
+
+/* Find or add the group for the values in `scratch`. */
+static struct tr2_group *spelled_group(struct tr2_groups *groups)
+{
+	struct tr2_group key, *group;
+
+	key.values = groups->scratch.buf;
+	key.len = groups->scratch.len;
 	hashmap_entry_init(&key.entry, tr2_hash(key.values, key.len, 0));
 	group = hashmap_get_entry(&groups->map, &key, entry, NULL);
 	if (group)
@@ -224,9 +265,10 @@ static struct tr2_group *group_of(struct tr2_groups *groups,
 
 	if (groups->nr == TR2_GROUPS_MAX || groups->value_bytes > MAX_VALUE_BYTES)
 		merge_smaller_half(groups);
-	DUP_ARRAY(group, &key, 1);
-	group->values = xmemdupz(key.values, key.len);
-	clear_totals(group);
+	FLEXPTR_ALLOC_MEM(group, values, key.values, key.len);
+	group->entry = key.entry;
+	group->len = key.len;
+	tr2_groups_clear_measures(group->total);
 	groups->value_bytes += key.len;
 	hashmap_add(&groups->map, &group->entry);
 	ALLOC_GROW(groups->items, groups->nr + 1, groups->alloc);
@@ -237,7 +279,7 @@ static struct tr2_group *group_of(struct tr2_groups *groups,
 static void add_to(struct tr2_groups *groups, struct tr2_group *group,
 		   const int64_t *measures)
 {
-	add_totals(group, measures);
+	tr2_groups_add_measures(group->total, measures);
 	tr2_spread_add(&group->busy, &groups->buckets, measures[TR2_GROUP_BUSY], 1);
 }
 
@@ -250,20 +292,38 @@ static void add_by_activity(struct tr2_groups *groups,
 	tr2_account_make(&account, command, NULL, NULL);
 	for (size_t i = 0; i < account.nr; i++) {
 		const struct tr2_account_entry *entry = &account.entries[i];
-		bool is_busy = entry->activity->kind != TR2_ACTIVITY_PERSON;
-		const int64_t measures[TR2_GROUP_MEASURE_NR] = {
-			[TR2_GROUP_CPU] = command->cpu_us < 0 ? TR2_UNKNOWN :
-								entry->cpu_us,
-			[TR2_GROUP_WALL] = entry->us,
-			[TR2_GROUP_BUSY] = is_busy ? entry->us : 0,
-			[TR2_GROUP_MEMORY] = TR2_UNKNOWN,
-			[TR2_GROUP_BYTES] = TR2_UNKNOWN,
-			[TR2_GROUP_COUNT] = 1,
-		};
+		int64_t measures[TR2_GROUP_MEASURE_NR];
 
-		add_to(groups, group_of(groups, command, entry->activity->name),
-		       measures);
+		tr2_groups_measure_activity(command, entry, measures);
+		spell_values(groups, command, entry->activity->name);
+		add_to(groups, spelled_group(groups), measures);
 	}
+}
+
+void tr2_groups_add_measured(struct tr2_groups *groups, const char *value,
+			     const int64_t *measures)
+{
+	strbuf_reset(&groups->scratch);
+	strbuf_addch(&groups->scratch, value ? HAS_VALUE : NO_VALUE);
+	strbuf_add(&groups->scratch, value ? value : "", value ? strlen(value) + 1 : 1);
+	groups->seen[0] |= !!value;
+	tr2_groups_add_measures(groups->all.total, measures);
+	add_to(groups, spelled_group(groups), measures);
+}
+
+void tr2_groups_catch_up(struct tr2_groups *groups, const struct tr2_group *earlier)
+{
+	static const char no_value[] = { NO_VALUE, '\0' };
+	struct tr2_group *group;
+
+	if (!earlier->total[TR2_GROUP_COUNT])
+		return;
+	strbuf_reset(&groups->scratch);
+	strbuf_add(&groups->scratch, no_value, sizeof(no_value));
+	group = spelled_group(groups);
+	tr2_groups_add_measures(groups->all.total, earlier->total);
+	tr2_groups_add_measures(group->total, earlier->total);
+	tr2_spread_copy(&group->busy, &groups->buckets, &earlier->busy);
 }
 
 void tr2_groups_add(struct tr2_groups *groups, const struct tr2_command *command)
@@ -271,13 +331,14 @@ void tr2_groups_add(struct tr2_groups *groups, const struct tr2_command *command
 	int64_t measures[TR2_GROUP_MEASURE_NR];
 
 	tr2_groups_measure(command, measures);
-	add_totals(&groups->all, measures);
+	tr2_groups_add_measures(groups->all.total, measures);
 	for (size_t i = 0; i < groups->nr_keys; i++)
 		if (is_activity(groups->keys[i])) {
 			add_by_activity(groups, command);
 			return;
 		}
-	add_to(groups, group_of(groups, command, NULL), measures);
+	spell_values(groups, command, NULL);
+	add_to(groups, spelled_group(groups), measures);
 }
 
 void tr2_groups_release(struct tr2_groups *groups)

@@ -15,6 +15,8 @@
  * may lack what it had before it was merged.
  */
 
+struct tr2_account_entry;
+
 #define TR2_GROUPS_MAX	    16384
 #define TR2_GROUPS_MAX_KEYS 8
 
@@ -43,6 +45,12 @@ struct tr2_groups {
 	const char **keys;
 	size_t nr_keys;
 	enum tr2_group_measure sort_by;
+
+	/*
+	 * Programs count on `command` and `outcome` to be those of the root.
+	 * People get the service behind a front, and "put away"; see service.h.
+	 */
+	bool for_programs;
 
 	struct tr2_group **items; /* largest first, once finished */
 	size_t nr, alloc;
@@ -73,5 +81,22 @@ bool tr2_groups_add_value(struct strbuf *out, const struct tr2_command *command,
 /* What one command adds to a group. */
 void tr2_groups_measure(const struct tr2_command *command,
 			int64_t measures[TR2_GROUP_MEASURE_NR]);
+
+/* What it adds to the group of one of its activities. */
+void tr2_groups_measure_activity(const struct tr2_command *command,
+				 const struct tr2_account_entry *entry,
+				 int64_t measures[TR2_GROUP_MEASURE_NR]);
+
+/* Start totals, and add to them, as a group does. */
+void tr2_groups_clear_measures(int64_t totals[TR2_GROUP_MEASURE_NR]);
+void tr2_groups_add_measures(int64_t totals[TR2_GROUP_MEASURE_NR],
+			     const int64_t measures[TR2_GROUP_MEASURE_NR]);
+
+/* For groups of one key: add a command whose value, which may be NULL, is at hand. */
+void tr2_groups_add_measured(struct tr2_groups *groups, const char *value,
+			     const int64_t *measures);
+
+/* For those too, before all else: add commands that had no value for the key. */
+void tr2_groups_catch_up(struct tr2_groups *groups, const struct tr2_group *earlier);
 
 #endif /* TR2_ANALYZE_GROUPS_H */

@@ -11,6 +11,7 @@ struct tr2_spread {
 	/* Private. */
 	struct tr2_spread_bucket *buckets; /* sorted */
 	size_t nr, alloc;
+	uint16_t *hints; /* by the hash of a value, where it last was; or NULL */
 	unsigned lost_bits;
 };
 
@@ -23,6 +24,10 @@ void tr2_spread_add(struct tr2_spread *spread, size_t *buckets, int64_t value,
 
 /* The least value that `percent` of all values do not exceed. */
 int64_t tr2_spread_percentile(const struct tr2_spread *spread, int percent);
+
+/* `spread` must be empty. */
+void tr2_spread_copy(struct tr2_spread *spread, size_t *buckets,
+		     const struct tr2_spread *from);
 
 void tr2_spread_release(struct tr2_spread *spread);
 

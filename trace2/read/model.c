@@ -15,6 +15,26 @@ const char *const tr2_state_names[TR2_STATE_NR] = {
 	"input", "output", "child", "threads", "other"
 };
 
+const char *tr2_command_name(const struct tr2_command *command)
+{
+	return command->service ? command->service : command->root->node.name;
+}
+
+const char *tr2_command_repo(const struct tr2_command *command)
+{
+	return command->service_repo ? command->service_repo : command->root->repo;
+}
+
+bool tr2_command_shows_as_failed(const struct tr2_command *command)
+{
+	return command->failed && !command->put_away;
+}
+
+const struct tr2_request *tr2_command_request(const struct tr2_command *command)
+{
+	return command->request ? command->request : command->root->request;
+}
+
 const struct tr2_request *tr2_node_request(const struct tr2_node *node)
 {
 	while (node->parent)
@@ -82,14 +102,14 @@ const struct tr2_node *tr2_region_next(const struct tr2_node *node,
 
 struct tr2_datum *tr2_datum_find(struct tr2_datum *list, const char *name)
 {
-	while (list && strcmp(list->name, name))
+	while (list && !tr2_same_name(list->name, name))
 		list = list->next;
 	return list;
 }
 
 struct tr2_meter *tr2_meter_find(struct tr2_meter *list, const char *name)
 {
-	while (list && strcmp(list->name, name))
+	while (list && !tr2_same_name(list->name, name))
 		list = list->next;
 	return list;
 }
