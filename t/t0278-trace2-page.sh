@@ -149,13 +149,13 @@ test_expect_success 'a key that only later commands have is ranked like any othe
 '
 
 test_expect_success 'the percentile of a slice is near the true one' '
-	for unit in 10 777 12345 1000000
+	for unit in 10 777 12345 100000
 	do
-		records 100 "start = 0; us = (i + 1) * $unit" >one &&
+		records 1000 "start = 0; us = (i < 950 ? i + 1 : 950 + (i - 949) * 3) * $unit" >one &&
 		page one &&
 		part series &&
-		test_jq series ".slices[0].total | .[6], (.[7] / (95 * $unit) - 1 | fabs < 0.1)" \
-			$((100 * unit)) true || return 1
+		test_jq series ".slices[0].total | .[6], (.[7] / (950 * $unit) - 1 | fabs < 0.1)" \
+			$((1100 * unit)) true || return 1
 	done
 '
 
