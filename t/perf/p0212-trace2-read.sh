@@ -4,8 +4,9 @@ test_description='reading traces with git trace2
 
 The traces are of real fetches, pushes and local commands on the test
 repository, copied with new sids up to GIT_PERF_0212_MB (default 100) megabytes
-of events; a log of Gitaly is ten times that. Ratios are of user plus system
-time, the least of three runs.'
+of events; a log of Gitaly is ten times that. The page is made of
+GIT_PERF_0212_COMMANDS (default 1000000) commands, which take 5 GB. Ratios are of
+user plus system time, the least of three runs.'
 
 . ./perf-lib.sh
 
@@ -129,6 +130,56 @@ do
 		echo $((100 * verify_ms / own_ms))
 	'
 done
+
+# a_day <commands>: the processes of "seed.tree" over and over, with their starts
+# spread over 24 hours and their times up to a tenth longer, for 2,000 users, in
+# 5,000 repositories of which a few have most of the load.
+a_day () {
+	each=$(git trace2 verify seed.tree | sed -n "s/^commands: //p") &&
+	perl -e '
+		my $copies = shift;
+		my @records = map {
+			s/%/%%/g;
+			s/Z-H\K[0-9a-f]{8}/%1\$08x/g;
+			s|"repo":"\K[^"]*|/srv/git/group/project-%2\$d.git|;
+			s/(?="t":\[)/"params":[["command","REMOTE_USER","user-%3\$d"],/;
+			s/(?="t":\[)/["command","REMOTE_ADDR","2001:db8::%3\$d"]],/;
+			s/"t":\[\K(\d+),(\d+),(\d+)/%4\$d,$2,%5\$d/;
+			+{ format => $_, start => $1, wall => $3 };
+		} <STDIN>;
+		srand 1;
+		for my $copy (1..$copies) {
+			my $shift = int(86400e6 * $copy / $copies);
+			my @names = ($copy, 5000 * rand() ** 4, 2000 * rand() ** 2);
+			printf $_->{format}, @names, $_->{start} + $shift,
+				$_->{wall} * (1 + rand 0.1) for @records;
+		}
+	' $((($1 + each - 1) / each)) <seed.tree
+}
+
+test_expect_success READER 'make a day of a million commands' '
+	a_day ${GIT_PERF_0212_COMMANDS:-1000000} >day.tree
+'
+
+test_size 'page: rate on that day, in % of that of verify' --prereq READER '
+	verify_ms=$(least_cpu git trace2 verify day.tree) &&
+	own_ms=$(least_cpu git trace2 report --format=html -o day.html day.tree) &&
+	echo $((100 * verify_ms / own_ms))
+'
+
+test_size 'page: bytes' --prereq READER '
+	test_file_size day.html
+'
+
+test_size 'page: peak KiB' --prereq READER '
+	peak_kb git trace2 report --format=html day.tree
+'
+
+test_size 'page: peak KiB on a tenth of the commands' --prereq READER '
+	rm day.tree &&
+	a_day $((${GIT_PERF_0212_COMMANDS:-1000000} / 10)) |
+	peak_kb git trace2 report --format=html
+'
 
 # copy_requests <file> <copies>: each with correlation ids and sids of its own.
 copy_requests () {

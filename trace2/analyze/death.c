@@ -155,6 +155,8 @@ static int64_t signal_seen(const struct tr2_process *process)
  */
 static struct tr2_death of_silence(const struct tr2_process *process)
 {
+	if (process->put_away)
+		return (struct tr2_death){ 0 };
 	if (signal_seen(process))
 		return of_signal(signal_seen(process));
 
