@@ -74,13 +74,19 @@ static int compare_entries(const void *one, const void *two)
 	return strcmp(a->activity->name, b->activity->name);
 }
 
+/* Times are never negative. */
+static int64_t rounded(double us)
+{
+	return (int64_t)(2 * us + 1) / 2;
+}
+
 /* Round `*sum + more` rather than `more`, so that the errors do not add up. */
 static int64_t round_on(double *sum, double more)
 {
-	int64_t before = *sum + 0.5;
+	int64_t before = rounded(*sum);
 
 	*sum = *sum + more < (double)TR2_MAX_SUM ? *sum + more : (double)TR2_MAX_SUM;
-	return (int64_t)(*sum + 0.5) - before;
+	return rounded(*sum) - before;
 }
 
 static void add_up(struct tr2_account *account, const struct tr2_parts *parts)

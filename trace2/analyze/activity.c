@@ -17,7 +17,7 @@ const struct tr2_activity tr2_activity_other = {
 };
 
 /* From the names in one of the lists of all rows to those rows. */
-struct index_entry {
+struct activity_key {
 	struct hashmap_entry entry;
 	const char *name;
 	size_t len;
@@ -33,17 +33,17 @@ static int compare_entries(const void *data UNUSED,
 			   const struct hashmap_entry *two,
 			   const void *key UNUSED)
 {
-	const struct index_entry *a =
-		container_of(one, const struct index_entry, entry);
-	const struct index_entry *b =
-		container_of(two, const struct index_entry, entry);
+	const struct activity_key *a =
+		container_of(one, const struct activity_key, entry);
+	const struct activity_key *b =
+		container_of(two, const struct activity_key, entry);
 
 	return a->len != b->len || memcmp(a->name, b->name, a->len);
 }
 
-static struct index_entry key_for(const char *name, size_t len)
+static struct activity_key key_for(const char *name, size_t len)
 {
-	struct index_entry key = { .name = name, .len = len };
+	struct activity_key key = { .name = name, .len = len };
 
 	hashmap_entry_init(&key.entry, tr2_hash(name, len, 0));
 	return key;
@@ -54,7 +54,7 @@ static void index_names(struct hashmap *index, const char *const *names,
 {
 	for (; names && *names; names++) {
 		const char *name = *names + (**names == '?');
-		struct index_entry key = key_for(name, strlen(name)), *entry;
+		struct activity_key key = key_for(name, strlen(name)), *entry;
 		const struct tr2_activity **slot;
 
 		entry = hashmap_get_entry(index, &key, entry, NULL);
@@ -97,8 +97,8 @@ static bool replaces(const struct tr2_activity *inner,
 static bool enter(struct tr2_doing *doing, struct hashmap *index,
 		  const char *name, size_t len)
 {
-	struct index_entry key = key_for(name, len);
-	const struct index_entry *found;
+	struct activity_key key = key_for(name, len);
+	const struct activity_key *found;
 
 	if (!index->tablesize)
 		index_rows();

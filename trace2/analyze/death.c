@@ -16,8 +16,8 @@
 			.kind = TR2_DEATH_MEMORY \
 		}                                \
 	}
-#define LIMIT(what, what_to_do)                                              \
-	{                                                                    \
+#define LIMIT(what, what_to_do)                                                  \
+	{                                                                        \
 		.kind = TR2_DEATH_LIMIT, .limit = (what), .advice = (what_to_do) \
 	}
 

@@ -93,8 +93,8 @@ struct tr2_findings {
 	struct strmap candidates; /* findings that may yet prove to be none */
 };
 
-#define TR2_FINDINGS_INIT                                \
-	{                                                \
+#define TR2_FINDINGS_INIT                                     \
+	{                                                     \
 		.map = STRMAP_INIT, .candidates = STRMAP_INIT \
 	}
 

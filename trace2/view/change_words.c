@@ -139,7 +139,7 @@ static void add_kinds(struct strbuf *out, const struct tr2_shares *kinds)
 		strbuf_addstr(out, _(" and others"));
 }
 
-double tr2_change_words_caller_share(const struct tr2_change *change, size_t index)
+double tr2_change_words_caller_share(const struct tr2_change_entry *change, size_t index)
 {
 	double all = tr2_change_size(change->count[TR2_AFTER] - change->expected);
 
@@ -147,13 +147,13 @@ double tr2_change_words_caller_share(const struct tr2_change *change, size_t ind
 	       (all > change->callers.total ? all : change->callers.total);
 }
 
-bool tr2_change_words_names_caller(const struct tr2_change *change, size_t index)
+bool tr2_change_words_names_caller(const struct tr2_change_entry *change, size_t index)
 {
 	return index < change->callers.nr && index < MAX_NAMES &&
 	       tr2_change_words_caller_share(change, index) >= CALLER_SHARE;
 }
 
-static void add_callers(struct strbuf *out, const struct tr2_change *change)
+static void add_callers(struct strbuf *out, const struct tr2_change_entry *change)
 {
 	size_t nr = 0;
 
@@ -184,7 +184,7 @@ static void add_callers(struct strbuf *out, const struct tr2_change *change)
 }
 
 /* Whether all of its repositories had no request at all on this side. */
-static bool was_unseen(const struct tr2_change *change, enum tr2_side side)
+static bool was_unseen(const struct tr2_change_entry *change, enum tr2_side side)
 {
 	for (size_t i = 0; i < change->repos.nr; i++) {
 		const struct tr2_stream *repo = change->repos.items[i]->stream;
@@ -195,7 +195,7 @@ static bool was_unseen(const struct tr2_change *change, enum tr2_side side)
 	return change->repos.nr;
 }
 
-static void requests_headline(struct strbuf *out, const struct tr2_change *change)
+static void requests_headline(struct strbuf *out, const struct tr2_change_entry *change)
 {
 	if (!change->stream) {
 		strbuf_addstr(out, change->is_worse ? _("more requests of most kinds") :
@@ -214,7 +214,7 @@ static void requests_headline(struct strbuf *out, const struct tr2_change *chang
 	add_callers(out, change);
 }
 
-static void add_activity(struct strbuf *out, const struct tr2_change *change)
+static void add_activity(struct strbuf *out, const struct tr2_change_entry *change)
 {
 	if (change->activity == TR2_ROLE(HOOK) && change->subject) {
 		strbuf_addstr(out, change->type == TR2_CHANGE_WAIT ? _("waiting for the ") :
@@ -231,7 +231,7 @@ static void add_activity(struct strbuf *out, const struct tr2_change *change)
 	}
 }
 
-static void cost_headline(struct strbuf *out, const struct tr2_change *change)
+static void cost_headline(struct strbuf *out, const struct tr2_change_entry *change)
 {
 	add_kinds(out, &change->kinds);
 	strbuf_addstr(out, change->is_worse ? _(" got dearer") : _(" got cheaper"));
@@ -241,13 +241,13 @@ static void cost_headline(struct strbuf *out, const struct tr2_change *change)
 	}
 }
 
-static void wait_headline(struct strbuf *out, const struct tr2_change *change)
+static void wait_headline(struct strbuf *out, const struct tr2_change_entry *change)
 {
 	strbuf_addstr(out, change->is_worse ? _("more time ") : _("less time "));
 	add_activity(out, change);
 }
 
-static void failures_headline(struct strbuf *out, const struct tr2_change *change)
+static void failures_headline(struct strbuf *out, const struct tr2_change_entry *change)
 {
 	strbuf_addstr(out, change->is_worse ? _("more ") : _("fewer "));
 	add_kinds(out, &change->kinds);
@@ -255,7 +255,7 @@ static void failures_headline(struct strbuf *out, const struct tr2_change *chang
 		      change->ending == TR2_ENDING_FAILED ? _(" fail") : _(" are cut off"));
 }
 
-static void add_trait(struct strbuf *out, const struct tr2_change *change, enum tr2_trait_id id)
+static void add_trait(struct strbuf *out, const struct tr2_change_entry *change, enum tr2_trait_id id)
 {
 	const struct tr2_trait *trait = &tr2_traits[id];
 	const struct tr2_repo_state *state = change->stream->state;
@@ -289,7 +289,7 @@ static void add_trait(struct strbuf *out, const struct tr2_change *change, enum 
 	}
 }
 
-static void state_headline(struct strbuf *out, const struct tr2_change *change)
+static void state_headline(struct strbuf *out, const struct tr2_change_entry *change)
 {
 	add_trait(out, change, change->trait);
 	for (enum tr2_trait_id id = 0; id < TR2_TRAIT_NR; id++) {
@@ -300,14 +300,14 @@ static void state_headline(struct strbuf *out, const struct tr2_change *change)
 	}
 }
 
-static bool is_everywhere(const struct tr2_change *change)
+static bool is_everywhere(const struct tr2_change_entry *change)
 {
 	return change->type == TR2_CHANGE_VERSION ||
 	       (change->type == TR2_CHANGE_REQUESTS && !change->stream);
 }
 
 void tr2_change_words_headline(struct strbuf *out, const struct tr2_changes *changes,
-			       const struct tr2_change *change)
+			       const struct tr2_change_entry *change)
 {
 	const struct tr2_comparison_side *sides = changes->comparison->sides;
 
@@ -345,7 +345,7 @@ void tr2_change_words_headline(struct strbuf *out, const struct tr2_changes *cha
 	}
 }
 
-static void requests_detail(struct strbuf *out, const struct tr2_change *change)
+static void requests_detail(struct strbuf *out, const struct tr2_change_entry *change)
 {
 	double before = change->count[TR2_BEFORE];
 
@@ -357,7 +357,7 @@ static void requests_detail(struct strbuf *out, const struct tr2_change *change)
 		strbuf_addstr(out, _(" A change of trace2.treeSample would look the same."));
 }
 
-const struct tr2_change *tr2_change_words_figures(const struct tr2_change *change)
+const struct tr2_change_entry *tr2_change_words_figures(const struct tr2_change_entry *change)
 {
 	if (change->type == TR2_CHANGE_COST || change->type == TR2_CHANGE_WAIT)
 		return change;
@@ -375,8 +375,8 @@ static void finding_detail(struct strbuf *out, const struct tr2_finding *finding
 }
 
 /* Say which requests the figures are about, unless the headline has. */
-static void add_requests(struct strbuf *out, const struct tr2_change *change,
-			 const struct tr2_change *figures)
+static void add_requests(struct strbuf *out, const struct tr2_change_entry *change,
+			 const struct tr2_change_entry *figures)
 {
 	const struct tr2_stream *stream = figures->stream;
 
@@ -398,9 +398,9 @@ static void add_requests(struct strbuf *out, const struct tr2_change *change,
 }
 
 static void figures_detail(struct strbuf *out, const struct tr2_changes *changes,
-			   const struct tr2_change *change)
+			   const struct tr2_change_entry *change)
 {
-	const struct tr2_change *figures = tr2_change_words_figures(change);
+	const struct tr2_change_entry *figures = tr2_change_words_figures(change);
 
 	if (!figures && change->finding) {
 		finding_detail(out, change->finding);
@@ -429,7 +429,7 @@ static void figures_detail(struct strbuf *out, const struct tr2_changes *changes
 	strbuf_addch(out, '.');
 }
 
-static void failures_detail(struct strbuf *out, const struct tr2_change *change)
+static void failures_detail(struct strbuf *out, const struct tr2_change_entry *change)
 {
 	const char *error = change->stream->costs->error[change->is_worse];
 
@@ -449,7 +449,7 @@ static void failures_detail(struct strbuf *out, const struct tr2_change *change)
 }
 
 void tr2_change_words_detail(struct strbuf *out, const struct tr2_changes *changes,
-			     const struct tr2_change *change)
+			     const struct tr2_change_entry *change)
 {
 	if (change->type == TR2_CHANGE_FINDING) {
 		finding_detail(out, change->finding);

@@ -21,14 +21,14 @@
 #define FEW_COMMANDS 10
 
 struct selection {
-	const struct tr2_change *items[MAX_SHOWN];
+	const struct tr2_change_entry *items[MAX_SHOWN];
 	size_t nr;
 
 	/* What is at stake in the others, whichever way they went. */
 	double omitted_cost_us, omitted_wait_us;
 };
 
-static bool outweighs(const struct tr2_change *a, const struct tr2_change *b)
+static bool outweighs(const struct tr2_change_entry *a, const struct tr2_change_entry *b)
 {
 	return a->type == TR2_CHANGE_WAIT &&
 	       tr2_change_size(a->wait_us) > tr2_change_size(b->wait_us);
@@ -64,7 +64,7 @@ static struct selection select_changes(const struct tr2_changes *changes)
 		room -= next < changes->nr;
 	}
 	for (size_t i = 0; i < changes->nr; i++) {
-		const struct tr2_change *change = changes->items[i];
+		const struct tr2_change_entry *change = changes->items[i];
 
 		if (chosen[i] || room) {
 			room -= !chosen[i];
@@ -219,7 +219,7 @@ void tr2_changes_text(struct strbuf *out, const struct tr2_changes *changes)
 	strbuf_addf(out, "%*s %*s\n", WIDTH, changes->by_cpu ? _("cpu") : _("busy"), WIDTH,
 		    _("waiting"));
 	for (size_t i = 0; i < selection.nr; i++) {
-		const struct tr2_change *change = selection.items[i];
+		const struct tr2_change_entry *change = selection.items[i];
 
 		stake_text(out, change->cost_us);
 		stake_text(out, change->wait_us);
@@ -292,7 +292,7 @@ static void kinds_json(struct json_writer *jw, const struct tr2_shares *kinds)
 	jw_end(jw);
 }
 
-static void callers_json(struct json_writer *jw, const struct tr2_change *change)
+static void callers_json(struct json_writer *jw, const struct tr2_change_entry *change)
 {
 	jw_object_inline_begin_array(jw, "callers");
 	for (size_t i = 0; tr2_change_words_names_caller(change, i); i++) {
@@ -306,7 +306,7 @@ static void callers_json(struct json_writer *jw, const struct tr2_change *change
 	jw_end(jw);
 }
 
-static void traits_json(struct json_writer *jw, const struct tr2_change *change)
+static void traits_json(struct json_writer *jw, const struct tr2_change_entry *change)
 {
 	jw_object_inline_begin_array(jw, "state");
 	for (enum tr2_trait_id id = 0; id < TR2_TRAIT_NR; id++) {
@@ -330,10 +330,10 @@ static void traits_json(struct json_writer *jw, const struct tr2_change *change)
 	jw_end(jw);
 }
 
-static void figures_json(struct json_writer *jw, const struct tr2_change *change)
+static void figures_json(struct json_writer *jw, const struct tr2_change_entry *change)
 {
-	const struct tr2_change *each = tr2_change_words_figures(change);
-	const struct tr2_change *figures = each ? each : change;
+	const struct tr2_change_entry *each = tr2_change_words_figures(change);
+	const struct tr2_change_entry *figures = each ? each : change;
 
 	if (figures->activity)
 		jw_object_string(jw, "activity", figures->activity->name);
@@ -355,7 +355,7 @@ static void figures_json(struct json_writer *jw, const struct tr2_change *change
 }
 
 static void words_json(struct json_writer *jw, const struct tr2_changes *changes,
-		       const struct tr2_change *change)
+		       const struct tr2_change_entry *change)
 {
 	struct strbuf text = STRBUF_INIT;
 	size_t detail;
@@ -371,7 +371,7 @@ static void words_json(struct json_writer *jw, const struct tr2_changes *changes
 }
 
 static void change_json(struct json_writer *jw, const struct tr2_changes *changes,
-			const struct tr2_change *change)
+			const struct tr2_change_entry *change)
 {
 	static const char *const types[] = {
 		[TR2_CHANGE_REQUESTS] = "requests",

@@ -69,6 +69,16 @@ const struct tr2_activity tr2_activities_of_history[] = {
 			"points help too."),
 	},
 	{
+		.name = "compare-branches",
+		.title = N_("finding which branches have each commit"),
+		.rank = TR2_RANK_GENERAL,
+		.functions = TR2_LIST("cmd_show_branch"),
+		.causes = TR2_LIST("no-commit-graph"),
+		.advice = N_(
+			"Git walks until all of the branches meet. Name fewer, "
+			"or ask git merge-base."),
+	},
+	{
 		.name = "walk-objects",
 		.title = N_("walking commits and trees"),
 		.rank = TR2_RANK_GENERAL,

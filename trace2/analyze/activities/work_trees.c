@@ -288,6 +288,15 @@ const struct tr2_activity tr2_activities_of_work_trees[] = {
 		.settings = TR2_LIST("core.fsmonitor"),
 	},
 	{
+		.name = "watch-files",
+		.title = N_("starting or running the file system monitor"),
+		.rank = TR2_RANK_GENERAL,
+		.functions = TR2_LIST("cmd_fsmonitor__daemon"),
+		.advice = N_(
+			"On Linux it registers each folder when it starts, so "
+			"leave it running."),
+	},
+	{
 		.name = "read-submodules",
 		.title = N_("looking at submodules"),
 		.rank = TR2_RANK_GENERAL,

@@ -76,7 +76,7 @@ const struct tr2_share *tr2_shares_main(const struct tr2_shares *shares)
 		       NULL;
 }
 
-void tr2_change_add_repo(struct tr2_change *change, const struct tr2_stream *stream,
+void tr2_change_add_repo(struct tr2_change_entry *change, const struct tr2_stream *stream,
 			 double weight)
 {
 	if (stream->key.repo)
@@ -84,13 +84,13 @@ void tr2_change_add_repo(struct tr2_change *change, const struct tr2_stream *str
 			  stream->repo ? stream->repo : stream, weight);
 }
 
-void tr2_change_add_caller(struct tr2_change *change, const struct tr2_stream *stream,
+void tr2_change_add_caller(struct tr2_change_entry *change, const struct tr2_stream *stream,
 			   double weight)
 {
 	add_share(&change->callers, stream->key.caller, stream, weight);
 }
 
-void tr2_change_add_kind(struct tr2_change *change, const struct tr2_stream *kind,
+void tr2_change_add_kind(struct tr2_change_entry *change, const struct tr2_stream *kind,
 			 double weight)
 {
 	const struct tr2_stream_key *key = &kind->key;
@@ -101,12 +101,12 @@ void tr2_change_add_kind(struct tr2_change *change, const struct tr2_stream *kin
 	free(name);
 }
 
-struct tr2_change *tr2_changes_add(struct tr2_changes *changes,
-				   const struct tr2_change *change)
+struct tr2_change_entry *tr2_changes_add(struct tr2_changes *changes,
+					 const struct tr2_change_entry *change)
 {
 	double weight = 1 + tr2_change_size(change->cost_us) +
 			tr2_change_size(change->wait_us);
-	struct tr2_change *copy;
+	struct tr2_change_entry *copy;
 
 	DUP_ARRAY(copy, change, 1);
 	copy->own_cost_us = change->cost_us;
@@ -129,7 +129,7 @@ struct tr2_change *tr2_changes_add(struct tr2_changes *changes,
 void tr2_changes_release(struct tr2_changes *changes)
 {
 	for (size_t i = 0; i < changes->all_nr; i++) {
-		struct tr2_change *change = changes->all[i];
+		struct tr2_change_entry *change = changes->all[i];
 
 		if (!change->is_taken)
 			tr2_change_drop(change);
@@ -139,7 +139,7 @@ void tr2_changes_release(struct tr2_changes *changes)
 	free(changes->items);
 }
 
-void tr2_change_drop(struct tr2_change *change)
+void tr2_change_drop(struct tr2_change_entry *change)
 {
 	release_shares(&change->repos);
 	release_shares(&change->callers);
@@ -147,19 +147,19 @@ void tr2_change_drop(struct tr2_change *change)
 	change->is_taken = true;
 }
 
-static double own_size(const struct tr2_change *change)
+static double own_size(const struct tr2_change_entry *change)
 {
 	return tr2_change_size(change->own_cost_us) + tr2_change_size(change->own_wait_us);
 }
 
-static void consider_effect(struct tr2_change *lead, const struct tr2_change *other)
+static void consider_effect(struct tr2_change_entry *lead, const struct tr2_change_entry *other)
 {
 	if (other && (other->type == TR2_CHANGE_COST || other->type == TR2_CHANGE_WAIT) &&
 	    (!lead->effect || own_size(other) > own_size(lead->effect)))
 		lead->effect = other;
 }
 
-void tr2_change_take(struct tr2_change *lead, struct tr2_change *other)
+void tr2_change_take(struct tr2_change_entry *lead, struct tr2_change_entry *other)
 {
 	lead->cost_us += other->cost_us;
 	lead->wait_us += other->wait_us;
@@ -189,8 +189,8 @@ static int compare_sizes(double a, double b)
 
 static int compare_changes(const void *one, const void *two)
 {
-	const struct tr2_change *a = *(const struct tr2_change *const *)one;
-	const struct tr2_change *b = *(const struct tr2_change *const *)two;
+	const struct tr2_change_entry *a = *(const struct tr2_change_entry *const *)one;
+	const struct tr2_change_entry *b = *(const struct tr2_change_entry *const *)two;
 	int order = compare_sizes(a->cost_us, b->cost_us);
 
 	if (!order)
@@ -203,7 +203,7 @@ void tr2_changes_sort(struct tr2_changes *changes)
 	size_t nr = 0;
 
 	for (size_t i = 0; i < changes->nr; i++) {
-		struct tr2_change *change = changes->items[i];
+		struct tr2_change_entry *change = changes->items[i];
 
 		if (change->is_taken)
 			continue;
@@ -217,12 +217,12 @@ void tr2_changes_sort(struct tr2_changes *changes)
 }
 
 struct cluster {
-	struct tr2_change *lead;
+	struct tr2_change_entry *lead;
 	size_t nr;
 };
 
 /* A change of state or a wait says more than the costs that come with it. */
-static bool leads_better(const struct tr2_change *change, const struct tr2_change *lead)
+static bool leads_better(const struct tr2_change_entry *change, const struct tr2_change_entry *lead)
 {
 	if (lead->type != change->type)
 		return lead->type == TR2_CHANGE_COST;
@@ -239,7 +239,7 @@ void tr2_changes_merge(struct tr2_changes *changes, tr2_change_key_fn *key, size
 	tr2_changes_sort(changes);
 	CALLOC_ARRAY(groups, changes->nr);
 	for (size_t i = 0; i < changes->nr; i++) {
-		struct tr2_change *change = changes->items[i];
+		struct tr2_change_entry *change = changes->items[i];
 
 		strbuf_reset(&text);
 		strbuf_addch(&text, change->is_worse ? '+' : '-');

@@ -36,7 +36,7 @@ struct tr2_shares {
 	struct strmap map;
 };
 
-struct tr2_change {
+struct tr2_change_entry {
 	enum tr2_change_type type;
 
 	/* More, dearer, slower or missing; or a finding that came. */
@@ -70,7 +70,7 @@ struct tr2_change {
 	unsigned int traits;
 
 	/* Of those that it has taken in: the largest cost or wait; or NULL. */
-	const struct tr2_change *effect;
+	const struct tr2_change_entry *effect;
 
 	/* The finding that came or went with it, or NULL. */
 	const struct tr2_finding *finding;
@@ -100,24 +100,24 @@ struct tr2_changes {
 	/* The surprise from which on a difference is a change. */
 	double limit;
 
-	struct tr2_change **items;
+	struct tr2_change_entry **items;
 	size_t nr, alloc;
 
 	/* Private: all that were ever added. */
-	struct tr2_change **all;
+	struct tr2_change_entry **all;
 	size_t all_nr, all_alloc;
 };
 
 /* Add a copy. It is about the repository and kind of its stream, if that has them. */
-struct tr2_change *tr2_changes_add(struct tr2_changes *changes,
-				   const struct tr2_change *change);
+struct tr2_change_entry *tr2_changes_add(struct tr2_changes *changes,
+					 const struct tr2_change_entry *change);
 void tr2_changes_release(struct tr2_changes *changes);
 
 /* Make `other` a part of `lead`. It leaves the list with the next sort. */
-void tr2_change_take(struct tr2_change *lead, struct tr2_change *other);
+void tr2_change_take(struct tr2_change_entry *lead, struct tr2_change_entry *other);
 
 /* Take it off the list with the next sort. */
-void tr2_change_drop(struct tr2_change *change);
+void tr2_change_drop(struct tr2_change_entry *change);
 
 /* Put the largest cost first, and then the longest wait. Rank all shares. */
 void tr2_changes_sort(struct tr2_changes *changes);
@@ -126,7 +126,7 @@ void tr2_changes_sort(struct tr2_changes *changes);
  * Merge the changes that go the same way and for which `key` adds the same text,
  * if they are at least so many. The largest leads. `key` may refuse a change.
  */
-typedef bool tr2_change_key_fn(struct strbuf *key, const struct tr2_change *change);
+typedef bool tr2_change_key_fn(struct strbuf *key, const struct tr2_change_entry *change);
 void tr2_changes_merge(struct tr2_changes *changes, tr2_change_key_fn *key, size_t at_least);
 
 /* The cost of all requests of a flow. */
@@ -138,11 +138,11 @@ double tr2_changes_least_burst(const struct tr2_changes *changes);
 /* Whether an input is too short to have seen the machine in more than one mood. */
 bool tr2_changes_are_hasty(const struct tr2_changes *changes);
 
-void tr2_change_add_repo(struct tr2_change *change, const struct tr2_stream *stream,
+void tr2_change_add_repo(struct tr2_change_entry *change, const struct tr2_stream *stream,
 			 double weight);
-void tr2_change_add_caller(struct tr2_change *change, const struct tr2_stream *stream,
+void tr2_change_add_caller(struct tr2_change_entry *change, const struct tr2_stream *stream,
 			   double weight);
-void tr2_change_add_kind(struct tr2_change *change, const struct tr2_stream *kind,
+void tr2_change_add_kind(struct tr2_change_entry *change, const struct tr2_stream *kind,
 			 double weight);
 bool tr2_shares_have(const struct tr2_shares *shares, const char *name);
 

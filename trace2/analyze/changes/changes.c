@@ -71,7 +71,7 @@ static void prepare(struct tr2_changes *changes, struct tr2_comparison *comparis
 					before->all.busy_us * changes->scale.factor);
 }
 
-static bool matters(const struct tr2_changes *changes, const struct tr2_change *change)
+static bool matters(const struct tr2_changes *changes, const struct tr2_change_entry *change)
 {
 	const struct tr2_comparison_side *sides = changes->comparison->sides;
 

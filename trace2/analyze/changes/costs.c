@@ -146,7 +146,7 @@ static double rise_of(const struct probe *probe, const struct tr2_costs *costs,
 }
 
 /* Name the activity that has the most of a change in cost, unless that is little. */
-static void name_activity(struct tr2_change *change, const struct probe *probe,
+static void name_activity(struct tr2_change_entry *change, const struct probe *probe,
 			  struct tr2_stream *const *streams, size_t nr)
 {
 	const struct tr2_costs *all = probe->kind->costs;
@@ -167,12 +167,12 @@ static void name_activity(struct tr2_change *change, const struct probe *probe,
 }
 
 /* `parts` are the streams that `shift` is made of. */
-static struct tr2_change *add_change(const struct probe *probe, const struct tr2_stream *stream,
-				     const struct tr2_shift *shift,
-				     struct tr2_stream *const *parts, size_t nr)
+static struct tr2_change_entry *add_change(const struct probe *probe, const struct tr2_stream *stream,
+					   const struct tr2_shift *shift,
+					   struct tr2_stream *const *parts, size_t nr)
 {
-	struct tr2_change change = { .stream = stream, .is_worse = change_of(shift) > 0 };
-	struct tr2_change *added;
+	struct tr2_change_entry change = { .stream = stream, .is_worse = change_of(shift) > 0 };
+	struct tr2_change_entry *added;
 
 	for (size_t side = 0; side < TR2_SIDE_NR; side++) {
 		change.count[side] = shift->count[side];
@@ -215,7 +215,7 @@ static void test_rest(const struct probe *probe, struct tr2_stream *const *place
 		      size_t nr)
 {
 	struct tr2_shift shift = { 0 };
-	struct tr2_change *change;
+	struct tr2_change_entry *change;
 
 	for (size_t i = 0; i < nr; i++)
 		add_stream(&shift, probe, places[i]);
@@ -236,7 +236,7 @@ static void test_strangers(struct probe *probe)
 {
 	struct tr2_stream *kind = probe->kind;
 	struct tr2_shift shift = { 0 };
-	struct tr2_change *change;
+	struct tr2_change_entry *change;
 
 	probe->usual = assumed_scatter(probe->changes);
 	add_stream(&shift, probe, kind);
@@ -308,9 +308,9 @@ static void test_cores(struct tr2_changes *changes)
 }
 
 /* Twice the work brings twice the waits for the disk or the client. That is one change. */
-static void join_work(struct tr2_change *wait)
+static void join_work(struct tr2_change_entry *wait)
 {
-	struct tr2_change *work = wait->stream->repricing;
+	struct tr2_change_entry *work = wait->stream->repricing;
 
 	if (!wait->subject && work && !work->is_weak && work->is_worse == wait->is_worse &&
 	    tr2_change_size(wait->wait_us) <= 2 * tr2_change_size(work->cost_us))
@@ -340,19 +340,19 @@ void tr2_changes_find_costs(struct tr2_changes *changes)
 	tr2_changes_sort(changes);
 }
 
-static bool is_about_a_wait(const struct tr2_change *change)
+static bool is_about_a_wait(const struct tr2_change_entry *change)
 {
 	return (change->type == TR2_CHANGE_COST || change->type == TR2_CHANGE_WAIT) &&
 	       change->activity && change->activity->kind == TR2_ACTIVITY_WAIT;
 }
 
-static bool is_about_work(const struct tr2_change *change)
+static bool is_about_work(const struct tr2_change_entry *change)
 {
 	return change->type == TR2_CHANGE_COST && !change->is_weak && !is_about_a_wait(change);
 }
 
 /* A hook may serve all repositories, and use CPU as well as take time. */
-static bool by_wait(struct strbuf *key, const struct tr2_change *change)
+static bool by_wait(struct strbuf *key, const struct tr2_change_entry *change)
 {
 	if (!is_about_a_wait(change) || change->is_weak)
 		return false;
@@ -361,7 +361,7 @@ static bool by_wait(struct strbuf *key, const struct tr2_change *change)
 	return true;
 }
 
-static bool by_repo(struct strbuf *key, const struct tr2_change *change)
+static bool by_repo(struct strbuf *key, const struct tr2_change_entry *change)
 {
 	if (!is_about_work(change) || !change->stream->key.repo)
 		return false;
@@ -369,7 +369,7 @@ static bool by_repo(struct strbuf *key, const struct tr2_change *change)
 	return true;
 }
 
-static bool by_activity(struct strbuf *key, const struct tr2_change *change)
+static bool by_activity(struct strbuf *key, const struct tr2_change_entry *change)
 {
 	if (!is_about_work(change))
 		return false;
@@ -377,7 +377,7 @@ static bool by_activity(struct strbuf *key, const struct tr2_change *change)
 	return true;
 }
 
-static double factor_of(const struct tr2_change *change)
+static double factor_of(const struct tr2_change_entry *change)
 {
 	return (change->each_us[change->is_worse] + 1) /
 	       (change->each_us[!change->is_worse] + 1);
@@ -390,13 +390,13 @@ static double factor_of(const struct tr2_change *change)
 static void merge_widespread(struct tr2_changes *changes)
 {
 	for (size_t i = 0; i < changes->nr; i++) {
-		struct tr2_change *lead = changes->items[i];
+		struct tr2_change_entry *lead = changes->items[i];
 
 		if (lead->is_taken || !is_about_work(lead) ||
 		    lead->stream->key.level != TR2_STREAM_KIND)
 			continue;
 		for (size_t j = 0; j < changes->nr; j++) {
-			struct tr2_change *other = changes->items[j];
+			struct tr2_change_entry *other = changes->items[j];
 
 			if (i != j && !other->is_taken && is_about_work(other) &&
 			    other->is_worse == lead->is_worse &&
@@ -412,13 +412,13 @@ static void add_version(struct tr2_changes *changes)
 {
 	const char *before = tr2_comparison_version(&changes->comparison->sides[TR2_BEFORE]);
 	const char *after = tr2_comparison_version(&changes->comparison->sides[TR2_AFTER]);
-	struct tr2_change *version;
+	struct tr2_change_entry *version;
 
 	if (!before || !after || !strcmp(before, after))
 		return;
-	version = tr2_changes_add(changes, &(struct tr2_change){ .type = TR2_CHANGE_VERSION });
+	version = tr2_changes_add(changes, &(struct tr2_change_entry){ .type = TR2_CHANGE_VERSION });
 	for (size_t i = 0; i < changes->nr && !version->effect; i++) {
-		struct tr2_change *change = changes->items[i];
+		struct tr2_change_entry *change = changes->items[i];
 
 		if (!is_about_work(change) || change->repos.nr < 3)
 			continue;

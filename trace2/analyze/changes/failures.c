@@ -87,10 +87,10 @@ static double cost_of(const struct tally *tally)
 	       (good >= 1 ? more * tally->good_cpu_us / good : 0);
 }
 
-static struct tr2_change *add_change(struct tr2_changes *changes, const struct tally *tally,
-				     const struct tr2_stream *stream, enum tr2_ending ending)
+static struct tr2_change_entry *add_change(struct tr2_changes *changes, const struct tally *tally,
+					   const struct tr2_stream *stream, enum tr2_ending ending)
 {
-	struct tr2_change change = {
+	struct tr2_change_entry change = {
 		.type = TR2_CHANGE_FAILURES,
 		.is_worse = is_worse(tally),
 		.stream = stream,
@@ -108,7 +108,7 @@ static void test_kind(struct tr2_changes *changes, const struct tr2_stream *kind
 		      enum tr2_ending ending)
 {
 	struct tally rest = { 0 };
-	struct tr2_change *lead;
+	struct tr2_change_entry *lead;
 
 	add_to_tally(&rest, kind, ending, 1);
 	for (const struct tr2_stream *place = kind->places; place; place = place->next) {
@@ -135,7 +135,7 @@ static void test_kind(struct tr2_changes *changes, const struct tr2_stream *kind
 	}
 }
 
-static bool by_repo(struct strbuf *key, const struct tr2_change *change)
+static bool by_repo(struct strbuf *key, const struct tr2_change_entry *change)
 {
 	if (change->type != TR2_CHANGE_FAILURES || change->repos.nr != 1)
 		return false;
@@ -144,7 +144,7 @@ static bool by_repo(struct strbuf *key, const struct tr2_change *change)
 }
 
 /* A message mostly has a path or an id in it, but not in its first words. */
-static bool by_error(struct strbuf *key, const struct tr2_change *change)
+static bool by_error(struct strbuf *key, const struct tr2_change_entry *change)
 {
 	const char *error;
 
@@ -160,7 +160,7 @@ static bool by_error(struct strbuf *key, const struct tr2_change *change)
 }
 
 /* Whether the change in the number of requests is just another view of their failing. */
-static bool follows_from(const struct tr2_change *requests, const struct tr2_change *failures)
+static bool follows_from(const struct tr2_change_entry *requests, const struct tr2_change_entry *failures)
 {
 	const struct tr2_stream *a = requests->stream, *b = failures->stream;
 

@@ -20,7 +20,7 @@ static bool is_cause(const struct tr2_finding *finding, const char *name)
 	return name && !strcmp(finding->cause, name);
 }
 
-static bool explains_state(const struct tr2_finding *finding, const struct tr2_change *change)
+static bool explains_state(const struct tr2_finding *finding, const struct tr2_change_entry *change)
 {
 	for (enum tr2_trait_id id = 0; id < TR2_TRAIT_NR; id++)
 		if (change->traits & TR2_TRAIT_BIT(id) &&
@@ -34,7 +34,7 @@ static bool explains_state(const struct tr2_finding *finding, const struct tr2_c
 
 /* How well a finding goes with a change; 0 if not at all. */
 static int fit_of(const struct tr2_finding *finding, const struct tr2_stream *repo,
-		  const struct tr2_change *change)
+		  const struct tr2_change_entry *change)
 {
 	if (repo && !tr2_shares_have(&change->repos, repo->key.repo))
 		return 0;
@@ -99,7 +99,7 @@ static bool stands_alone(const struct tr2_changes *changes, const struct tr2_fin
 }
 
 /* A finding has measured what a state costs, even if the requests vary too much to show it. */
-static void adopt(struct tr2_change *change, const struct tr2_finding *finding, double us)
+static void adopt(struct tr2_change_entry *change, const struct tr2_finding *finding, double us)
 {
 	change->finding = finding;
 	if (change->type == TR2_CHANGE_STATE && !change->effect &&
@@ -112,7 +112,7 @@ static void add_finding(struct tr2_changes *changes, size_t nr_known,
 			const struct tr2_finding *finding, enum tr2_side side)
 {
 	const struct tr2_stream *repo = tr2_comparison_repo(changes->comparison, finding->repo);
-	struct tr2_change *best = NULL;
+	struct tr2_change_entry *best = NULL;
 	double us = side == TR2_AFTER ? finding->cost_us :
 					-finding->cost_us * changes->scale.factor;
 	int best_fit = 0;
@@ -120,7 +120,7 @@ static void add_finding(struct tr2_changes *changes, size_t nr_known,
 	if (finding->repo && !repo)
 		return;
 	for (size_t i = 0; i < nr_known; i++) {
-		struct tr2_change *change = changes->items[i];
+		struct tr2_change_entry *change = changes->items[i];
 		int fit = change->is_worse == (side == TR2_AFTER) ?
 				  fit_of(finding, repo, change) :
 				  0;
@@ -136,7 +136,7 @@ static void add_finding(struct tr2_changes *changes, size_t nr_known,
 		return;
 
 	/* The causes that are not in a repository are waits. */
-	tr2_changes_add(changes, &(struct tr2_change){
+	tr2_changes_add(changes, &(struct tr2_change_entry){
 					 .type = TR2_CHANGE_FINDING,
 					 .is_worse = side == TR2_AFTER,
 					 .stream = repo,
@@ -146,7 +146,7 @@ static void add_finding(struct tr2_changes *changes, size_t nr_known,
 				 });
 }
 
-static bool by_cause(struct strbuf *key, const struct tr2_change *change)
+static bool by_cause(struct strbuf *key, const struct tr2_change_entry *change)
 {
 	if (change->type != TR2_CHANGE_FINDING)
 		return false;

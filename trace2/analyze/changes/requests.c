@@ -173,7 +173,7 @@ static bool is_everybody(const struct tr2_stream *stream, const struct tr2_strea
 	return true;
 }
 
-static void add_callers(struct tr2_change *change, const struct tr2_stream *whole,
+static void add_callers(struct tr2_change_entry *change, const struct tr2_stream *whole,
 			double factor)
 {
 	for (const struct tr2_stream *caller = whole->callers; caller; caller = caller->next) {
@@ -191,13 +191,13 @@ static void tell(struct tr2_stream *whole, const struct tr2_stream *part)
 		whole->told[side] += part->flow[side].count;
 }
 
-static struct tr2_change *add_change(const struct survey *survey,
-				     const struct tr2_stream *stream)
+static struct tr2_change_entry *add_change(const struct survey *survey,
+					   const struct tr2_stream *stream)
 {
 	double factor = usual_factor(survey->changes), excess = excess_of(stream, factor);
-	struct tr2_change *change = tr2_changes_add(
+	struct tr2_change_entry *change = tr2_changes_add(
 		survey->changes,
-		&(struct tr2_change){
+		&(struct tr2_change_entry){
 			.type = TR2_CHANGE_REQUESTS,
 			.is_worse = excess > 0,
 			.stream = stream,
@@ -282,7 +282,7 @@ static bool has_crawler(const struct survey *survey)
 	return false;
 }
 
-static double factor_of(const struct tr2_change *change)
+static double factor_of(const struct tr2_change_entry *change)
 {
 	return change->is_worse ? (change->count[TR2_AFTER] + 1) / (change->expected + 1) :
 				  (change->expected + 1) / (change->count[TR2_AFTER] + 1);
@@ -293,7 +293,7 @@ static void test_rest(const struct survey *survey, size_t first)
 {
 	struct tr2_changes *changes = survey->changes;
 	size_t end = changes->nr;
-	struct tr2_change *lead;
+	struct tr2_change_entry *lead;
 	double factor, cost_us = 0, count = 0;
 
 	if (!has_moved(survey, survey->kind) && !has_crawler(survey))
@@ -331,9 +331,9 @@ static void add_common(struct tr2_changes *changes)
 	const struct tr2_comparison *comparison = changes->comparison;
 	const struct tr2_flow *before = &comparison->sides[TR2_BEFORE].all;
 	double factor = changes->scale.factor, common = changes->scale.common;
-	struct tr2_change *change = tr2_changes_add(
+	struct tr2_change_entry *change = tr2_changes_add(
 		changes,
-		&(struct tr2_change){
+		&(struct tr2_change_entry){
 			.type = TR2_CHANGE_REQUESTS,
 			.is_worse = common > 1,
 			.cost_us = tr2_changes_cost(changes, before) * factor * (common - 1),
@@ -355,12 +355,12 @@ static void add_common(struct tr2_changes *changes)
 	change->expected = change->count[TR2_BEFORE] * factor;
 }
 
-static bool is_specific(const struct tr2_change *change)
+static bool is_specific(const struct tr2_change_entry *change)
 {
 	return change->type == TR2_CHANGE_REQUESTS && change->stream;
 }
 
-static bool by_caller(struct strbuf *key, const struct tr2_change *change)
+static bool by_caller(struct strbuf *key, const struct tr2_change_entry *change)
 {
 	const struct tr2_share *caller = tr2_shares_main(&change->callers);
 
@@ -371,7 +371,7 @@ static bool by_caller(struct strbuf *key, const struct tr2_change *change)
 }
 
 /* Two callers are two causes, unless the repository itself has come or gone. */
-static bool by_repo(struct strbuf *key, const struct tr2_change *change)
+static bool by_repo(struct strbuf *key, const struct tr2_change_entry *change)
 {
 	const struct tr2_stream *repo =
 		change->repos.nr == 1 ? change->repos.items[0]->stream : NULL;
@@ -383,7 +383,7 @@ static bool by_repo(struct strbuf *key, const struct tr2_change *change)
 	return true;
 }
 
-static bool by_kind(struct strbuf *key, const struct tr2_change *change)
+static bool by_kind(struct strbuf *key, const struct tr2_change_entry *change)
 {
 	if (!is_specific(change) || tr2_shares_main(&change->callers))
 		return false;

@@ -42,7 +42,7 @@ unsigned int tr2_changes_traits(const struct tr2_changes *changes,
 }
 
 /* How well a change of state explains a cost or a wait; 0 if not at all. */
-static size_t fit_of(const struct tr2_change *state, const struct tr2_change *effect)
+static size_t fit_of(const struct tr2_change_entry *state, const struct tr2_change_entry *effect)
 {
 	const struct tr2_trait *trait = &tr2_traits[state->trait];
 	const struct tr2_activity *activity = effect->activity;
@@ -61,9 +61,9 @@ static size_t fit_of(const struct tr2_change *state, const struct tr2_change *ef
 }
 
 /* `states` has an entry for each trait, which is NULL unless that has changed. */
-static void explain(struct tr2_change **states, struct tr2_change *effect)
+static void explain(struct tr2_change_entry **states, struct tr2_change_entry *effect)
 {
-	struct tr2_change *best = NULL;
+	struct tr2_change_entry *best = NULL;
 
 	for (size_t id = 0; id < TR2_TRAIT_NR; id++)
 		if (states[id] &&
@@ -74,12 +74,12 @@ static void explain(struct tr2_change **states, struct tr2_change *effect)
 }
 
 /* A repack changes many things at once. Those that made no difference need no line. */
-static void settle(struct tr2_change **states, bool is_worse)
+static void settle(struct tr2_change_entry **states, bool is_worse)
 {
-	struct tr2_change *lead = NULL;
+	struct tr2_change_entry *lead = NULL;
 
 	for (size_t id = 0; id < TR2_TRAIT_NR; id++) {
-		struct tr2_change *state = states[id];
+		struct tr2_change_entry *state = states[id];
 
 		if (state && state->is_worse == is_worse &&
 		    (state->effect || !tr2_traits[id].needs_effect) &&
@@ -87,7 +87,7 @@ static void settle(struct tr2_change **states, bool is_worse)
 			lead = state;
 	}
 	for (size_t id = 0; id < TR2_TRAIT_NR; id++) {
-		struct tr2_change *state = states[id];
+		struct tr2_change_entry *state = states[id];
 
 		if (!state || state->is_worse != is_worse || state->effect || state == lead)
 			continue;
@@ -103,7 +103,7 @@ static void add_repo(struct tr2_changes *changes, struct strmap *by_repo,
 		     const struct tr2_stream *repo)
 {
 	unsigned int traits = tr2_changes_traits(changes, repo);
-	struct tr2_change **states;
+	struct tr2_change_entry **states;
 
 	if (!traits)
 		return;
@@ -113,7 +113,7 @@ static void add_repo(struct tr2_changes *changes, struct strmap *by_repo,
 		if (traits & TR2_TRAIT_BIT(id))
 			states[id] = tr2_changes_add(
 				changes,
-				&(struct tr2_change){
+				&(struct tr2_change_entry){
 					.type = TR2_CHANGE_STATE,
 					.is_worse = tr2_repo_state_is_worse(repo->state, id),
 					.stream = repo,
@@ -122,7 +122,7 @@ static void add_repo(struct tr2_changes *changes, struct strmap *by_repo,
 				});
 }
 
-static bool by_traits(struct strbuf *key, const struct tr2_change *change)
+static bool by_traits(struct strbuf *key, const struct tr2_change_entry *change)
 {
 	if (change->type != TR2_CHANGE_STATE)
 		return false;
@@ -146,8 +146,8 @@ void tr2_changes_find_states(struct tr2_changes *changes)
 		if (streams->items[i]->key.level == TR2_STREAM_REPO)
 			add_repo(changes, &by_repo, streams->items[i]);
 	for (size_t i = 0; i < nr_effects; i++) {
-		struct tr2_change *effect = changes->items[i];
-		struct tr2_change **states;
+		struct tr2_change_entry *effect = changes->items[i];
+		struct tr2_change_entry **states;
 
 		if ((effect->type != TR2_CHANGE_COST && effect->type != TR2_CHANGE_WAIT) ||
 		    !effect->repos.nr)

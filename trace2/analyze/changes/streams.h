@@ -93,7 +93,7 @@ struct tr2_costs {
 	int64_t error_lead[TR2_SIDE_NR];
 };
 
-struct tr2_change;
+struct tr2_change_entry;
 
 struct tr2_stream {
 	struct hashmap_entry entry;
@@ -115,7 +115,7 @@ struct tr2_stream {
 
 	/* For those who look for changes: the counts that one has told of already. */
 	double told[TR2_SIDE_NR];
-	struct tr2_change *repricing; /* and the one that tells of their cost, or NULL */
+	struct tr2_change_entry *repricing; /* and the one that tells of their cost, or NULL */
 };
 
 /* Whether it is a kind with any requests. Ask only once the streams are finished. */
