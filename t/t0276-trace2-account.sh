@@ -342,6 +342,36 @@ test_expect_success 'what goes on in the background is nobody else'\''s time' '
 	EOF
 '
 
+# detaching <nodes>: a push that waits until maintenance has gone into the background.
+detaching () {
+	record "1 2" maintenance 0 100 "" "\"from\":[0],\"detach\":3,\"waits\":[],
+		\"argv\":[\"git\",\"maintenance\",\"run\",\"--auto\",\"--detach\"],\"nodes\":[$1]" &&
+	record 1 receive-pack 0 100 "" "\"waits\":[[0,0,0,0,0,0,0,0,100ms]],
+		\"nodes\":[[\"c\",0,0,100ms,0,\"?\",
+			    [\"git\",\"maintenance\",\"run\",\"--auto\",\"--detach\"],0,2,0]]"
+}
+
+test_expect_success 'maintenance that detaches at once is not in the foreground' '
+	detaching "" >detached &&
+	git trace2 explain detached >out &&
+	test_grep ! -e foreground -e autoDetach out &&
+	detaching "[\"c\",0,0,90ms,0,\"?\",[\"git\",\"pack-refs\"],0,4,0]" >detached &&
+	git trace2 explain detached >out &&
+	test_grep "maintenance in the foreground" out &&
+	test_grep "Most of it goes into the background" out
+'
+
+test_expect_success 'the advice on starting processes suits a server too' '
+	for i in $(test_seq 100)
+	do
+		record $i upload-pack $i 2 "" "\"waits\":[]" || return 1
+	done >brief &&
+	test_json ".quick_account[0] | [.activity, (.advice | test(\"script.*server\"))] | row" \
+		explain --json brief <<-\EOF
+	start-up true
+	EOF
+'
+
 test_expect_success 'quick commands have an account of their own' '
 	for i in 1 2 3 4
 	do

@@ -231,6 +231,33 @@ test_expect_success '--baseline adds the JSON of diff --brief' '
 	test_grep ! "id=\"data-changes\"" page
 '
 
+test_expect_success 'a baseline that cannot be read is an error, and gives no page' '
+	echo "{\"tree\":1," >garbage &&
+	for baseline in nope garbage
+	do
+		rm -f page &&
+		test_expect_code 1 git trace2 report --format=html -o page \
+			--baseline=$baseline after 2>err &&
+		test_grep "cannot read the baseline .$baseline." err &&
+		test_path_is_missing page || return 1
+	done
+'
+
+test_expect_success 'pushes that a hook has refused are listed as such, and stay "ok"' '
+	git init --bare strict.git &&
+	test_hook -C strict.git pre-receive <<-\EOF &&
+	exit 3
+	EOF
+	test_must_fail git push strict.git HEAD:refs/heads/new \
+		--receive-pack="GIT_TRACE2_TREE=\"$(pwd)/refusal\" git receive-pack" &&
+	page refusal &&
+	part about &&
+	test_jq about .refused 1 &&
+	part failed &&
+	test_jq failed ".[] | .refusal, .failed, .group.outcome" \
+		"hook:pre-receive exited with 3" false ok
+'
+
 test_expect_success 'filters apply, and the page knows what it lacks' '
 	{ cat trace && echo "{\"tree\":1,"; } >damaged &&
 	page --command=log damaged &&

@@ -185,7 +185,7 @@ test_expect_success 'requests that fail before they say what they want are one c
 	! has requests ""
 '
 
-test_expect_success 'pushes that a hook refuses have failed' '
+test_expect_success 'pushes that a hook refuses are called refused' '
 	for log in before after
 	do
 		>$log &&
@@ -199,8 +199,15 @@ test_expect_success 'pushes that a hook refuses have failed' '
 		EOF
 	done &&
 	brief &&
-	has_only failures /one.git ".after.failed == 3" &&
-	test_grep "pre-receive exited with 3" text
+	has_only failures /one.git ".after.refused == 3 and .after.failed == 0" &&
+	test_grep "more pushes are refused" text &&
+	test_grep "such as: hook:pre-receive exited with 3" text
+'
+
+test_expect_success 'an error that is gone is told in the past' '
+	git trace2 diff --brief after before >text &&
+	test_grep "to 0 of 3. Before, the error was: hook:pre-receive" text &&
+	test_grep ! "such as" text
 '
 
 # simulate <seed> <minutes> [<assignment for awk>...]: see t0279/server.awk.
@@ -269,7 +276,7 @@ test_expect_success 'the same change shows between a short input and a long one'
 	sed "/id=poll/s/rate=60/rate=240/" usual | simulate 3 30 >after &&
 	brief &&
 	has_only requests /app.git ".worse" &&
-	test_grep "counts 0.1[23] times" text &&
+	test_grep "lengths of the two periods, 1[23]% as many requests as before" text &&
 	mv after before &&
 	cp usual.log after &&
 	brief &&
@@ -332,6 +339,70 @@ test_expect_success 'in a script, a few requests that stay the same set the scal
 	cp polls-50 after &&
 	brief &&
 	has_only requests "" ".expected == 10 and .after.count == 50"
+'
+
+# run_of <ms between commands> <command>=<count>...: each takes 2 ms.
+run_of () {
+	step=$1 pid=0 &&
+	shift &&
+	for kind
+	do
+		for round in $(test_seq "${kind#*=}")
+		do
+			pid=$((pid + 1)) &&
+			served $pid "" "${kind%=*}" $((pid * step)) 2 || return 1
+		done
+	done
+}
+
+test_expect_success 'one or two kinds of requests do not set their own scale' '
+	run_of 3 log=10 show=10 >before &&
+	run_of 500 log=70 show=70 >after &&
+	brief &&
+	test_grep "compared as they are" text &&
+	jq -e ".scale_basis == \"none\" and (.changes | map(.expected) | add) == 20" json &&
+	brief --command=log &&
+	has_only requests "" ".expected == 10 and .after.count == 70" &&
+	run_of 3 log=69 >after &&
+	served 99 "" log 90000 2 >>after &&
+	brief --command=log &&
+	has_only requests "" ".expected == 10 and .after.count == 70"
+'
+
+test_expect_success 'nor do kinds that one input lacks, or that disagree' '
+	run_of 3 log=10 show=30 diff=90 >after &&
+	for kinds in "clone=1 status=1" log=1 "log=5 show=5 diff=5"
+	do
+		run_of 3 $kinds >before &&
+		brief &&
+		jq -e ".scale == 1 and .scale_basis == \"none\"" json || return 1
+	done
+'
+
+test_expect_success 'several kinds that agree do, and a remainder says that it is scaled' '
+	run_of 3 log=4 show=4 diff=4 >before &&
+	run_of 3 log=20 show=20 diff=20 >after &&
+	brief &&
+	nothing_much &&
+	test_grep "^Going by most kinds of requests, 5 times as many" text &&
+	served 99 "" log 0 9000 >>after &&
+	brief &&
+	test_grep "^After scaling, a rise of 4" text
+'
+
+test_expect_success 'a few requests of one kind at a pace go by the lengths' '
+	run_of 3000 log=5 >before &&
+	run_of 3000 log=30 >after &&
+	brief &&
+	nothing_much &&
+	jq -e ".scale_basis == \"clock\" and (.scale | round) == 6" json
+'
+
+test_expect_success 'the length of an input begins with the start of its first command' '
+	served 1 "" log 0 100 >before &&
+	served 2 "" log 102 3 >>before &&
+	brief &&
+	test_grep "^Before: 2 commands in 105 ms" text
 '
 
 # twice_a_day <polls>: what a timer runs at 04:00, and again about 12 hours later.
@@ -561,11 +632,14 @@ test_expect_success 'one command on each side' '
 
 test_expect_success 'inputs with no commands' '
 	brief --command=none 2>err &&
-	test_grep "nothing to compare" text &&
+	test_grep "nothing to compare: neither" text &&
+	served 3 c show 0 6 >>after &&
+	brief --command=show &&
+	test_grep "no commands before" text &&
 	>after &&
 	test_must_fail git trace2 diff --brief before after >text 2>err &&
 	test_must_be_empty text &&
-	test_grep "the input is empty" err
+	test_grep "after: the input is empty" err
 '
 
 test_expect_success 'hostile names stay text, on their line' '

@@ -254,6 +254,10 @@ async function explained(page, ...input) {
 		const entry = page.locator(".finding").nth(index);
 
 		assert.equal(await entry.locator(".evidence").textContent(), `${evidence}.`);
+		if (!/^[^#\n]/m.test(cure)) {
+			assert.equal(await entry.locator(".copy").count(), 0);
+			continue;
+		}
 		await entry.locator(".copy").click();
 		await entry.getByText("Copied").waitFor();
 		assert.equal(await page.evaluate(() => navigator.clipboard.readText()), cure);
@@ -409,6 +413,14 @@ async function says(page, ...pairs) {
 	}
 }
 
+/**
+ * @param {Page} page
+ * @param {...string} selectors
+ */
+async function lacks(page, ...selectors) {
+	for (const selector of selectors) assert.equal(await page.locator(selector).count(), 0, selector);
+}
+
 module.exports = {
 	baseline,
 	chart,
@@ -419,6 +431,7 @@ module.exports = {
 	flameGraph,
 	hostile,
 	keyboard,
+	lacks,
 	looks,
 	says,
 	sorting,

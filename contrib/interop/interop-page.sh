@@ -94,6 +94,44 @@ test_expect_success 'a page with nothing on it says why' '
 	visit says none.html main "none that matches the filters"
 '
 
+# twenty <command> <repository> <members>: each takes a second.
+twenty () {
+	for i in $(test_seq 10 29)
+	do
+		printf '{"tree":1,"sid":"%s","cmd":"%s","repo":"/srv/%s","t":[17672256%d000000,0,1000000],%s}\n' \
+			"$1$2$i" "$1" "$2" "$i" "\"ru\":[9000,0,5000,0,0,0,0,0,0],$3" || return 1
+	done
+}
+
+test_expect_success 'many failures and refusals come before any finding' '
+	twenty log calm "\"exit\":0,\"waits\":[[1,900000]]" >calm &&
+	{
+		cat calm &&
+		twenty upload-pack lost "\"exit\":128,\"errors\":[[0,1,\"no such place\"]]" &&
+		twenty receive-pack strict \
+			"\"exit\":0,\"nodes\":[[\"c\",0,0,1000,0,\"hook:update\",[\"hooks/update\"],0,1,3]]"
+	} >failing &&
+	page failing.html failing &&
+	visit says failing.html "#first h3" "commands fail" "#first" "no such place" \
+		"#first" "refused, hook:update exited with 3" "#first .next" "CPU contention" \
+		"#tile-failed" "hooks refused 20" "#commands-kind" "Failed or refused (40)"
+'
+
+test_expect_success 'it offers no comment to copy, no memory as a pack, no loss as a gain' '
+	page calm.html --baseline=failing calm &&
+	visit says calm.html "#first h3" "CPU contention" "#changes" "fewer" &&
+	{ cat calm && twenty show gone "\"exit\":0"; } >more &&
+	page gone.html --baseline=more calm &&
+	visit says gone.html "#changes" "gone from the log" &&
+	visit lacks gone.html ".change .good" ".copy" "#tile-bytes :text(\"MiB\")"
+'
+
+test_expect_success 'the first advice names the program that it is about' '
+	twenty rebase app "\"exit\":0,\"nodes\":[[\"c\",0,0,900000,0,\"?\",[\"lint-all\"],0,1,0]]" >linted &&
+	page linted.html linted &&
+	visit says linted.html "#first h3" "another program" "#first" lint-all
+'
+
 test_expect_success 'hostile names stay text' '
 	name="</script></template></noscript><!--<img src=x onerror=ran=1><b>&amp;" &&
 	for i in $(test_seq 40)

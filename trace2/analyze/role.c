@@ -53,6 +53,23 @@ static bool is_credential_helper(const struct tr2_node *child)
 		ends_with(*argv, " erase"));
 }
 
+/*
+ * Whether maintenance went into the background with no more than its start being
+ * waited for. It may first run some tasks, such as pack-refs, as its children.
+ */
+static bool has_detached_at_once(const struct tr2_node *child)
+{
+	if (!has_argument(child, "--detach"))
+		return false;
+	if (!child->children)
+		return child->self_us / tr2_max(child->count, 1) < START_UP_US;
+	for (const struct tr2_node *node = child->children; node;
+	     node = tr2_node_next(node, child))
+		if (node->spawn && node->end_us <= child->end_us)
+			return false;
+	return true;
+}
+
 static const struct tr2_activity *guess_role(const struct tr2_node *child)
 {
 	if (has_argument(child, "fetch.negotiationAlgorithm=noop"))
@@ -60,7 +77,7 @@ static const struct tr2_activity *guess_role(const struct tr2_node *child)
 	if (has_argument(child, "--auto") &&
 	    (has_argument(child, "maintenance") || has_argument(child, "gc")) &&
 	    strcmp(child->process->node.name, "maintenance"))
-		return TR2_ROLE(MAINTENANCE);
+		return has_detached_at_once(child) ? NULL : TR2_ROLE(MAINTENANCE);
 	if (has_argument(child, "for-each-ref") && has_option(child, "--git-dir="))
 		return TR2_ROLE(ALTERNATE_REFS);
 	if (has_argument(child, "rev-list") && has_argument(child, "--stdin") &&

@@ -288,6 +288,19 @@ static int follow_paths(struct tr2_input *input, struct tr2_reader *reader,
 	return 0;
 }
 
+/* "diff" and a baseline have two inputs, so say which it is. */
+static void warn_of_empty_input(int nr, const char **paths)
+{
+	const char *message =
+		_("the input is empty; to get a trace, use 'git trace2 record', or set "
+		  "GIT_TRACE2_TREE or GIT_TRACE2_EVENT to an absolute path");
+
+	if (nr == 1 && strcmp(*paths, "-"))
+		warning("%s: %s", *paths, message);
+	else
+		warning("%s", message);
+}
+
 static int read_paths(struct tr2_input *input, int nr, const char **paths)
 {
 	struct tr2_reader_options options = {
@@ -342,8 +355,7 @@ static int read_paths(struct tr2_input *input, int nr, const char **paths)
 	if (input->plain_logs && input->plain_logs->len)
 		return ret;
 	if (!input->problems)
-		warning(_("the input is empty; to get a trace, use 'git trace2 record', or set "
-			  "GIT_TRACE2_TREE or GIT_TRACE2_EVENT to an absolute path"));
+		warn_of_empty_input(nr, paths);
 	return 1;
 }
 

@@ -54,6 +54,13 @@ static int read_input(struct page_reading *reading, struct tr2_input *input, int
 	return ret;
 }
 
+/* Whether the input that was just read is missing or no trace, and not merely empty. */
+static bool is_unreadable(const struct tr2_input *input)
+{
+	return !input->stats.commands && input->problems;
+}
+
+/* Return -1 if the baseline is unreadable; otherwise as tr2_input_read() does. */
 static int read_with_baseline(struct tr2_page *page, const char *baseline,
 			      struct tr2_input *input, int nr, const char **paths)
 {
@@ -66,6 +73,10 @@ static int read_with_baseline(struct tr2_page *page, const char *baseline,
 	input->fn = add_to_baseline;
 	input->data = &reading;
 	ret = tr2_input_read(input, 1, &baseline);
+	if (is_unreadable(input)) {
+		tr2_comparison_release(&comparison);
+		return error(_("cannot read the baseline '%s'"), baseline);
+	}
 	ret |= read_input(&reading, input, nr, paths);
 	tr2_changes_find(&changes, &comparison);
 	tr2_changes_write(&page->changes, &changes, true);
@@ -95,8 +106,8 @@ int tr2_page_export(const struct tr2_page_options *options, struct tr2_input *in
 		ret = read_input(&(struct page_reading){ .page = page }, input, nr, paths);
 
 	/* A quiet day gets a page that says so, lest yesterday's be taken for it. */
-	wanted = input->stats.commands || !input->problems;
-	if (tr2_page_finish(page) < 0) {
+	wanted = !is_unreadable(input);
+	if (ret < 0 || tr2_page_finish(page) < 0) {
 		wanted = false;
 		ret = 1;
 	}

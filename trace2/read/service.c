@@ -202,3 +202,15 @@ enum tr2_outcome tr2_service_outcome(const struct tr2_command *command)
 		return process->outcome;
 	return command->outcome;
 }
+
+const struct tr2_node *tr2_service_refusal(const struct tr2_command *command)
+{
+	const struct tr2_node *root = &command->root->node;
+
+	for (const struct tr2_node *node = root; node; node = tr2_node_next(node, root))
+		if (node->spawn && node->spawn->failed &&
+		    (!strcmp(node->name, "hook:pre-receive") ||
+		     !strcmp(node->name, "hook:update")))
+			return node;
+	return NULL;
+}

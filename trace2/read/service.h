@@ -29,6 +29,12 @@ bool tr2_service_was_cut_short(const struct tr2_command *command);
  */
 enum tr2_outcome tr2_service_outcome(const struct tr2_command *command);
 
+/*
+ * The hook that has refused a push in this command, or NULL. Git ends well after
+ * that, so the outcome may be "ok", though its user sees a failure.
+ */
+const struct tr2_node *tr2_service_refusal(const struct tr2_command *command);
+
 /* The process that a front has handed its request to, or NULL. */
 struct tr2_process *tr2_service_behind(const struct tr2_process *front);
 

@@ -249,10 +249,18 @@ static void wait_headline(struct strbuf *out, const struct tr2_change_entry *cha
 
 static void failures_headline(struct strbuf *out, const struct tr2_change_entry *change)
 {
+	enum tr2_side side = change->is_worse ? TR2_AFTER : TR2_BEFORE;
+
 	strbuf_addstr(out, change->is_worse ? _("more ") : _("fewer "));
 	add_kinds(out, &change->kinds);
-	strbuf_addstr(out,
-		      change->ending == TR2_ENDING_FAILED ? _(" fail") : _(" are cut off"));
+	if (change->ending == TR2_ENDING_CUT_OFF)
+		strbuf_addstr(out, _(" are cut off"));
+	else if (!change->refused[side])
+		strbuf_addstr(out, _(" fail"));
+	else if (change->refused[side] < change->ended[side])
+		strbuf_addstr(out, _(" fail or are refused"));
+	else
+		strbuf_addstr(out, _(" are refused"));
 }
 
 static void add_trait(struct strbuf *out, const struct tr2_change_entry *change, enum tr2_trait_id id)
@@ -364,11 +372,14 @@ const struct tr2_change_entry *tr2_change_words_figures(const struct tr2_change_
 	return change->effect;
 }
 
-static void finding_detail(struct strbuf *out, const struct tr2_finding *finding)
+static void finding_detail(struct strbuf *out, const struct tr2_change_entry *change)
 {
+	const struct tr2_finding *finding = change->finding;
+
+	strbuf_addstr(out, change->is_worse ? _("In ") : _("Before, it was found in "));
 	strbuf_addf(out,
-		    Q_("In %" PRId64 " command, such as: ",
-		       "In %" PRId64 " commands, such as: ", finding->commands),
+		    Q_("%" PRId64 " command, such as: ",
+		       "%" PRId64 " commands, such as: ", finding->commands),
 		    finding->commands);
 	tr2_traced_add(out, finding->evidence.buf);
 	strbuf_addch(out, '.');
@@ -403,7 +414,7 @@ static void figures_detail(struct strbuf *out, const struct tr2_changes *changes
 	const struct tr2_change_entry *figures = tr2_change_words_figures(change);
 
 	if (!figures && change->finding) {
-		finding_detail(out, change->finding);
+		finding_detail(out, change);
 		return;
 	}
 	if (!figures) {
@@ -441,7 +452,8 @@ static void failures_detail(struct strbuf *out, const struct tr2_change_entry *c
 			    change->ended[TR2_BEFORE], change->count[TR2_BEFORE],
 			    change->ended[TR2_AFTER], change->count[TR2_AFTER]);
 	if (error && change->ending == TR2_ENDING_FAILED) {
-		strbuf_addstr(out, _(", such as: "));
+		strbuf_addstr(out, change->is_worse ? _(", such as: ") :
+						      _(". Before, the error was: "));
 		tr2_change_words_name(out, error);
 	}
 	if (out->buf[out->len - 1] != '.')
@@ -452,7 +464,7 @@ void tr2_change_words_detail(struct strbuf *out, const struct tr2_changes *chang
 			     const struct tr2_change_entry *change)
 {
 	if (change->type == TR2_CHANGE_FINDING) {
-		finding_detail(out, change->finding);
+		finding_detail(out, change);
 		return;
 	}
 	if (change->type == TR2_CHANGE_REQUESTS)

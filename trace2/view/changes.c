@@ -78,29 +78,54 @@ static struct selection select_changes(const struct tr2_changes *changes)
 	return selection;
 }
 
+static bool is_scaled(const struct tr2_changes *changes)
+{
+	return changes->scale.factor <= 0.95 || changes->scale.factor >= 1.05;
+}
+
+/* With two digits that count, or all before the point, and never with an exponent. */
+static void add_factor(struct strbuf *out, double factor)
+{
+	double shown = factor < 1 ? 100 * factor : factor;
+	int decimals = 0;
+
+	for (double rest = shown; rest < 9.95 && decimals < 9; rest *= 10)
+		decimals++;
+	strbuf_addf(out, "%.*f", decimals, shown);
+	if (decimals)
+		strbuf_strip_suffix(out, ".0");
+	strbuf_addstr(out, factor < 1 ? "%" : _(" times"));
+}
+
 static void add_basis(struct strbuf *out, const struct tr2_changes *changes)
 {
-	double factor = changes->scale.factor;
-	int digits = factor < 99.5 ? 2 : 15;
+	const struct tr2_comparison_side *sides = changes->comparison->sides;
 
-	if (factor > 0.95 && factor < 1.05)
+	if (!sides[TR2_BEFORE].all.count || !sides[TR2_AFTER].all.count)
 		return;
-	if (digits > 2)
-		factor = factor < 1e14 ? (double)(int64_t)(factor + 0.5) : factor;
-	strbuf_addf(out, _("The first input counts %.*g times, "), digits, factor);
+	if (!is_scaled(changes)) {
+		if (changes->scale.basis == TR2_SCALE_NONE)
+			strbuf_addstr(
+				out,
+				_("Counts are compared as they are, whatever the lengths of the two periods."));
+		return;
+	}
 	switch (changes->scale.basis) {
 	case TR2_SCALE_CLOCK:
-		strbuf_addstr(out, _("for the time that each covers."));
+		strbuf_addstr(out, _("Going by the lengths of the two periods, "));
 		break;
 	case TR2_SCALE_TIME_OF_DAY:
-		strbuf_addstr(out, _("for the length and the time of day of each."));
+		strbuf_addstr(out, _("Going by the lengths and the times of day, "));
 		break;
 	case TR2_SCALE_MIX:
-		strbuf_addstr(
-			out,
-			_("as most kinds of requests do; one is too short for rates."));
+		strbuf_addstr(out, _("Going by most kinds of requests, "));
+		break;
+	case TR2_SCALE_NONE:
+		strbuf_addstr(out, _("Going by trace2.treeSample, "));
 		break;
 	}
+	add_factor(out, changes->scale.factor);
+	strbuf_addstr(out, _(" as many requests as before would be no change."));
 }
 
 static void add_verdict(struct strbuf *out, const struct tr2_changes *changes)
@@ -114,10 +139,12 @@ static void add_verdict(struct strbuf *out, const struct tr2_changes *changes)
 			    Q_("%" PRIuMAX " thing has changed.",
 			       "%" PRIuMAX " things have changed.", changes->nr),
 			    (uintmax_t)changes->nr);
+	else if (!fewest && sides[TR2_AFTER].all.count)
+		strbuf_addstr(out, _("There is nothing to compare: there were no commands before."));
+	else if (!fewest && sides[TR2_BEFORE].all.count)
+		strbuf_addstr(out, _("There is nothing to compare: there are no commands after."));
 	else if (!fewest)
-		strbuf_addstr(
-			out,
-			_("There is nothing to compare, as an input has no commands."));
+		strbuf_addstr(out, _("There is nothing to compare: neither period has commands."));
 	else if (fewest < FEW_COMMANDS)
 		strbuf_addstr(
 			out,
@@ -137,7 +164,11 @@ static void add_rest(struct strbuf *out, const struct tr2_changes *changes)
 	if (tr2_change_size(us) <= changes->whole_cost_us / 5 ||
 	    tr2_change_size(us) < LEAST_REST_US)
 		return;
-	strbuf_addstr(out, us > 0 ? _("A rise of ") : _("A fall of "));
+	if (is_scaled(changes))
+		strbuf_addstr(out, us > 0 ? _("After scaling, a rise of ") :
+					    _("After scaling, a fall of "));
+	else
+		strbuf_addstr(out, us > 0 ? _("A rise of ") : _("A fall of "));
 	tr2_change_words_time(out, us);
 	strbuf_addstr(out, changes->by_cpu ? _(" of CPU") : _(" of busy time"));
 	suspect = tr2_changes_suspect(changes);
@@ -159,7 +190,7 @@ static void side_text(struct strbuf *out, const struct tr2_changes *changes,
 	strbuf_addf(out,
 		    side->all.count == 1 ? _("%.0f command in ") : _("%.0f commands in "),
 		    side->all.count);
-	tr2_change_words_length(out, tr2_period_us(&side->period));
+	tr2_change_words_length(out, tr2_period_span_us(&side->period));
 	strbuf_addstr(out, ", ");
 	if (side->with_cpu) {
 		tr2_change_words_time(out, side->all.cpu_us);
@@ -248,7 +279,7 @@ static void side_json(struct json_writer *jw, const char *key,
 {
 	jw_object_inline_begin_object(jw, key);
 	number_json(jw, "commands", side->all.count);
-	number_json(jw, "length_us", tr2_period_us(&side->period));
+	number_json(jw, "length_us", tr2_period_span_us(&side->period));
 	if (side->with_cpu)
 		number_json(jw, "cpu_us", side->all.cpu_us);
 	number_json(jw, "busy_us", side->all.busy_us);
@@ -330,6 +361,17 @@ static void traits_json(struct json_writer *jw, const struct tr2_change_entry *c
 	jw_end(jw);
 }
 
+static void endings_json(struct json_writer *jw, const struct tr2_change_entry *change,
+			 enum tr2_side side)
+{
+	if (change->ending == TR2_ENDING_CUT_OFF) {
+		number_json(jw, "cut_off", change->ended[side]);
+		return;
+	}
+	number_json(jw, "failed", change->ended[side] - change->refused[side]);
+	number_json(jw, "refused", change->refused[side]);
+}
+
 static void figures_json(struct json_writer *jw, const struct tr2_change_entry *change)
 {
 	const struct tr2_change_entry *each = tr2_change_words_figures(change);
@@ -346,10 +388,7 @@ static void figures_json(struct json_writer *jw, const struct tr2_change_entry *
 		if (each)
 			number_json(jw, "each_us", each->each_us[side]);
 		if (change->type == TR2_CHANGE_FAILURES)
-			number_json(jw,
-				    change->ending == TR2_ENDING_FAILED ? "failed" :
-									  "cut_off",
-				    change->ended[side]);
+			endings_json(jw, change, side);
 		jw_end(jw);
 	}
 }
@@ -411,6 +450,7 @@ void tr2_changes_json(struct json_writer *jw, const struct tr2_changes *changes)
 		[TR2_SCALE_CLOCK] = "clock",
 		[TR2_SCALE_TIME_OF_DAY] = "time-of-day",
 		[TR2_SCALE_MIX] = "mix",
+		[TR2_SCALE_NONE] = "none",
 	};
 	struct selection selection = select_changes(changes);
 	struct strbuf summary = STRBUF_INIT;

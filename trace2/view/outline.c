@@ -191,6 +191,17 @@ static void add_clues(struct json_writer *jw, const struct tr2_clues *clues)
 	jw_end(jw);
 }
 
+static void add_refusal(struct json_writer *jw, const struct tr2_node *hook)
+{
+	char *words;
+
+	if (!hook)
+		return;
+	words = xstrfmt("%s exited with %" PRId64, hook->name, hook->spawn->code);
+	jw_object_string(jw, "refusal", words);
+	free(words);
+}
+
 void tr2_outline_write(struct strbuf *out, const struct tr2_command *command,
 		       const struct tr2_clues *clues, const char *const *keys,
 		       size_t nr_keys)
@@ -212,6 +223,7 @@ void tr2_outline_write(struct strbuf *out, const struct tr2_command *command,
 	if (command->cpu_us >= 0)
 		jw_object_intmax(jw, "cpu_us", command->cpu_us);
 	jw_object_bool(jw, "failed", tr2_outline_is_failure(command));
+	add_refusal(jw, tr2_service_refusal(command));
 	add_labels(jw, command, keys, nr_keys);
 	add_clues(jw, clues);
 	add_nodes(&outline, root);

@@ -1,5 +1,6 @@
 #include "git-compat-util.h"
 #include "trace2/export/escape.h"
+#include "trace2/read/service.h"
 #include "trace2/view/outline.h"
 #include "trace2/view/page.h"
 
@@ -82,6 +83,11 @@ void tr2_page_add(struct tr2_page *page, const struct tr2_command *command)
 	if (!page->summary.commands || root->start_us < page->start_us)
 		page->start_us = root->start_us;
 	page->end_us = tr2_max(page->end_us, root->end_us);
+
+	if (!failed && tr2_service_refusal(command)) {
+		page->refused++;
+		failed = true;
+	}
 
 	explain(page, command, &clues);
 	tr2_rankings_add(&page->rankings, command, &clues.account, failed);

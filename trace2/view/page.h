@@ -38,6 +38,7 @@ struct tr2_page {
 	enum tr2_page_weight weight;
 	struct tr2_examples slowest, failed;
 	int64_t failures_by_kind[TR2_PAGE_FAILURE_KINDS];
+	int64_t refused; /* they count among the failed, though Git has ended well */
 	int64_t start_us, end_us;
 };
 

@@ -147,6 +147,7 @@ static void add_about(struct strbuf *out, const struct tr2_page *page, size_t pa
 	jw_object_intmax(&jw, "p50_us", tr2_spread_percentile(&page->rankings.all.busy, 50));
 	jw_object_intmax(&jw, "p95_us", tr2_spread_percentile(&page->rankings.all.busy, 95));
 	jw_object_intmax(&jw, "findings", page->explanation.findings.nr);
+	jw_object_intmax(&jw, "refused", page->refused);
 	jw_object_bool(&jw, "stacks_by_cpu", page->profile.by_cpu);
 	jw_object_double(&jw, "least_frame_share", 6, 1.0 / parts);
 	jw_object_intmax(&jw, "filtered_out", page->filtered_out);

@@ -221,8 +221,9 @@ const struct tr2_activity tr2_activities_of_roles[TR2_ROLE_NR + 1] = {
 			"trace2_initialize_fl"),
 		.advice = N_(
 			"Each process costs a millisecond or more before it "
-			"does any work. Do more with each, as --stdin and "
-			"--batch allow."),
+			"does any work, so start fewer. A script can do more "
+			"with each, by --stdin or --batch; a server needs "
+			"fewer requests, as from clients that poll less."),
 	},
 	[TR2_ROLE_HOOK] = {
 		.name = "hook",
@@ -355,10 +356,11 @@ const struct tr2_activity tr2_activities_of_roles[TR2_ROLE_NR + 1] = {
 			"maintenance.auto", "receive.autogc", "gc.auto",
 			"gc.autoPackLimit"),
 		.advice = N_(
-			"Let it go into the background with "
-			"maintenance.autoDetach and gc.autoDetach. Or run it "
-			"on a schedule, and set maintenance.auto=false, or on "
-			"a server receive.autogc=false."),
+			"Most of it goes into the background, unless "
+			"maintenance.autoDetach or gc.autoDetach is false. To "
+			"wait for none of it, run it on a schedule, and set "
+			"maintenance.auto=false, or on a server "
+			"receive.autogc=false."),
 	},
 	[TR2_ROLE_LAZY_FETCH] = {
 		.name = "lazy-fetch",

@@ -174,6 +174,7 @@ void tr2_change_take(struct tr2_change_entry *lead, struct tr2_change_entry *oth
 	    (lead->type == TR2_CHANGE_REQUESTS || lead->type == TR2_CHANGE_FAILURES)) {
 		for (size_t side = 0; side < TR2_SIDE_NR; side++) {
 			lead->count[side] += other->count[side];
+			lead->refused[side] += other->refused[side];
 			lead->ended[side] += other->ended[side];
 		}
 		lead->expected += other->expected;
@@ -275,5 +276,5 @@ double tr2_changes_least_burst(const struct tr2_changes *changes)
 
 bool tr2_changes_are_hasty(const struct tr2_changes *changes)
 {
-	return changes->scale.basis == TR2_SCALE_MIX;
+	return changes->scale.is_short;
 }

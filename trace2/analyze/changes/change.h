@@ -57,6 +57,9 @@ struct tr2_change_entry {
 	double count[TR2_SIDE_NR], ended[TR2_SIDE_NR];
 	enum tr2_ending ending;
 
+	/* Those of the failed that a hook has refused. */
+	double refused[TR2_SIDE_NR];
+
 	/* For requests: how many there would have been. */
 	double expected;
 

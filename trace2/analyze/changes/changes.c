@@ -61,8 +61,11 @@ static void prepare(struct tr2_changes *changes, struct tr2_comparison *comparis
 		const struct tr2_period *period = &comparison->sides[side].period;
 
 		changes->length_us[side] = tr2_period_us(period);
-		changes->has_pace[side] =
-			!changes->scale.is_script && tr2_period_has_pace(period);
+
+		/* If time counts for nothing, it does not matter when requests came. */
+		changes->has_pace[side] = !changes->scale.is_script &&
+					  changes->scale.basis != TR2_SCALE_NONE &&
+					  tr2_period_has_pace(period);
 	}
 	changes->whole_cost_us = larger(tr2_changes_cost(changes, &after->all),
 					tr2_changes_cost(changes, &before->all) *

@@ -33,6 +33,7 @@ struct request {
 	struct tr2_stream_key key;
 	struct tr2_flow flow;
 	bool ended[TR2_ENDING_NR];
+	bool is_refused;
 
 	/* The waits for hooks and programs are taken out of the account. */
 	struct tr2_account account;
@@ -195,28 +196,18 @@ static void find_names(struct request *request)
 	look_up(request, NAME_PROJECT, "project");
 }
 
-/* Git ends well after a hook has refused a push, but its user sees a failure. */
-static bool has_refused(const struct tr2_node *node)
-{
-	return node->spawn && node->spawn->failed &&
-	       (!strcmp(node->name, "hook:pre-receive") ||
-		!strcmp(node->name, "hook:update"));
-}
-
 static void find_ending(struct request *request)
 {
 	const struct tr2_node *root = &request->command->root->node;
 	enum tr2_outcome outcome = tr2_service_outcome(request->command);
 	struct strbuf *error = &request->names[NAME_ERROR];
-	const struct tr2_node *refusal = NULL;
+	const struct tr2_node *refusal = tr2_service_refusal(request->command);
 	const struct tr2_error *first = NULL;
 
-	for (const struct tr2_node *node = root; node; node = tr2_node_next(node, root)) {
-		if (has_refused(node))
-			refusal = node;
+	for (const struct tr2_node *node = root; node; node = tr2_node_next(node, root))
 		if (node->errors && (!first || node->errors->time_us < first->time_us))
 			first = node->errors;
-	}
+	request->is_refused = refusal;
 	request->ended[TR2_ENDING_CUT_OFF] = outcome == TR2_OUTCOME_HANGUP ||
 					     outcome == TR2_OUTCOME_CANCELLED;
 	request->ended[TR2_ENDING_FAILED] = refusal || outcome == TR2_OUTCOME_ERROR ||
@@ -305,6 +296,7 @@ static void add_costs(struct tr2_streams *streams, struct tr2_costs *costs,
 	for (size_t i = 0; i < TR2_ENDING_NR; i++)
 		costs->ended[i][side] += request->ended[i];
 	if (request->ended[TR2_ENDING_FAILED]) {
+		costs->refused[side] += request->is_refused;
 		costs->failed_cpu_us[side] += request->flow.cpu_us;
 		tr2_streams_vote(streams, &costs->error[side], &costs->error_lead[side],
 				 cut(&request->names[NAME_ERROR], MAX_NAME_BYTES));

@@ -13,6 +13,7 @@ static const struct {
 
 struct tally {
 	double count[TR2_SIDE_NR], ended[TR2_SIDE_NR], cpu_us[TR2_SIDE_NR];
+	double refused[TR2_SIDE_NR];
 	double good_cpu_us; /* of those that did not fail, on both sides */
 };
 
@@ -22,6 +23,8 @@ static void add_to_tally(struct tally *tally, const struct tr2_stream *stream,
 	for (size_t side = 0; side < TR2_SIDE_NR; side++) {
 		tally->count[side] += sign * stream->flow[side].count;
 		tally->ended[side] += sign * stream->costs->ended[ending][side];
+		if (ending == TR2_ENDING_FAILED)
+			tally->refused[side] += sign * stream->costs->refused[side];
 		tally->cpu_us[side] += sign * stream->costs->failed_cpu_us[side];
 		tally->good_cpu_us += sign * stream->costs->cpu[side].sum;
 	}
@@ -101,6 +104,7 @@ static struct tr2_change_entry *add_change(struct tr2_changes *changes, const st
 		change.cost_us = cost_of(tally);
 	COPY_ARRAY(change.count, tally->count, TR2_SIDE_NR);
 	COPY_ARRAY(change.ended, tally->ended, TR2_SIDE_NR);
+	COPY_ARRAY(change.refused, tally->refused, TR2_SIDE_NR);
 	return tr2_changes_add(changes, &change);
 }
 

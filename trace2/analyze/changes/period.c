@@ -23,8 +23,13 @@ void tr2_period_add(struct tr2_period *period, const struct tr2_node *root)
 {
 	int64_t us = tr2_max(root->end_us, 0);
 	size_t at = period->nr;
+	double start_us = (double)us - root->wall_us;
 	struct tr2_period_day *day;
 
+	if (!period->commands || start_us < period->first_start_us)
+		period->first_start_us = start_us;
+	if (root->wall_us > period->longest_us)
+		period->longest_us = root->wall_us;
 	period->commands++;
 	period->wall_us += root->wall_us;
 	period->by_time_of_day[slot_of(us)]++;
@@ -48,7 +53,7 @@ void tr2_period_release(struct tr2_period *period)
 	free(period->days);
 }
 
-double tr2_period_us(const struct tr2_period *period)
+static double between_ends_us(const struct tr2_period *period)
 {
 	double us = 0;
 
@@ -59,20 +64,40 @@ double tr2_period_us(const struct tr2_period *period)
 		if (i && day->first_us - day[-1].last_us <= LONGEST_PAUSE_US)
 			us += day->first_us - day[-1].last_us;
 	}
+	return us;
+}
+
+double tr2_period_us(const struct tr2_period *period)
+{
+	double us = between_ends_us(period);
 
 	/* Twelve commands, five minutes apart, stand for an hour and not for 55 minutes. */
 	return period->commands > 1 ? us * period->commands / (period->commands - 1) :
 				      period->wall_us;
 }
 
-bool tr2_period_has_pace(const struct tr2_period *period)
+double tr2_period_span_us(const struct tr2_period *period)
+{
+	double us;
+
+	if (!period->nr)
+		return 0;
+	us = period->days[0].first_us - period->first_start_us + between_ends_us(period);
+	return us > period->longest_us ? us : period->longest_us;
+}
+
+bool tr2_period_is_sparse(const struct tr2_period *period)
 {
 	double us = tr2_period_us(period);
 
-	if (period->commands < ENOUGH_COMMANDS)
-		return false;
-	return us >= 5 * TR2_PERIOD_MINUTE_US ||
-	       (us >= TR2_PERIOD_MINUTE_US / 6 && period->wall_us < us / 20);
+	return us >= TR2_PERIOD_MINUTE_US / 6 && period->wall_us < us / 20;
+}
+
+bool tr2_period_has_pace(const struct tr2_period *period)
+{
+	return period->commands >= ENOUGH_COMMANDS &&
+	       (tr2_period_us(period) >= 5 * TR2_PERIOD_MINUTE_US ||
+		tr2_period_is_sparse(period));
 }
 
 double tr2_period_rush(const struct tr2_period *whole, const struct tr2_period *part)

@@ -16,6 +16,7 @@ struct tr2_period {
 	double commands, wall_us;
 
 	/* Private. */
+	double first_start_us, longest_us;
 	struct tr2_period_day {
 		int64_t first_us, last_us;
 	} * days; /* in order */
@@ -26,8 +27,17 @@ struct tr2_period {
 void tr2_period_add(struct tr2_period *period, const struct tr2_node *root);
 void tr2_period_release(struct tr2_period *period);
 
-/* Its length, without pauses of more than a day, as before a stray old record. */
+/*
+ * Its length for rates, without pauses of more than a day, as before a stray old
+ * record. A command that began long before the log was opened does not stretch it.
+ */
 double tr2_period_us(const struct tr2_period *period);
+
+/* Its length for people: from the first start to the last end, without such pauses. */
+double tr2_period_span_us(const struct tr2_period *period);
+
+/* Whether its commands, however few, were spread over some time and left most of it idle. */
+bool tr2_period_is_sparse(const struct tr2_period *period);
 
 /*
  * Whether commands came at a pace of their own, as on a server. A script runs

@@ -10,6 +10,9 @@
 /* Two factors are alike if they differ by less. */
 #define ALIKE 1.3
 
+/* With fewer kinds of requests in both inputs, there is no telling what most of them do. */
+#define SEVERAL_KINDS 3
+
 static bool is_within(double a, double b, double factor)
 {
 	return a <= b * factor && b <= a * factor;
@@ -114,10 +117,39 @@ static double find_mix(const struct tr2_comparison *comparison, double expected)
 	return best == expected ? expected : refine(streams, best);
 }
 
+static bool is_shared(const struct tr2_stream *stream)
+{
+	return stream->flow[TR2_BEFORE].count && stream->flow[TR2_AFTER].count;
+}
+
+/*
+ * Whether both inputs have several kinds of requests, and most of these follow the
+ * factor. One that is taken from a single kind would cancel any change in that kind.
+ */
+static bool is_borne_out(const struct tr2_streams *streams, double factor)
+{
+	size_t shared = 0, followers = 0;
+
+	for (size_t i = 0; i < streams->nr; i++) {
+		const struct tr2_stream *kind = streams->items[i];
+		double surprise;
+
+		if (!tr2_stream_is_kind(kind) || !is_shared(kind))
+			continue;
+		shared++;
+		surprise = surprise_of(kind, factor);
+		followers += surprise < 1 ||
+			     (surprise < OUTLIER &&
+			      is_within(kind->flow[TR2_AFTER].count,
+					kind->flow[TR2_BEFORE].count * factor, 1.5));
+	}
+	return shared >= SEVERAL_KINDS && 2 * followers > shared;
+}
+
 /* Whether two in three kinds of requests are far nearer to `mix` than to `factor`. */
 static bool is_common(const struct tr2_streams *streams, double mix, double factor)
 {
-	size_t kinds = 0, followers = 0;
+	size_t kinds = 0, followers = 0, shared = 0;
 	double gain = 0;
 
 	for (size_t i = 0; i < streams->nr; i++) {
@@ -136,9 +168,10 @@ static bool is_common(const struct tr2_streams *streams, double mix, double fact
 		if (to_mix >= to_factor / 2)
 			continue;
 		followers++;
+		shared += is_shared(stream);
 		gain += to_factor - to_mix;
 	}
-	return followers >= 2 && 3 * followers >= 2 * kinds &&
+	return shared >= 2 && 3 * followers >= 2 * kinds &&
 	       gain >= tr2_noise_limit(streams->nr);
 }
 
@@ -210,10 +243,21 @@ static bool is_script(const struct tr2_comparison *comparison, double clock)
 		longer->wall_us > 2 * shorter->wall_us);
 }
 
+/* Whether one input has a pace, and the other is long enough to be held against that. */
+static bool has_rough_rates(const struct tr2_comparison *comparison)
+{
+	const struct tr2_period *before = &comparison->sides[TR2_BEFORE].period;
+	const struct tr2_period *after = &comparison->sides[TR2_AFTER].period;
+
+	return (tr2_period_has_pace(before) && tr2_period_is_sparse(after)) ||
+	       (tr2_period_has_pace(after) && tr2_period_is_sparse(before));
+}
+
 /*
  * A script may have been run five times as often, or have taken five times as
  * long because a hook slept. So go by the mix, unless that is far off although
- * the inputs are equally long. Return the mix.
+ * the inputs are equally long, or too few kinds bear it out. Return the mix, or
+ * the factor if there is none.
  */
 static double scale_by_mix(struct tr2_scale *scale, const struct tr2_comparison *comparison,
 			   double clock, double sampling)
@@ -221,11 +265,21 @@ static double scale_by_mix(struct tr2_scale *scale, const struct tr2_comparison 
 	bool is_rerun = is_mostly_equal(&comparison->streams);
 	double mix = is_rerun ? 1 : find_mix(comparison, sampling);
 
-	scale->basis = TR2_SCALE_MIX;
-	scale->factor =
-		is_within(clock, sampling, ALIKE) && !is_within(mix, sampling, 2.5) ?
-			sampling :
-			mix;
+	scale->is_short = true;
+	scale->basis = TR2_SCALE_NONE;
+	scale->factor = sampling;
+	if (!is_borne_out(&comparison->streams, mix)) {
+		if (is_rerun) {
+			scale->factor = 1;
+		} else if (!scale->is_script && has_rough_rates(comparison)) {
+			scale->basis = TR2_SCALE_CLOCK;
+			scale->factor = clock;
+		}
+		mix = scale->factor;
+	} else if (!is_within(clock, sampling, ALIKE) || is_within(mix, sampling, 2.5)) {
+		scale->basis = TR2_SCALE_MIX;
+		scale->factor = mix;
+	}
 	scale->is_exact = is_exact(&comparison->streams, scale->factor);
 	return mix;
 }
@@ -254,7 +308,7 @@ struct tr2_scale tr2_scale_find(const struct tr2_comparison *comparison)
 {
 	const struct tr2_comparison_side *before = &comparison->sides[TR2_BEFORE];
 	const struct tr2_comparison_side *after = &comparison->sides[TR2_AFTER];
-	struct tr2_scale scale = { .basis = TR2_SCALE_MIX, .factor = 1, .common = 1 };
+	struct tr2_scale scale = { .basis = TR2_SCALE_NONE, .factor = 1, .common = 1 };
 	double sampling, clock, mix;
 
 	if (!before->all.count || !after->all.count)

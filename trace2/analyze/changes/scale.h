@@ -14,6 +14,9 @@ enum tr2_scale_basis {
 
 	/* What most kinds of requests did, since the lengths say too little. */
 	TR2_SCALE_MIX,
+
+	/* Neither says enough, so counts are taken as they are, but for sampling. */
+	TR2_SCALE_NONE,
 };
 
 struct tr2_scale {
@@ -22,6 +25,9 @@ struct tr2_scale {
 
 	/* How much nearly all requests have moved beyond that; 1 if they have not. */
 	double common;
+
+	/* An input is too short to have a pace of its own, or is the run of a script. */
+	bool is_short;
 
 	/* The requests seem to come from a script or a timer, whose bursts are no chance. */
 	bool is_script;

@@ -349,6 +349,7 @@ static void merge_costs(struct tr2_streams *streams, struct tr2_costs *into,
 	}
 	for (size_t i = 0; i < TR2_ENDING_NR; i++)
 		into->ended[i][side] += from->ended[i][side];
+	into->refused[side] += from->refused[side];
 	into->failed_cpu_us[side] += from->failed_cpu_us[side];
 	tr2_streams_vote(streams, &into->error[side], &into->error_lead[side],
 			 from->error[side]);

@@ -88,6 +88,7 @@ struct tr2_costs {
 	size_t nr, alloc;
 
 	double ended[TR2_ENDING_NR][TR2_SIDE_NR];
+	double refused[TR2_SIDE_NR]; /* those of the failed that a hook has refused */
 	double failed_cpu_us[TR2_SIDE_NR];
 	char *error[TR2_SIDE_NR]; /* what most failures said, or NULL */
 	int64_t error_lead[TR2_SIDE_NR];

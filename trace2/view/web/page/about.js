@@ -101,8 +101,10 @@ function notesOnMerging(view) {
 		`Commands are merged into slices of ${roundDuration(series.step_us)}, by when they started. Percentiles over time are estimates, off by a quarter at most.`,
 		isCrowded &&
 			`A slice has only its ${series.limit} heaviest names of each kind, so the figures of a small one may be too low in the chart and in a narrowed list. Totals are exact.`,
-		notOk > failures &&
+		notOk > failures - about.refused &&
 			`"git trace2 report" counts ${integer(notOk)} as failed. Here, an answer of "no", a client that left and a command that was told to stop are no failures.`,
+		about.refused > 0 &&
+			'A push that a hook has refused is listed with the failures. Its outcome is "ok", since Git itself has ended well.',
 		...notesOnLists(view),
 		about.findings > explain.findings.length &&
 			`Of ${counted(about.findings, "finding")}, the first ${explain.findings.length} are listed.`,

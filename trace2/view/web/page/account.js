@@ -77,7 +77,8 @@ function accountOf(view, scope) {
  * @param {View} view
  * @param {AccountEntry} entry
  */
-function whereabouts(view, { kind, process, repo, means, subjects, settings }) {
+export function whereabouts(view, entry) {
+	const { kind, process, repo, means, subjects, settings } = entry;
 	const named = subjects?.map(
 		({ name, share }) => `${name} (${percent(share)})`,
 	);

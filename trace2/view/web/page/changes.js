@@ -20,23 +20,34 @@ function describeSide({ commands, length_us, cpu_us, busy_us }) {
 }
 
 /**
+ * Time that is saved because requests fail, or stay away, is no good news.
+ * @param {Change} change
+ * @param {number} us
+ */
+function toneOf({ type, worse }, us) {
+	if (worse) return us > 0 ? "warn" : "";
+	return us < 0 && type !== "requests" ? "good" : "";
+}
+
+/**
+ * @param {Change} change
  * @param {number | undefined} us
  * @param {string} what
  */
-function difference(us, what) {
+function difference(change, us, what) {
 	if (!us) return null;
 	return badge(
 		`${us < 0 ? "−" : "+"}${duration(Math.abs(us))} ${what}`,
-		us < 0 ? "good" : "warn",
+		toneOf(change, us),
 	);
 }
 
 /** @param {Change} change */
 function changeEntry(change) {
 	const stakes = [
-		difference(change.cpu_us, "CPU"),
-		difference(change.busy_us, "busy"),
-		difference(change.wait_us, "waiting"),
+		difference(change, change.cpu_us, "CPU"),
+		difference(change, change.busy_us, "busy"),
+		difference(change, change.wait_us, "waiting"),
 	];
 
 	return html(

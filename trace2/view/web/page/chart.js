@@ -144,7 +144,7 @@ class Chart {
 				"p",
 				{ class: "quiet" },
 				`${counted(count, "command")}, p95 ${duration(p95)}`,
-				Boolean(failed) && `, ${integer(failed)} failed`,
+				Boolean(failed) && `, ${integer(failed)} ${this.view.failedWords}`,
 			),
 			html("ul", {}, ...rows),
 		];

@@ -4,7 +4,7 @@ import { badge, emptyNote, Fold, switcher } from "./controls.js";
 import { byId, fill, html, redraw } from "./dom.js";
 import { causeTitle } from "./names.js";
 import { outcomeTone, timeline } from "./timeline.js";
-import { duration, integer, SECOND } from "./units.js";
+import { capitalized, duration, integer, SECOND } from "./units.js";
 
 /** @import { Outline } from "./types.js" */
 /** @import { View } from "./view.js" */
@@ -17,21 +17,31 @@ const FEW_COMMANDS = 10;
 const SLOWEST_OF_ALL = 50;
 
 /**
- * What went wrong, or else what is known to have made it slow.
+ * How a command has ended, unless that was well, and what it has said of that.
  * @param {Outline} outline
+ * @returns {{outcome?: string, message?: string}}
  */
-function remark({ nodes, causes, failed }) {
+export function endingOf({ nodes, failed, refusal }) {
 	const outcomes = nodes.flatMap((node) => node.outcome ?? []);
 	const outcome = (failed && outcomes.find(outcomeTone)) || nodes[0].outcome;
 	const [message] = nodes.flatMap((node) => node.errors ?? []);
+
+	if (refusal && !failed) return { outcome: "refused", message: refusal };
+	return outcome ? { outcome, message: refusal ?? message?.trimEnd() } : {};
+}
+
+/**
+ * What went wrong, or else what is known to have made it slow.
+ * @param {Outline} outline
+ */
+function remark(outline) {
+	const { outcome, message } = endingOf(outline);
 
 	return html(
 		"span",
 		{ class: "remark" },
 		outcome && badge(outcome, outcomeTone(outcome)),
-		outcome && message
-			? message.trimEnd()
-			: causes?.split(",").map(causeTitle).join(", "),
+		message || outline.causes?.split(",").map(causeTitle).join(", "),
 	);
 }
 
@@ -142,13 +152,14 @@ export function showCommands(view) {
 		failed: commandList(view, "failed"),
 	};
 	/** @type {ListKind} */
-	let chosen = "slowest";
+	let chosen = view.hasManyFailures() ? "failed" : "slowest";
 
 	function draw() {
+		const failed = integer(view.totals().failed ?? 0);
 		/** @type {[ListKind, string][]} */
 		const choices = [
 			["slowest", "Slowest"],
-			["failed", `Failed (${integer(view.totals().failed ?? 0)})`],
+			["failed", `${capitalized(view.failedWords)} (${failed})`],
 		];
 
 		redraw(

@@ -61,7 +61,7 @@ async function copyText(text, shownIn) {
 }
 
 /**
- * Lines for a shell, with a button that copies them.
+ * Lines for a shell, with a button that copies them unless all are comments.
  * @param {string} text
  * @param {string} label
  */
@@ -73,6 +73,7 @@ export function snippet(text, label) {
 			html("div", { class: line.startsWith("#") ? "comment" : "shell" }, line),
 		);
 	const code = html("code", {}, ...lines);
+	const hasCommand = /^[^#\n]/m.test(text.trimEnd());
 	const copy = button(
 		{ class: "copy", "aria-live": "polite" },
 		async () => {
@@ -82,7 +83,7 @@ export function snippet(text, label) {
 		label,
 	);
 
-	return html("div", { class: "snippet" }, code, copy);
+	return html("div", { class: "snippet" }, code, hasCommand && copy);
 }
 
 /**

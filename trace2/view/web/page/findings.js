@@ -1,17 +1,19 @@
 /* The findings of "explain" with their cures, and the one to start with. */
 
-import { wholeAccount } from "./account.js";
+import { whereabouts, wholeAccount } from "./account.js";
+import { endingOf } from "./commands.js";
 import { badge, emptyNote, Fold, snippet } from "./controls.js";
 import { byId, fill, html, redraw } from "./dom.js";
 import { causeTitle } from "./names.js";
 import { timeline } from "./timeline.js";
-import { capitalized, counted, duration, percent } from "./units.js";
+import { capitalized, counted, duration, integer, percent } from "./units.js";
 
 /** @import { Finding } from "./types.js" */
 /** @import { View } from "./view.js" */
 
 const FEW_FINDINGS = 5;
 const NEXT_FINDINGS = 2;
+const NAMED_FAILURES = 2;
 
 /* As in "explain": advice on how to save less is not worth reading. */
 const ADVISED_SHARE = 0.15;
@@ -155,15 +157,73 @@ function firstAdvice(view) {
 			badge(duration(entry.us), "warn"),
 			` ${percent(entry.us / all)} of the busy time, with no known cause`,
 		),
+		html("p", { class: "quiet" }, whereabouts(view, entry)),
 		html("p", { class: "evidence" }, entry.advice),
 	];
 }
 
 /**
+ * A line for each of the kinds that most of the listed failures are of.
+ * @param {View} view
+ */
+function commonFailures(view) {
+	/** @type {Map<string, {words: string, count: number}>} */
+	const kinds = new Map();
+
+	for (const outline of view.data.failed) {
+		const { outcome = "failed", message = "" } = endingOf(outline);
+		const { rpc, command, project, repo } = outline.group;
+		const place = project ?? (repo && view.names.of("repo", repo));
+		const what = `${rpc ?? command}${place ? ` in ${place}` : ""}`;
+		const words = `${what}: ${outcome}${message && `, ${message}`}`;
+
+		/* Paths and ids differ from one message to the next. */
+		const key = `${command} ${outcome} ${message.replace(/\S*[\d/'"]\S*/g, "")}`;
+		const kind = kinds.get(key) ?? { words, count: 0 };
+
+		kind.count++;
+		kinds.set(key, kind);
+	}
+	return [...kinds.values()]
+		.sort((a, b) => b.count - a.count)
+		.slice(0, NAMED_FAILURES)
+		.map(({ words }) => html("p", { class: "evidence" }, words));
+}
+
+/** @param {View} view */
+function firstFailures(view) {
+	const { count, failed = 0 } = view.totals();
+
+	return [
+		html("h3", {}, "Find out why so many commands fail"),
+		html(
+			"p",
+			{ class: "stake" },
+			badge(`${integer(failed)} ${view.failedWords}`, "bad"),
+			` ${percent(failed / count)} of ${counted(count, "command")}, such as:`,
+		),
+		...commonFailures(view),
+		html("p", {}, html("a", { href: "#commands" }, "See these commands")),
+	];
+}
+
+/**
+ * A finding that knows why most of them have died says more, and has a cure.
+ * @param {View} view
+ */
+function failuresComeFirst(view) {
+	const [finding] = view.data.explain.findings;
+	const explained = finding?.fatal ? finding.commands : 0;
+
+	return view.hasManyFailures() && 2 * explained < (view.totals().failed ?? 0);
+}
+
+/**
  * @param {View} view
  * @param {Finding[]} others
+ * @param {string} words How many there are.
  */
-function onward(view, others) {
+function onward(view, others, words) {
 	const links = others.slice(0, NEXT_FINDINGS).map((finding) => {
 		const place = placeOf(view, finding);
 
@@ -187,20 +247,27 @@ function onward(view, others) {
 	return html(
 		"div",
 		{ class: "onward" },
-		html(
-			"p",
-			{ class: "quiet" },
-			`Then ${counted(view.data.about.findings - 1, "more finding")}`,
-		),
+		html("p", { class: "quiet" }, `Then ${words}`),
 		...links,
 	);
 }
 
 /** @param {View} view */
 function drawFirst(view) {
-	const [finding, ...others] = view.data.explain.findings;
+	const { about, explain } = view.data;
+	const [finding, ...others] = explain.findings;
+	const isFailing = failuresComeFirst(view);
 
-	byId("first").classList.toggle("has-finding", Boolean(finding));
+	byId("first").classList.toggle("has-finding", isFailing || Boolean(finding));
+	if (isFailing) {
+		fill(
+			byId("first-body"),
+			...firstFailures(view),
+			finding &&
+				onward(view, explain.findings, counted(about.findings, "finding")),
+		);
+		return;
+	}
 	if (!finding) {
 		fill(byId("first-body"), ...firstAdvice(view));
 		return;
@@ -211,7 +278,8 @@ function drawFirst(view) {
 		stake(view, finding),
 		evidence(finding),
 		cure(finding),
-		others.length > 0 && onward(view, others),
+		others.length > 0 &&
+			onward(view, others, counted(about.findings - 1, "more finding")),
 	);
 }
 

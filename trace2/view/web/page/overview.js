@@ -4,7 +4,7 @@ import { emptyNote, meter } from "./controls.js";
 import { byId, fill, html } from "./dom.js";
 import { KEY_WORDS } from "./names.js";
 import { estimatePercentile, unpack } from "./totals.js";
-import { byteSize, duration, integer, percent } from "./units.js";
+import { byteSize, capitalized, duration, integer, percent } from "./units.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { View } from "./view.js" */
@@ -90,15 +90,22 @@ function latencyTile(view) {
 }
 
 /** @param {View} view */
+function kindsOfFailures({ data: { about }, stretch }) {
+	if (!about.refused) return "errors, kills and crashes";
+	if (stretch) return "errors, kills, crashes and refusals";
+	return `hooks refused ${integer(about.refused)} of them`;
+}
+
+/** @param {View} view */
 function failedTile(view) {
 	const { count, failed = 0 } = view.totals();
 
 	return tile(
 		"failed",
-		"Failed",
+		capitalized(view.failedWords),
 		integer(failed),
 		failed
-			? `${percent(failed / count)}: errors, kills and crashes`
+			? `${percent(failed / count)}: ${kindsOfFailures(view)}`
 			: "no error, kill or crash",
 		failed ? "bad" : "",
 	);
@@ -106,7 +113,7 @@ function failedTile(view) {
 
 /** @param {View} view */
 function drawTiles(view) {
-	const { count, busy, bytes, memory } = view.totals();
+	const { count, busy, bytes } = view.totals();
 
 	fill(
 		byId("tiles"),
@@ -118,7 +125,7 @@ function drawTiles(view) {
 			"bytes",
 			"Packs sent and received",
 			byteSize(bytes),
-			memory ? `largest process: ${byteSize(memory)}` : "the log does not say",
+			bytes ? "all of them together" : "none that the log tells of",
 		),
 	);
 }

@@ -29,7 +29,9 @@ function nodeBadges({ outcome, signal, exit_code, unfinished, at_least }) {
 
 /** @param {string} outcome */
 export function outcomeTone(outcome) {
-	return ["error", "killed", "crashed"].includes(outcome) ? "bad" : "";
+	const bad = ["error", "killed", "crashed", "refused"];
+
+	return bad.includes(outcome) ? "bad" : "";
 }
 
 /**

@@ -167,6 +167,7 @@
  * @property {number} [cpu_us]
  * @property {Record<string, string | undefined>} group
  * @property {boolean} failed
+ * @property {string} [refusal] Which hook has refused a push.
  * @property {string} [causes]
  * @property {{activity: string, us: number}[]} account
  * @property {OutlineNode[]} nodes The root comes first.
@@ -182,6 +183,7 @@
  * @property {number} p50_us
  * @property {number} p95_us
  * @property {number} findings
+ * @property {number} refused The series has them among the failures.
  * @property {boolean} stacks_by_cpu
  * @property {number} least_frame_share
  * @property {number} filtered_out

@@ -12,6 +12,10 @@ import { Clock } from "./units.js";
 
 /** @typedef {{first: number, last: number}} Stretch Indexes of slices. */
 
+/* From this share and number on, failures matter more than any time. */
+const MANY_FAILED_SHARE = 0.2;
+const MANY_FAILED = 3;
+
 export class View {
 	/** @param {Data} data */
 	constructor(data) {
@@ -22,6 +26,9 @@ export class View {
 
 		/** @type {Measure} What things are ranked by. An event log has no CPU time. */
 		this.cost = data.report.cpu_us ? "cpu" : "busy";
+
+		/** What the commands that count as failures are called. */
+		this.failedWords = data.about.refused ? "failed or refused" : "failed";
 
 		/** @type {Stretch | null} */
 		this.stretch = null;
@@ -106,6 +113,12 @@ export class View {
 	/** @returns {Totals} */
 	totals() {
 		return addUp(this.slices().map((slice) => unpack(slice.total)));
+	}
+
+	hasManyFailures() {
+		const { count, failed = 0 } = this.totals();
+
+		return failed >= Math.max(MANY_FAILED, MANY_FAILED_SHARE * count);
 	}
 
 	/**
