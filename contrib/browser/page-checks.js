@@ -81,7 +81,7 @@ async function firstScreen(page, ...input) {
 		assert.ok(first.group[key].endsWith(await leader.innerText()));
 	}
 	assert.ok((await page.innerText("#first")).includes(finding.evidence));
-	for (const selector of ["#tile-cpu", "#for-whom li", "#on-what li", "#doing-what li", "#first .copy"]) {
+	for (const selector of ["#tile-cpu", "#for-whom li", "#on-what li", "#doing-what li", "#first .snippet"]) {
 		const { y, height } = await page.locator(selector).first().boundingBox();
 
 		assert.ok(y + height <= page.viewportSize().height, `${selector} is below the fold`);

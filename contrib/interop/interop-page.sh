@@ -104,7 +104,7 @@ twenty () {
 }
 
 test_expect_success 'many failures and refusals come before any finding' '
-	twenty log calm "\"exit\":0,\"waits\":[[1,900000]]" >calm &&
+	twenty log calm "\"exit\":0,\"waits\":[[0,900000]]" >calm &&
 	{
 		cat calm &&
 		twenty upload-pack lost "\"exit\":128,\"errors\":[[0,1,\"no such place\"]]" &&
