@@ -89,7 +89,8 @@ static void find_helpers(struct follower *f, const struct tr2_node *parent,
 		struct tr2_doing doing = f->slots[owner].stretch.doing;
 
 		if (node->kind == TR2_NODE_REGION && on_main_thread) {
-			add_slot(f, node, owner, doing);
+			if (!tr2_stretch_is_slight(node))
+				add_slot(f, node, owner, doing);
 			continue;
 		}
 		if (node->kind != TR2_NODE_REGION) {
@@ -111,7 +112,7 @@ static void add_thread(struct tr2_parts *parts, const struct tr2_node *node,
 	tr2_stretch_add_work(parts, &stretch);
 	for (const struct tr2_node *inner = node->children; inner;
 	     inner = inner->next)
-		if (inner->kind == TR2_NODE_REGION)
+		if (inner->kind == TR2_NODE_REGION && !tr2_stretch_is_slight(inner))
 			add_thread(parts, inner, stretch.doing);
 }
 
@@ -306,6 +307,7 @@ static void serve(struct follower *f, struct helper *helper, size_t round)
 		double room = smaller(f->slots[i].overlap,
 				      helper->offered[round] - *taken);
 		double before = *taken;
+		const struct tr2_activity *phase;
 
 		if (room <= 0 || knows_better(stretch, helper, round))
 			continue;
@@ -316,8 +318,11 @@ static void serve(struct follower *f, struct helper *helper, size_t round)
 		else if (!helper->lingers)
 			*taken += take(&stretch->us[TR2_STATE_THREADS], &room);
 
-		for (size_t j = 0; helper->lingers && j < ARRAY_SIZE(late_phases); j++)
-			if (tr2_peer_phase(stretch->node) == late_phases[j])
+		if (!helper->lingers || *taken == before)
+			continue;
+		phase = tr2_peer_phase(stretch->node);
+		for (size_t j = 0; j < ARRAY_SIZE(late_phases); j++)
+			if (phase == late_phases[j])
 				helper->late[j] += *taken - before;
 	}
 }
@@ -454,7 +459,7 @@ void tr2_parts_add_process(struct tr2_parts *parts, const struct tr2_node *proce
 		serve(&f, &f.helpers[i], 0);
 	}
 	if (tr2_meter_find(process->counters, "http/requests") ||
-	    tr2_cause_datum(process, "http/requests"))
+	    (tr2_peer_is_client(process) && tr2_cause_datum(process, "http/requests")))
 		add_http(&f, process);
 	for (size_t i = 0; i < f.nr_helpers; i++) {
 		serve(&f, &f.helpers[i], 1);

@@ -25,6 +25,12 @@ struct tr2_stretch {
 	bool is_guess;
 };
 
+/*
+ * Half of all regions last a few microseconds. Naming them would take a reader
+ * longer than it took Git to run them, so they count for the node around them.
+ */
+bool tr2_stretch_is_slight(const struct tr2_node *region);
+
 /* `doing` is that of the node around it. */
 struct tr2_stretch tr2_stretch_of(const struct tr2_node *node,
 				  struct tr2_doing doing);

@@ -9,6 +9,8 @@
 /* Outside its regions and samples, a process takes this long to start and end. */
 #define START_UP_US 3000.0
 
+#define SLIGHT_US 200
+
 /* More CPU time than this beyond a thread's own is not an error of the clocks. */
 #define THREADS_US 1000.0
 
@@ -32,6 +34,13 @@ static void add_states(double *us, const struct tr2_node *node, int sign)
 		us[i] += (double)sign * node->states->us[i];
 }
 
+bool tr2_stretch_is_slight(const struct tr2_node *region)
+{
+	return region->wall_us < SLIGHT_US &&
+	       region->wall_us < region->process->node.wall_us / 50 &&
+	       !region->children && !region->calls;
+}
+
 struct tr2_stretch tr2_stretch_of(const struct tr2_node *node,
 				  struct tr2_doing doing)
 {
@@ -46,7 +55,7 @@ struct tr2_stretch tr2_stretch_of(const struct tr2_node *node,
 	add_states(us, node, 1);
 	for (const struct tr2_node *inner = node->children; inner;
 	     inner = inner->next)
-		if (inner->kind == TR2_NODE_REGION)
+		if (inner->kind == TR2_NODE_REGION && !tr2_stretch_is_slight(inner))
 			add_states(us, inner, -1);
 	for (size_t i = 0; i < TR2_STATE_NR; i++)
 		us[i] = us[i] > 0 ? us[i] : 0;
@@ -123,6 +132,9 @@ static void add_wait(struct tr2_parts *parts, const struct tr2_stretch *stretch,
 		     const struct tr2_activity *activity, double us)
 {
 	const struct tr2_activity *why = stretch->doing.why;
+
+	if (us <= 0)
+		return;
 
 	/* No part of a prompt is busy time. */
 	if (why == TR2_ROLE(PROMPT))
@@ -220,11 +232,12 @@ void tr2_stretch_add_waits(struct tr2_parts *parts,
 				  us[TR2_STATE_OUTPUT]);
 
 	/* Some of Git's threads do not report. They work for their region. */
-	tr2_parts_add(parts, (struct tr2_account_part){
-				     .activity = stretch->doing.why,
-				     .process = node->process,
-				     .us = us[TR2_STATE_THREADS],
-			     });
+	if (us[TR2_STATE_THREADS] > 0)
+		tr2_parts_add(parts, (struct tr2_account_part){
+					     .activity = stretch->doing.why,
+					     .process = node->process,
+					     .us = us[TR2_STATE_THREADS],
+				     });
 
 	if (unnamed <= 0)
 		return;

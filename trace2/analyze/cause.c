@@ -6,7 +6,7 @@
 
 static bool is_among(const char *name, const char *const *names)
 {
-	while (*names && strcmp(*names, name))
+	while (*names && !tr2_same_name(*names, name))
 		names++;
 	return *names;
 }
@@ -167,7 +167,7 @@ const struct tr2_process *tr2_cause_store(const struct tr2_node *node)
 {
 	for (const struct tr2_node *up = node->parent; up; up = up->parent)
 		if (up->kind == TR2_NODE_PROCESS &&
-		    !strcmp(up->name, "receive-pack") &&
+		    tr2_cause_is_named(up, "receive-pack") &&
 		    tr2_cause_same_repo(up, node))
 			return up->process;
 	return node->process;
@@ -191,7 +191,7 @@ bool tr2_cause_fact_is(const struct tr2_node *node, enum trace2_fact id,
 
 bool tr2_cause_is_named(const struct tr2_node *node, const char *name)
 {
-	return !strcmp(node->name, name);
+	return tr2_same_name(node->name, name);
 }
 
 bool tr2_cause_sees_new_commits(const struct tr2_node *node)

@@ -4,11 +4,20 @@
 #include "trace2/analyze/setting.h"
 #include "trace2/read/facts.h"
 
-/* Most parts of most commands are shorter, and not worth the look-ups. */
-#define TELLING_US 250
+/*
+ * Most parts of most commands are too short to be worth the look-ups. Their time
+ * counts, but not towards who spent it, where and on what.
+ */
+#define TELLING_US	250
+#define TELLING_PERCENT 2
 
 struct ledgers {
 	struct tr2_ledger *busy, *persons;
+	int64_t telling_us;
+
+	/* Parts come process by process, so remember the repository of the last. */
+	const struct tr2_process *process;
+	const char *repo;
 };
 
 static struct tr2_ledger_entry *entry_for(const struct ledgers *ledgers,
@@ -79,23 +88,27 @@ static void add_subjects(struct tr2_ledger_entry *entry,
 				      part->us * s->samples / part->call->samples);
 }
 
-static void add_part(const struct tr2_account_part *part, void *ledgers)
+static void add_part(const struct tr2_account_part *part, void *data)
 {
+	struct ledgers *ledgers = data;
 	struct tr2_ledger_entry *entry;
-	const char *repo;
 
-	if (part->us < TELLING_US && !part->processes && !part->call)
+	if (part->us < (part->subject ? TELLING_US : ledgers->telling_us) &&
+	    !part->processes && !part->call)
 		return;
 	entry = entry_for(ledgers, part->activity);
 	entry->processes = tr2_sum(entry->processes, part->processes);
 	entry->failures = tr2_sum(entry->failures, part->failures);
 	if (part->us <= 0)
 		return;
+	if (ledgers->process != part->process) {
+		ledgers->process = part->process;
+		ledgers->repo = tr2_facts_own_repo(part->process);
+	}
 
 	tr2_tally_add(&entry->names, part->process->node.name, part->us);
-	repo = tr2_facts_own_repo(part->process);
-	if (repo)
-		tr2_tally_add(&entry->repos, repo, part->us);
+	if (ledgers->repo)
+		tr2_tally_add(&entry->repos, ledgers->repo, part->us);
 	if (part->means)
 		add_means(entry, part);
 	add_subjects(entry, part);
@@ -111,7 +124,11 @@ void tr2_ledger_add_account(struct tr2_ledger *ledger, struct tr2_ledger *person
 			    const struct tr2_command *command,
 			    struct tr2_account *account)
 {
-	struct ledgers ledgers = { .busy = ledger, .persons = persons };
+	struct ledgers ledgers = {
+		.busy = ledger,
+		.persons = persons,
+		.telling_us = tr2_max(TELLING_US, command->busy_us / 100 * TELLING_PERCENT),
+	};
 
 	tr2_account_make(account, command, add_part, &ledgers);
 	for (size_t i = 0; i < account->nr; i++) {

@@ -51,7 +51,8 @@ const struct tr2_activity *tr2_peer_phase(const struct tr2_node *node)
 {
 	for (; node->kind == TR2_NODE_REGION; node = node->parent)
 		for (size_t i = 0; i < ARRAY_SIZE(regions); i++) {
-			if (!starts_with(node->name, regions[i].region))
+			if (*node->name != *regions[i].region ||
+			    !starts_with(node->name, regions[i].region))
 				continue;
 			if (regions[i].role == TR2_ROLE_SERVER_FIRST)
 				return first_answer(&node->process->node);
@@ -69,7 +70,7 @@ bool tr2_peer_is_client(const struct tr2_node *node)
 	const struct tr2_process *process = node->process;
 
 	for (size_t i = 0; i < ARRAY_SIZE(clients); i++)
-		if (!strcmp(process->node.name, clients[i]))
+		if (tr2_same_name(process->node.name, clients[i]))
 			return true;
 	return starts_with(process->node.name, "remote-");
 }

@@ -18,6 +18,7 @@ void tr2_tally_sort(struct tr2_tally *tally)
 
 static void keep_first(struct tr2_tally *tally, size_t nr)
 {
+	tally->last = NULL;
 	while (tally->nr > nr) {
 		struct tr2_tally_item *item = tally->items[--tally->nr];
 
@@ -33,8 +34,8 @@ void tr2_tally_add(struct tr2_tally *tally, const char *name, double us)
 	tally->total_us += us;
 
 	/* Most tallies are given the same name time and again. */
-	if (tally->nr && !strcmp(tally->items[0]->name, name)) {
-		tally->items[0]->us += us;
+	if (tally->last && !strcmp(tally->last->name, name)) {
+		tally->last->us += us;
 		return;
 	}
 	if (strlen(name) > TR2_TALLY_MAX_NAME)
@@ -54,6 +55,7 @@ void tr2_tally_add(struct tr2_tally *tally, const char *name, double us)
 		tally->items[tally->nr++] = item;
 	}
 	item->us += us;
+	tally->last = item;
 }
 
 void tr2_tally_release(struct tr2_tally *tally)

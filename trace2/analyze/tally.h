@@ -24,6 +24,7 @@ struct tr2_tally {
 
 	/* Private. */
 	struct strmap map;
+	struct tr2_tally_item *last;
 };
 
 /* A name that is too long only adds to the total. */

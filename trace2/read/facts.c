@@ -9,9 +9,10 @@
 #define MAX_COMBINED (TR2_TREE_MAX_FACTS + TR2_TREE_MAX_PARAMS)
 
 #define ROW(id, name, kind, combination) \
-	{ name, TR2_FACT_##kind, TR2_FACT_##combination },
+	{ name, sizeof(name) - 1, TR2_FACT_##kind, TR2_FACT_##combination },
 static const struct fact_row {
 	const char *name;
+	size_t len;
 	enum tr2_fact_kind kind;
 	enum tr2_fact_combination combination;
 } table[TRACE2_FACT_NR] = { TR2_FACTS(ROW) };
@@ -91,13 +92,31 @@ static bool is_text(enum trace2_fact id)
 	       table[id].kind == TR2_FACT_STAGE;
 }
 
+static bool get_by_id(const struct tr2_process *process, enum trace2_fact id,
+		      struct tr2_fact *fact)
+{
+	const struct fact_row *row = &table[id];
+	uint64_t mark = tr2_fact_mark(row->name, row->len);
+
+	if (row->kind == TR2_FACT_DATUM)
+		return tr2_facts_get(process, row->name, fact);
+	if (!(process->fact_marks & mark))
+		return false;
+	for (const struct tr2_fact *f = process->facts; f; f = f->next)
+		if (f->mark == mark && !strcmp(f->name, row->name)) {
+			*fact = *f;
+			return true;
+		}
+	return false;
+}
+
 const char *tr2_facts_text(const struct tr2_process *process, enum trace2_fact id)
 {
 	struct tr2_fact fact;
 
 	if (!is_text(id))
 		BUG("the fact '%s' is a number", table[id].name);
-	return tr2_facts_get(process, table[id].name, &fact) ? fact.text : NULL;
+	return get_by_id(process, id, &fact) ? fact.text : NULL;
 }
 
 int64_t tr2_facts_number(const struct tr2_process *process, enum trace2_fact id)
@@ -106,14 +125,14 @@ int64_t tr2_facts_number(const struct tr2_process *process, enum trace2_fact id)
 
 	if (is_text(id))
 		BUG("the fact '%s' is a text", table[id].name);
-	return tr2_facts_get(process, table[id].name, &fact) ? fact.number : 0;
+	return get_by_id(process, id, &fact) ? fact.number : 0;
 }
 
 bool tr2_facts_has(const struct tr2_process *process, enum trace2_fact id)
 {
 	struct tr2_fact fact;
 
-	return tr2_facts_get(process, table[id].name, &fact) &&
+	return get_by_id(process, id, &fact) &&
 	       !!fact.text == is_text(id);
 }
 

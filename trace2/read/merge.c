@@ -221,6 +221,7 @@ static void merge_part(struct index *index, struct tr2_part *into,
 		a->dropped[i] = tr2_sum(a->dropped[i], b->dropped[i]);
 	TR2_APPEND(tr2_param, a->params, b->params);
 	merge_facts(&a->facts, b->facts);
+	a->fact_marks |= b->fact_marks;
 	TR2_APPEND(tr2_part_child, from->children, into->children);
 	into->children = from->children;
 

@@ -81,6 +81,7 @@ struct tr2_fact {
 	const char *name;
 	const char *text; /* or NULL if it is `number` */
 	int64_t number;
+	uint64_t mark; /* tr2_fact_mark() of its name, if it was recorded */
 };
 
 enum tr2_state {
@@ -303,6 +304,7 @@ struct tr2_process {
 	struct tr2_param *params;
 	struct tr2_param *settings; /* about speed, if it was slow; no scope */
 	struct tr2_fact *facts; /* as recorded; facts.h has them all */
+	uint64_t fact_marks; /* tr2_fact_mark() of each of those, or more */
 
 	/* NULL unless the process was given a valid one. */
 	const struct tr2_traceparent *traceparent;
@@ -465,6 +467,15 @@ bool tr2_process_knows(const struct tr2_process *process,
 static inline bool tr2_same_name(const char *a, const char *b)
 {
 	return *a == *b && !strcmp(a, b);
+}
+
+/*
+ * One of 64 bits for the name of a fact. Causes mostly ask for facts that a
+ * process does not have, and this tells so without a search.
+ */
+static inline uint64_t tr2_fact_mark(const char *name, size_t len)
+{
+	return (uint64_t)1 << (len ? (7 * len + name[0] + 3 * name[len / 2]) % 64 : 0);
 }
 
 /* For names and sids. memhash() takes a byte at a time, which shows. */

@@ -498,6 +498,8 @@ static void parse_facts(struct tr2_part *part,
 			break;
 		*tail = tr2_part_alloc(part, sizeof(**tail));
 		(*tail)->name = tr2_part_string(part, key);
+		(*tail)->mark = tr2_fact_mark((*tail)->name, strlen((*tail)->name));
+		part->process.fact_marks |= (*tail)->mark;
 		(*tail)->text = tr2_part_string(part, key + 1);
 		(*tail)->number = tr2_part_amount(key + 1, 0);
 		tail = &(*tail)->next;

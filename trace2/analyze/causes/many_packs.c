@@ -32,10 +32,13 @@ static int64_t unindexed_packs(const struct tr2_node *node)
  */
 static int64_t searching_us(const struct tr2_node *node)
 {
-	double mib = tr2_cause_store_fact(node, TRACE2_FACT_PACKS_KIB) / 1024.0;
-	int64_t packs = own_packs(node) + tr2_cause_lender_packs(node);
+	int64_t packs;
 
-	if (packs <= 2 || packs <= tr2_cause_log(mib, 1.8))
+	if (!tr2_cause_fact(node, TRACE2_FACT_PACK_MISSES_US))
+		return 0;
+	packs = own_packs(node) + tr2_cause_lender_packs(node);
+	if (packs <= 2 ||
+	    packs <= tr2_cause_log(tr2_cause_store_fact(node, TRACE2_FACT_PACKS_KIB) / 1024.0, 1.8))
 		return 0;
 	return tr2_cause_time(node, TRACE2_FACT_PACK_MISSES_US, false);
 }
@@ -49,8 +52,11 @@ static int64_t packs_to_open(const struct tr2_node *node)
 
 static int64_t opening_us(const struct tr2_node *node)
 {
-	int64_t packs = packs_to_open(node);
+	int64_t packs;
 
+	if (!tr2_cause_fact(node, TRACE2_FACT_PACKS_OPEN_US))
+		return 0;
+	packs = packs_to_open(node);
 	if (packs < MANY_ON_A_SLOW_MOUNT ||
 	    (packs < MANY_TO_OPEN && !tr2_cause_slept_in(node, TRACE2_FACT_PACKS_OPEN_US)))
 		return 0;
