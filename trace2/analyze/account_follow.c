@@ -41,7 +41,7 @@ struct helper {
 	double late[ARRAY_SIZE(late_phases)];
 };
 
-struct slot {
+struct open_stretch {
 	struct tr2_stretch stretch;
 	size_t parent;
 	double overlap; /* with the helper that is being served */
@@ -51,7 +51,7 @@ struct follower {
 	struct tr2_parts *parts;
 
 	/* Those of the main thread, each after the one around it. */
-	struct slot *slots;
+	struct open_stretch *slots;
 	size_t nr_slots, slots_alloc;
 
 	struct helper *helpers;
@@ -70,8 +70,8 @@ static void find_helpers(struct follower *f, const struct tr2_node *parent,
 static void add_slot(struct follower *f, const struct tr2_node *node,
 		     size_t parent, struct tr2_doing doing)
 {
-	struct slot slot = { .stretch = tr2_stretch_of(node, doing),
-			     .parent = parent };
+	struct open_stretch slot = { .stretch = tr2_stretch_of(node, doing),
+				     .parent = parent };
 
 	/* Whether it was a child that it waited for is ours to find out. */
 	slot.stretch.us[TR2_STATE_OTHER] += slot.stretch.us[TR2_STATE_CHILD];

@@ -7,19 +7,19 @@
 #include "trace2/tr2_sysenv.h"
 #include "trace2/tr2_tree_target.h"
 
-struct setting {
+struct target_setting {
 	const char *key;
 	enum tr2_sysenv_variable id;
 };
 
 /* The first of these that is on is read. */
-static const struct setting targets[] = {
+static const struct target_setting targets[] = {
 	{ "trace2.treeTarget", TR2_SYSENV_TREE },
 	{ "trace2.eventTarget", TR2_SYSENV_EVENT },
 	{ "trace2.perfTarget", TR2_SYSENV_PERF },
 };
 
-static const char *origin_of(const struct setting *setting)
+static const char *origin_of(const struct target_setting *setting)
 {
 	const char *variable = tr2_sysenv_display_name(setting->id);
 	const char *value = getenv(variable);
@@ -177,7 +177,7 @@ static int refuse_stream(struct strbuf *message, const char *value,
 	return -1;
 }
 
-static int find_paths(struct tr2_configured *found, const struct setting *setting,
+static int find_paths(struct tr2_configured *found, const struct target_setting *setting,
 		      bool follow)
 {
 	const char *target = tr2_sysenv_get(setting->id), *origin = origin_of(setting);
