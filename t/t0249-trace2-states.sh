@@ -150,13 +150,20 @@ test_lazy_prereq COLD '
 	git trace2 export tree | jq -e ".usage.blocks_in > 1000"
 '
 
-test_expect_success COLD 'a pack that is not in memory' '
-	test-tool genrandom seed 20000000 >large &&
-	blob=$(git -c core.bigFileThreshold=1 -c core.compression=0 hash-object -w large) &&
-	pack=$(echo .git/objects/pack/*.pack) &&
-	chmod +w "$pack" &&
-	forget "$pack" &&
-	traced git cat-file blob $blob >copy &&
+# One large file will not do: reading ahead hides nearly all waits for a fast disk.
+test_expect_success COLD 'objects that are not in memory' '
+	git init cold &&
+	for i in $(test_seq 150)
+	do
+		echo "$i" >"cold/$i" || return 1
+	done &&
+	test_seq 150 | git -C cold hash-object -w --stdin-paths >names &&
+	for object in cold/.git/objects/??/*
+	do
+		chmod +w "$object" &&
+		forget "$object" || return 1
+	done &&
+	traced git -C cold cat-file --batch --buffer <names >copy &&
 	git trace2 export tree >json &&
 	jq -e ".states | .disk > 0 and .disk >= .other" json
 '

@@ -47,8 +47,8 @@ history () {
 	}'
 }
 
-# as <user> <argument of git>...: run a command as a server would for that user.
-as () {
+# on_behalf <user> <argument of git>...: run a command as a server would for that user.
+on_behalf () {
 	user=$1 &&
 	shift &&
 	GL_USER=$user GIT_TRACE2_ENV_VARS=GL_USER \
@@ -63,15 +63,15 @@ real_day () {
 	do
 		for poll in $(test_seq "$2")
 		do
-			as ci upload-pack --advertise-refs polled.git || return 1
+			on_behalf ci upload-pack --advertise-refs polled.git || return 1
 		done &&
-		as alice upload-pack --advertise-refs polled.git &&
-		as alice upload-pack --advertise-refs refs.git &&
-		as alice upload-pack --advertise-refs calm.git &&
-		as bob -C graph.git rev-list --count main &&
-		as bob -C calm.git rev-list --count main &&
+		on_behalf alice upload-pack --advertise-refs polled.git &&
+		on_behalf alice upload-pack --advertise-refs refs.git &&
+		on_behalf alice upload-pack --advertise-refs calm.git &&
+		on_behalf bob -C graph.git rev-list --count main &&
+		on_behalf bob -C calm.git rev-list --count main &&
 		git -C work commit -q --allow-empty -m "$log $round" &&
-		as carol -C work push -q ../hooked.git HEAD:refs/heads/main || return 1
+		on_behalf carol -C work push -q ../hooked.git HEAD:refs/heads/main || return 1
 	done
 }
 
@@ -155,7 +155,7 @@ small_day () {
 			pkt "want $want" &&
 			echo 0009done
 		} >request &&
-		as dan shell -c "git-upload-pack '$PWD/$repo'" <request ||
+		on_behalf dan shell -c "git-upload-pack '$PWD/$repo'" <request ||
 		test_path_is_missing "$repo" || return 1
 	done
 }
@@ -191,7 +191,7 @@ test_expect_success 'pushes that a hook refuses are called refused' '
 		>$log &&
 		for round in 1 2 3
 		do
-			as carol -C work push -q ../one.git HEAD:refs/heads/$log$round ||
+			on_behalf carol -C work push -q ../one.git HEAD:refs/heads/$log$round ||
 			test $log = after || return 1
 		done &&
 		write_script one.git/hooks/pre-receive <<-\EOF || return 1

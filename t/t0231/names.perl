@@ -31,7 +31,8 @@ if ($from eq 'manual') {
 		$names{"datum wait/$1"} = 1 while /trace2_held_lock\("([^"]+)"/g;
 		$names{"thread $1"} = 1 while /trace2_thread_start\("([^"]+)"/g;
 	}
-	$_ = slurp('trace2/tr2_costly.c');
+	# Stock Git has no such file.
+	$_ = -e 'trace2/tr2_costly.c' ? slurp('trace2/tr2_costly.c') : '';
 	$names{"region $1/$2"} = 1 while /= \{ "(.*)", "(.*)" \}/g;
 	for (['timer', 'tmr'], ['counter', 'ctr']) {
 		my ($kind, $table) = ($_->[0], slurp("trace2/tr2_$_->[1].c"));
