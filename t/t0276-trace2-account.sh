@@ -58,10 +58,14 @@ test_expect_success SOURCE 'every function that a row names is still in Git' '
 '
 
 test_expect_success SOURCE 'every setting that a row names is known to Git' '
-	# Some of those with a subsection are described outside git-config(1).
+	# Some of those with a subsection are described outside git-config(1),
+	# and Git 2.53 does not retry requests yet.
 	list_in_tables settings | grep -vF "*" >named &&
 	test_line_count -gt 50 named &&
 	git help --config >known &&
+	case "$(git version)" in
+	*" 2.53."*) test_write_lines http.maxRetries http.retryAfter >>known ;;
+	esac &&
 	test_expect_code 1 grep -vixFf known named >unknown &&
 	test_must_be_empty unknown
 '

@@ -98,7 +98,8 @@ static bool get_by_id(const struct tr2_process *process, enum trace2_fact id,
 	const struct fact_row *row = &table[id];
 	uint64_t mark = tr2_fact_mark(row->name, row->len);
 
-	if (row->kind == TR2_FACT_DATUM)
+	/* These are not among the facts of a record. */
+	if (row->kind == TR2_FACT_DATUM || id == TRACE2_FACT_CORRELATION_ID)
 		return tr2_facts_get(process, row->name, fact);
 	if (!(process->fact_marks & mark))
 		return false;

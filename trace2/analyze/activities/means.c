@@ -26,7 +26,7 @@ const struct tr2_activity tr2_activities_of_means[] = {
 		.name = "hashing",
 		.title = N_("hashing"),
 		.rank = TR2_RANK_MEANS,
-		.functions = TR2_LIST("git_hash_update", "git_SHA1DCUpdate",
+		.functions = TR2_LIST("?git_hash_update", "git_SHA1DCUpdate",
 			"SHA1DCUpdate", "sha1_process", "blk_SHA256_Update",
 			"?SHA1_Update", "?EVP_DigestUpdate"),
 	},
