@@ -157,13 +157,13 @@ test_expect_success COLD 'objects that are not in memory' '
 	do
 		echo "$i" >"cold/$i" || return 1
 	done &&
-	test_seq 150 | git -C cold hash-object -w --stdin-paths >names &&
+	test_seq 150 | git -C cold hash-object -w --stdin-paths >cold.names &&
 	for object in cold/.git/objects/??/*
 	do
 		chmod +w "$object" &&
 		forget "$object" || return 1
 	done &&
-	traced git -C cold cat-file --batch --buffer <names >copy &&
+	traced git -C cold cat-file --batch --buffer <cold.names >copy &&
 	git trace2 export tree >json &&
 	jq -e ".states | .disk > 0 and .disk >= .other" json
 '
