@@ -76,8 +76,8 @@ add_user () {
 		--random-password --must-change-password=false &&
 	gitea/run admin user generate-access-token --username "$1" --scopes all --raw >token &&
 
-	# As root, a warning comes first.
-	token=$(tail -n 1 token)
+	# As root there is a warning too, which may come before it or after.
+	token=$(grep -x '[0-9a-f]\{40\}' token)
 }
 
 # post <path> <JSON>: to the API, as alice.

@@ -3,12 +3,12 @@
 ## test-interop: test the exporters against Prometheus, Jaeger, OTLP, speedscope, pprof, Gitea, gitolite and lighttpd, and the page in Chromium
 test-interop: sample-repository
 	@contrib/interop/install.sh
-	@TEST_OPTS="--immediate $(TEST_OPTS)" contrib/check/test.sh contrib/interop/interop-*.sh
+	@TEST_OPTS="--immediate $(or $(TEST_OPTS),--verbose-log -x)" contrib/check/test.sh contrib/interop/interop-*.sh
 
 ## test-clickhouse: have Debian's ClickHouse rank a Gitea's commands from their log fields
 test-clickhouse: sample-repository
 	@contrib/interop/install.sh clickhouse
-	@TEST_OPTS="--immediate $(TEST_OPTS)" contrib/check/test.sh contrib/interop/interop-gitea-top.sh
+	@TEST_OPTS="--immediate $(or $(TEST_OPTS),--verbose-log -x)" contrib/check/test.sh contrib/interop/interop-gitea-top.sh
 
 ## test-otel-collector: have the OpenTelemetry Collector decode our JSON and protobuf
 test-otel-collector: all
