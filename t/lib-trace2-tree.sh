@@ -88,3 +88,11 @@ test_lazy_prereq MAPPED_STATUS '
 	test "$(uname -s)" = Linux &&
 	! grep -q "^SANITIZE_.*=.[^'\'']" "$GIT_BUILD_DIR/GIT-BUILD-OPTIONS"
 '
+
+# Ask Git and not the machine, which may be emulating another one.
+build_can_sample () {
+	test "$(uname -s)" = Linux &&
+	git version --build-options >build-options &&
+	grep -E "^cpu: (x86_64|aarch64)$" build-options &&
+	grep "^sizeof-long: 8$" build-options
+}

@@ -13,8 +13,7 @@ then
 fi
 
 test_lazy_prereq PROFILER '
-	test "$(uname -s -m)" = "Linux x86_64" &&
-	test "$(getconf LONG_BIT)" = 64
+	build_can_sample
 '
 
 profiled () {

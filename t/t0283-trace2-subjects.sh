@@ -15,8 +15,7 @@ fi
 
 # ThreadSanitizer holds a signal back until the work that it interrupted is done.
 test_lazy_prereq PROFILER '
-	test "$(uname -s -m)" = "Linux x86_64" &&
-	test "$(getconf LONG_BIT)" = 64 &&
+	build_can_sample &&
 	test -z "$TSAN_OPTIONS"
 '
 

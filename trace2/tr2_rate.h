@@ -5,8 +5,8 @@
 
 /* The setting trace2.treeProfile, for the target and for those who check it. */
 
-#if defined(__linux__) && defined(__x86_64__) && !defined(__ILP32__) && \
-	TR2_HAVE_TREE_TARGET
+#if defined(__linux__) && (defined(__x86_64__) || defined(__AARCH64EL__)) && \
+	!defined(__ILP32__) && TR2_HAVE_TREE_TARGET
 #define TR2_CAN_SAMPLE 1
 #else
 #define TR2_CAN_SAMPLE 0

@@ -138,7 +138,7 @@ static void check_profiler(void)
 	if (rate <= 0 || !tr2_rate_probe())
 		return;
 	if (errno == ENOSYS)
-		text = xstrdup(_("no samples: the profiler needs Linux on x86-64"));
+		text = xstrdup(_("no samples: the profiler needs Linux on x86-64 or AArch64"));
 	else if (errno == EBUSY)
 		text = xstrdup(_("no samples: SIGURG is blocked by the program that starts Git"));
 	else

@@ -5,6 +5,7 @@
 #if TR2_CAN_SAMPLE
 
 #include <link.h>
+#include <sys/auxv.h>
 
 #define MAX_BUILD_ID 32
 #define MAX_SECTIONS 64
@@ -48,6 +49,8 @@ static int add_module(struct dl_phdr_info *info, size_t size UNUSED,
 	TR2_POOL_GROW(modules, nr_modules + 1, modules_alloc, all_modules);
 	module = &modules[nr_modules];
 	module->bias = info->dlpi_addr;
+	module->segments = info->dlpi_phdr;
+	module->nr_segments = info->dlpi_phnum;
 	module->path = nr_modules ? info->dlpi_name : "/proc/self/exe";
 	module->name = slash ? slash + 1 : info->dlpi_name;
 	if (!nr_modules)
@@ -90,6 +93,24 @@ const struct tr2_module *tr2_modules_find(uintptr_t address)
 		    address < modules[i].code_end)
 			return &modules[i];
 	return NULL;
+}
+
+bool tr2_modules_copy(const struct tr2_module *module, void *buf,
+		      uintptr_t address, size_t len)
+{
+	const Elf64_Phdr *segments = module ? module->segments : NULL;
+
+	for (size_t i = 0; segments && i < module->nr_segments; i++) {
+		const Elf64_Phdr *segment = &segments[i];
+		uintptr_t offset = address - module->bias - segment->p_vaddr;
+
+		if (segment->p_type == PT_LOAD && (segment->p_flags & PF_R) &&
+		    offset < segment->p_filesz && len <= segment->p_filesz - offset) {
+			memcpy(buf, in_memory(module, segment) + offset, len);
+			return true;
+		}
+	}
+	return false;
 }
 
 /* Not mmap(): a file that shrinks meanwhile would end us with SIGBUS. */
@@ -140,8 +161,10 @@ static uintptr_t resolve_string_routine(int fd, const struct tr2_module *module,
 	if (strcmp(name, "mem") && strcmp(name, "str") &&
 	    strcmp(name, "stp") && strcmp(name, "raw"))
 		return 0;
+
+	/* On AArch64 it expects this argument, and elsewhere ignores it. */
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	return ((uintptr_t(*)(void))resolver)();
+	return ((uintptr_t(*)(unsigned long))resolver)(getauxval(AT_HWCAP));
 }
 
 /* Compilers start a function at a multiple of 16. */

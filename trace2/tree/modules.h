@@ -14,6 +14,8 @@ struct tr2_module {
 	const char *path, *name;
 	uintptr_t bias; /* from the addresses in its file to those in memory */
 	uintptr_t code_start, code_end;
+	const void *segments; /* its program headers */
+	size_t nr_segments;
 	const unsigned char *frame_index; /* .eh_frame_hdr, or NULL */
 	const unsigned char *build_id;
 	size_t build_id_len;
@@ -26,6 +28,10 @@ const struct tr2_module *tr2_modules_at(size_t index);
 
 /* The module that has code at `address`, or NULL. */
 const struct tr2_module *tr2_modules_find(uintptr_t address);
+
+/* Return false unless all the bytes are readable in `module`, which may be NULL. */
+bool tr2_modules_copy(const struct tr2_module *module, void *buf,
+		      uintptr_t address, size_t len);
 
 /*
  * Git has over 10,000 symbols, of which a short command needs 20. A sieve holds

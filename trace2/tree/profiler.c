@@ -4,7 +4,6 @@
 #include "trace2/tree/modules.h"
 #include "trace2/tree/profiler.h"
 #include "trace2/tree/subjects.h"
-#include "trace2/tree/unwind.h"
 #include "trace2/tree/usage.h"
 
 #if TR2_CAN_SAMPLE
@@ -113,7 +112,7 @@ void tr2_profiler_sample(const struct tr2_profiler_thread *thread,
 
 	if (!root)
 		return;
-	tr2_unwind(&stack, context, thread->stack_top);
+	tr2_unwind(&stack, context, &thread->stack);
 	if (!stack.whole || !stack.nr)
 		at = find_call(at, BROKEN_STACK, MAX_DEEP_CALLS);
 	while (at && stack.nr--) {
@@ -168,7 +167,7 @@ int tr2_profiler_start(struct tr2_profiler_thread *main_thread, int tid,
 		ticks_in_period = 1;
 
 	tr2_modules_load();
-	main_thread->stack_top = tr2_unwind_top(true);
+	main_thread->stack = tr2_unwind_bounds(true);
 	cpu_before_ns = tr2_usage_cpu(tr2_usage_process_clock());
 	tr2_subject_hooks.rename = tr2_subjects_rename;
 	on_tick = fn;
@@ -182,7 +181,7 @@ void tr2_profiler_thread_start(struct tr2_profiler_thread *thread, int tid)
 {
 	if (!on_tick)
 		return;
-	thread->stack_top = tr2_unwind_top(false);
+	thread->stack = tr2_unwind_bounds(false);
 	arm(thread, tid);
 }
 

@@ -4,6 +4,7 @@
 #include "trace2/tr2_subject.h"
 #include "trace2/tree/text.h"
 #include "trace2/tree/tick.h"
+#include "trace2/tree/unwind.h"
 
 /*
  * Samples of the stacks of all threads, as one tree of calls in a fixed table.
@@ -12,7 +13,7 @@
 
 struct tr2_profiler_thread {
 	struct tr2_tick tick;
-	uintptr_t stack_top;
+	struct tr2_stack_bounds stack;
 	struct tr2_subject_stack subjects;
 };
 

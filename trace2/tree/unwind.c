@@ -5,365 +5,357 @@
 
 #if TR2_CAN_SAMPLE
 
+#include "trace2/tree/cfi.h"
 #include <sys/auxv.h>
-#include <ucontext.h>
 
-/*
- * The tables are described in section 6.4 of DWARF 5, "Call Frame
- * Information", and in the chapter "Exception Frames" of the LSB. They are
- * mapped read-only with the code, and trusted as that is.
- */
+#define WORD sizeof(uintptr_t)
 
-/* As DWARF numbers them on x86-64. */
-enum {
-	STACK_POINTER = 7,
-	RETURN_ADDRESS = 16,
-	NR_REGISTERS
+/* The kernel maps nothing else this close to the top of the main stack. */
+#define MAIN_STACK_ROOM ((uintptr_t)128 << 20)
+
+/* The frames of musl's realpath() and printf() have some 8 KiB. */
+#define MAX_GAP 16384
+
+/* A C library needs no more stack than this to start a thread. */
+#define MAX_THREAD_START 256
+
+/* These bound the time that one sample takes, whatever is on the stack. */
+#define MAX_GUESSES	    256
+#define MAX_TAIL_CALLER_LEN 1024
+
+/* Where a stack is whole. A program that only links our library may have none. */
+int main(int argc, const char **argv) __attribute__((weak));
+
+struct frame {
+	uintptr_t pc, registers[TR2_NR_REGISTERS];
 };
 
-/* A leaf may keep its values this far below the stack pointer. */
-#define RED_ZONE 128
-
-/* The encodings of addresses that linkers use on this architecture. */
-#define ENCODING_UDATA4		0x03
-#define ENCODING_PCREL_SDATA4	0x1b
-#define ENCODING_DATAREL_SDATA4 0x3b
-
-enum instruction {
-	CFA_NOP = 0x00,
-	CFA_ADVANCE_LOC1 = 0x02,
-	CFA_ADVANCE_LOC2 = 0x03,
-	CFA_ADVANCE_LOC4 = 0x04,
-	CFA_RESTORE_EXTENDED = 0x06,
-	CFA_UNDEFINED = 0x07,
-	CFA_SAME_VALUE = 0x08,
-	CFA_REGISTER = 0x09,
-	CFA_REMEMBER_STATE = 0x0a,
-	CFA_RESTORE_STATE = 0x0b,
-	CFA_DEF_CFA = 0x0c,
-	CFA_DEF_CFA_REGISTER = 0x0d,
-	CFA_DEF_CFA_OFFSET = 0x0e,
-	CFA_DEF_CFA_EXPRESSION = 0x0f,
-	CFA_EXPRESSION = 0x10,
-	CFA_OFFSET_EXTENDED_SF = 0x11,
-	CFA_GNU_ARGS_SIZE = 0x2e,
-	/* These have an operand in their low six bits. */
-	CFA_ADVANCE_LOC = 0x40,
-	CFA_OFFSET = 0x80,
-	CFA_RESTORE = 0xc0,
+struct walk {
+	struct frame frame;
+	uintptr_t bottom, top; /* what may be read */
+	bool is_innermost;
+	unsigned int guesses;
 };
-
-/* How to get from a frame to that of its caller. */
-struct rules {
-	/* The caller's stack pointer is a register plus an offset. */
-	uint64_t base, offset;
-	/* Where each register is saved, from there; 0 if it is not. */
-	int32_t saved[NR_REGISTERS];
-	bool outermost;
-};
-
-struct program {
-	uintptr_t at; /* the address that the rules have reached */
-	int64_t data_factor;
-	struct rules rules, initial, remembered[4];
-	size_t nr_remembered;
-};
-
-static int32_t int_at(const unsigned char *p)
-{
-	int32_t value;
-
-	memcpy(&value, p, sizeof(value));
-	return value;
-}
-
-static uint64_t take_leb(const unsigned char **p, bool is_signed)
-{
-	unsigned int shift = 0;
-	uint64_t value = 0;
-	unsigned char byte;
-
-	do {
-		byte = *(*p)++;
-		value |= (uint64_t)(byte & 0x7f) << shift;
-		shift += 7;
-	} while ((byte & 0x80) && shift < 63);
-	return is_signed && (byte & 0x40) ? value | UINT64_MAX << shift : value;
-}
-
-static uint64_t take(const unsigned char **p)
-{
-	return take_leb(p, false);
-}
-
-static void skip_block(const unsigned char **p)
-{
-	uint64_t len = take(p);
-
-	*p += len;
-}
-
-/* The description of the last function that starts at or before `pc`. */
-static const unsigned char *find_description(uintptr_t pc)
-{
-	const struct tr2_module *module = tr2_modules_find(pc);
-	const unsigned char *index = module ? module->frame_index : NULL;
-	const unsigned char *table;
-	size_t low = 0, high;
-
-	if (!index || index[0] != 1 || index[1] != ENCODING_PCREL_SDATA4 ||
-	    index[2] != ENCODING_UDATA4 || index[3] != ENCODING_DATAREL_SDATA4)
-		return NULL;
-	table = index + 12;
-	high = (uint32_t)int_at(index + 8);
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if ((uintptr_t)index + int_at(table + 8 * middle) <= pc)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? index + int_at(table + 8 * low - 4) : NULL;
-}
-
-static void set_saved(struct program *program, uint64_t reg, uint64_t factored)
-{
-	if (reg < NR_REGISTERS)
-		program->rules.saved[reg] = factored * program->data_factor;
-}
-
-static void restore(struct program *program, uint64_t reg)
-{
-	if (reg < NR_REGISTERS)
-		program->rules.saved[reg] = program->initial.saved[reg];
-}
-
-/* Run one instruction. Return false if it is not one that we know. */
-static bool step(struct program *program, const unsigned char **p)
-{
-	struct rules *rules = &program->rules;
-	unsigned int op = *(*p)++;
-	uint64_t reg;
-
-	switch (op & 0xc0 ? op & 0xc0 : op) {
-	case CFA_NOP:
-		break;
-	case CFA_ADVANCE_LOC:
-		program->at += op & 0x3f;
-		break;
-	case CFA_ADVANCE_LOC1:
-	case CFA_ADVANCE_LOC2:
-	case CFA_ADVANCE_LOC4:
-		for (int i = 0; i < 1 << (op - CFA_ADVANCE_LOC1); i++)
-			program->at += (uintptr_t)(*(*p)++) << 8 * i;
-		break;
-	case CFA_OFFSET:
-		set_saved(program, op & 0x3f, take(p));
-		break;
-	case CFA_OFFSET_EXTENDED_SF:
-		reg = take(p);
-		set_saved(program, reg, take_leb(p, true));
-		break;
-	case CFA_RESTORE:
-		restore(program, op & 0x3f);
-		break;
-	case CFA_RESTORE_EXTENDED:
-		restore(program, take(p));
-		break;
-	case CFA_UNDEFINED:
-	case CFA_SAME_VALUE:
-	case CFA_REGISTER:
-	case CFA_EXPRESSION:
-		reg = take(p);
-		set_saved(program, reg, 0);
-		if (op == CFA_UNDEFINED && reg == RETURN_ADDRESS)
-			rules->outermost = true;
-		else if (op == CFA_REGISTER)
-			take(p);
-		else if (op == CFA_EXPRESSION)
-			skip_block(p);
-		break;
-	case CFA_REMEMBER_STATE:
-		if (program->nr_remembered == ARRAY_SIZE(program->remembered))
-			return false;
-		program->remembered[program->nr_remembered++] = *rules;
-		break;
-	case CFA_RESTORE_STATE:
-		if (!program->nr_remembered)
-			return false;
-		*rules = program->remembered[--program->nr_remembered];
-		break;
-	case CFA_DEF_CFA:
-		rules->base = take(p);
-		rules->offset = take(p);
-		break;
-	case CFA_DEF_CFA_REGISTER:
-		rules->base = take(p);
-		break;
-	case CFA_DEF_CFA_OFFSET:
-		rules->offset = take(p);
-		break;
-	case CFA_DEF_CFA_EXPRESSION:
-		skip_block(p);
-		rules->base = NR_REGISTERS;
-		break;
-	case CFA_GNU_ARGS_SIZE:
-		take(p);
-		break;
-	default:
-		return false;
-	}
-	return true;
-}
-
-/* Run what follows the augmentation data at `p`, to the end of its entry. */
-static bool run(struct program *program, const unsigned char *entry,
-		const unsigned char *p, uintptr_t pc)
-{
-	const unsigned char *end = entry + 4 + int_at(entry);
-
-	skip_block(&p);
-	while (p < end && program->at <= pc)
-		if (!step(program, &p))
-			return false;
-	return true;
-}
-
-/* Return the start of the function at `pc`, or 0 if there are no rules. */
-static uintptr_t find_rules(struct rules *rules, uintptr_t pc)
-{
-	const unsigned char *entry = find_description(pc), *common, *p;
-	struct program program = { 0 };
-	uintptr_t start;
-
-	if (!entry || int_at(entry) < 13)
-		return 0;
-
-	/* In any other encoding, this range would not hold `pc`. */
-	start = program.at = (uintptr_t)entry + 8 + int_at(entry + 8);
-	if (pc - start >= (uint32_t)int_at(entry + 12))
-		return 0;
-
-	common = entry + 4 - int_at(entry + 4);
-	if (common[8] != 1 || common[9] != 'z')
-		return 0;
-	p = common + 9 + strlen((const char *)common + 9) + 1;
-	if (take(&p) != 1)
-		return 0;
-	program.data_factor = take_leb(&p, true);
-	if (*p++ != RETURN_ADDRESS || !run(&program, common, p, pc))
-		return 0;
-	program.initial = program.rules;
-	if (!run(&program, entry, entry + 16, pc))
-		return 0;
-	*rules = program.rules;
-	return start;
-}
 
 /* A guess may lead to the poison between the variables of a frame. */
-__attribute__((no_sanitize_address)) static uintptr_t word_at(uintptr_t address)
+__attribute__((no_sanitize_address)) static bool
+read_word(const struct walk *walk, uintptr_t address, uintptr_t *word)
 {
+	if (address < walk->bottom || address >= walk->top || address % WORD)
+		return false;
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	return *(const uintptr_t *)address;
-}
-
-static bool go_to_caller(uintptr_t *registers, const struct rules *rules,
-			 uintptr_t bottom, uintptr_t top)
-{
-	uintptr_t frame;
-
-	if (rules->base >= NR_REGISTERS || !rules->saved[RETURN_ADDRESS])
-		return false;
-	frame = registers[rules->base] + rules->offset;
-	if (frame <= registers[STACK_POINTER] || frame > top)
-		return false;
-	for (size_t i = 0; i < NR_REGISTERS; i++) {
-		uintptr_t slot = frame + rules->saved[i];
-
-		if (!rules->saved[i])
-			continue;
-		if (slot < bottom || slot > top - sizeof(slot) ||
-		    slot % sizeof(slot))
-			return false;
-		registers[i] = word_at(slot);
-	}
-	registers[STACK_POINTER] = frame;
+	*word = *(const uintptr_t *)address;
 	return true;
 }
 
-void tr2_unwind(struct tr2_stack *stack, const void *context, uintptr_t top)
+static bool go_to_caller(const struct walk *walk, struct frame *frame,
+			 const struct tr2_cfi_rules *rules)
 {
-	static const unsigned char in_context[NR_REGISTERS] = {
-		REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
-		REG_RBP, REG_RSP, REG_R8, REG_R9, REG_R10, REG_R11,
-		REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP
-	};
-	/* As just after a call, which holds in the stubs of the linker. */
-	static const struct rules frameless = {
-		.base = STACK_POINTER,
-		.offset = 8,
-		.saved[RETURN_ADDRESS] = -8,
-	};
-	const ucontext_t *interrupted = context;
-	uintptr_t registers[NR_REGISTERS], bottom;
+	uintptr_t *registers = frame->registers, caller_sp;
+	/* Only a function that is in no call can still have it in the register. */
+	bool is_leaf = !TR2_CALL_PUSHES && walk->is_innermost &&
+		       !rules->saved[TR2_RETURN_ADDRESS];
 
-	for (size_t i = 0; i < NR_REGISTERS; i++)
-		registers[i] = interrupted->uc_mcontext.gregs[in_context[i]];
-	bottom = registers[STACK_POINTER] - RED_ZONE;
+	if (rules->base >= TR2_NR_REGISTERS ||
+	    (!is_leaf && !rules->saved[TR2_RETURN_ADDRESS]))
+		return false;
+	caller_sp = registers[rules->base] + rules->offset;
+	if (caller_sp < registers[TR2_STACK_POINTER] + !is_leaf ||
+	    caller_sp > walk->top)
+		return false;
+	for (size_t i = 0; i < TR2_NR_REGISTERS; i++)
+		if (rules->saved[i] &&
+		    !read_word(walk, caller_sp + rules->saved[i], &registers[i]))
+			return false;
+	registers[TR2_STACK_POINTER] = caller_sp;
+	frame->pc = tr2_processor_strip(registers[TR2_RETURN_ADDRESS]);
+	return true;
+}
 
-	/* From the stack for signals, the way to `top` is not all mapped. */
-	if (registers[STACK_POINTER] - (uintptr_t)interrupted->uc_stack.ss_sp <=
-	    interrupted->uc_stack.ss_size)
-		top = 0;
+static bool has_rules(uintptr_t pc)
+{
+	struct tr2_cfi_rules rules;
+
+	return tr2_cfi_find(&rules, pc);
+}
+
+/* Decode the instruction that ends at `end`. */
+static enum tr2_branch branch_before(uintptr_t end, uintptr_t *target)
+{
+	unsigned char code[TR2_CODE_BYTES];
+
+	if (!tr2_modules_copy(tr2_modules_find(end - 1), code, end - sizeof(code),
+			      sizeof(code)))
+		return TR2_BRANCH_NONE;
+	return tr2_processor_branch(code, end, target);
+}
+
+/*
+ * Return false if there is no call before this return address. Else `callee` is
+ * the function that it calls, be it through a stub, or 0 if that is not known.
+ */
+static bool find_callee(uintptr_t return_address, uintptr_t *callee)
+{
+	enum tr2_branch branch = branch_before(return_address, callee);
+	const struct tr2_module *module;
+	unsigned char code[TR2_CODE_BYTES];
+	uintptr_t slot;
+
+	if (branch != TR2_BRANCH_CALL) {
+		*callee = 0;
+		return branch == TR2_BRANCH_INDIRECT_CALL;
+	}
+	module = tr2_modules_find(*callee);
+	if (!tr2_modules_copy(module, code, *callee, sizeof(code)))
+		return false;
+	slot = tr2_processor_stub_slot(code, *callee);
+	if (slot && !tr2_modules_copy(module, callee, slot, WORD))
+		*callee = 0;
+	return true;
+}
+
+/* Whether the function at `from` is a short one that ends by jumping to `to`. */
+static bool has_tail_call(uintptr_t from, uintptr_t to)
+{
+	struct tr2_cfi_rules rules;
+	uintptr_t target;
+
+	if (!tr2_cfi_find(&rules, from) || rules.size > MAX_TAIL_CALLER_LEN)
+		return false;
+	for (uintptr_t end = from + rules.size; end > from; end--)
+		if (branch_before(end, &target) == TR2_BRANCH_JUMP && target == to)
+			return true;
+	return false;
+}
+
+/*
+ * Between the variables of a frame are the return addresses of calls that ended
+ * long ago. So believe a guess only if the return address in its own frame
+ * follows a call of that very function. An indirect call could be of any; then
+ * ask that the function is itself calling code that has no tables.
+ */
+static bool is_plausible(const struct walk *walk, struct frame guess,
+			 const struct tr2_cfi_rules *rules, uintptr_t its_callee)
+{
+	uintptr_t callee;
+
+	if (!go_to_caller(walk, &guess, rules) || !find_callee(guess.pc, &callee))
+		return false;
+	if (!callee)
+		return !has_rules(its_callee) || rules->start == (uintptr_t)main;
+	return callee == rules->start || has_tail_call(callee, rules->start);
+}
+
+/*
+ * Try the return address in `slot`. The frame pointer of its function is either
+ * still in the register, or was pushed somewhere below.
+ */
+static bool try_return_address(struct walk *walk, uintptr_t slot)
+{
+	uintptr_t sp = walk->frame.registers[TR2_STACK_POINTER], callee;
+	struct frame guess = walk->frame;
+	uintptr_t *fp = &guess.registers[TR2_FRAME_POINTER];
+	struct tr2_cfi_rules rules;
+
+	if (!read_word(walk, slot, &guess.pc) || !find_callee(guess.pc, &callee) ||
+	    !tr2_cfi_find(&rules, guess.pc - 1))
+		return false;
+	guess.registers[TR2_STACK_POINTER] = slot + WORD;
+
+	for (uintptr_t below = slot; ++walk->guesses < MAX_GUESSES;) {
+		if (is_plausible(walk, guess, &rules, callee)) {
+			walk->frame = guess;
+			return true;
+		}
+		if (rules.base != TR2_FRAME_POINTER)
+			return false;
+		do {
+			below -= WORD;
+			if (below < sp || !read_word(walk, below, fp))
+				return false;
+		} while (*fp <= slot || *fp >= walk->top);
+	}
+	return false;
+}
+
+/* The way out of code with no tables where calls push their return address. */
+static bool search_stack(struct walk *walk)
+{
+	uintptr_t sp = walk->frame.registers[TR2_STACK_POINTER];
+
+	for (uintptr_t slot = sp; slot - sp < MAX_GAP && slot < walk->top &&
+				  walk->guesses < MAX_GUESSES;
+	     slot += WORD) {
+		uintptr_t word;
+
+		if (read_word(walk, slot, &word) && tr2_modules_find(word) &&
+		    try_return_address(walk, slot))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * The way out where they do not. There, each function that calls another keeps a
+ * record of its caller's frame pointer and its own return address, and has the
+ * frame pointer point to that.
+ */
+static bool follow_records(struct walk *walk, bool is_innermost)
+{
+	struct frame *frame = &walk->frame;
+	uintptr_t *sp = &frame->registers[TR2_STACK_POINTER];
+	uintptr_t *fp = &frame->registers[TR2_FRAME_POINTER];
+	uintptr_t link = tr2_processor_strip(frame->registers[TR2_RETURN_ADDRESS]);
+	struct tr2_cfi_rules rules;
+	uintptr_t saved = 0;
+
+	/* A leaf has made no record, and the register still has its caller. */
+	read_word(walk, *fp + WORD, &saved);
+	if (is_innermost && link != tr2_processor_strip(saved))
+		frame->pc = link;
+
+	while (!tr2_cfi_find(&rules, frame->pc - 1)) {
+		uintptr_t record = *fp;
+
+		if (record < *sp || ++walk->guesses >= MAX_GUESSES ||
+		    !read_word(walk, record + WORD, &saved) ||
+		    !read_word(walk, record, fp))
+			return false;
+		frame->pc = tr2_processor_strip(saved);
+		*sp = record + 2 * WORD;
+	}
+
+	/* The caller's rules say where in its frame its own record is. */
+	if (rules.base == TR2_STACK_POINTER && rules.saved[TR2_FRAME_POINTER]) {
+		uintptr_t its_sp = *fp - rules.saved[TR2_FRAME_POINTER] - rules.offset;
+
+		if (its_sp >= *sp && its_sp < walk->top)
+			*sp = its_sp;
+	}
+	return true;
+}
+
+/*
+ * Get from code that has no tables to the nearest caller that has, and add one
+ * function for all that lies between: the one that was called, if we can tell.
+ */
+static bool cross_gap(struct walk *walk, struct tr2_stack *stack)
+{
+	uintptr_t function = walk->frame.pc, callee;
+	uintptr_t sp = walk->frame.registers[TR2_STACK_POINTER];
+	bool is_innermost = walk->is_innermost, crossed;
+
+	walk->is_innermost = false;
+	crossed = TR2_CALL_PUSHES ? search_stack(walk) :
+				    follow_records(walk, is_innermost);
+
+	/* musl does not mark the outermost frame of a thread. */
+	stack->whole = !crossed && !is_innermost && walk->top - sp <= MAX_THREAD_START;
+	if (stack->whole)
+		return false;
+
+	if (crossed && tr2_modules_find(function) &&
+	    find_callee(walk->frame.pc, &callee) && callee && !has_rules(callee))
+		function = callee;
+	if (crossed || is_innermost)
+		stack->functions[stack->nr++] = function;
+	return crossed;
+}
+
+/* Leave out how glibc starts a thread, whose outermost function is `first`. */
+static void drop_thread_start(struct tr2_stack *stack, uintptr_t first)
+{
+	const struct tr2_module *program = tr2_modules_at(0);
+	size_t nr = stack->nr;
+
+	/* In a static link, we can only go by there being one such function. */
+	if (tr2_modules_find(first) == program && nr > 1)
+		nr--;
+	while (nr && tr2_modules_find(stack->functions[nr - 1]) != program)
+		nr--;
+	if (nr)
+		stack->nr = nr;
+}
+
+/* Add the function of the current frame. Return false if it is the last. */
+static bool step(struct walk *walk, struct tr2_stack *stack)
+{
+	/* A call may be the last instruction of its function. */
+	uintptr_t pc = walk->frame.pc - !walk->is_innermost;
+	struct tr2_cfi_rules rules;
+	bool has_caller;
+
+	if (!tr2_cfi_find(&rules, pc))
+		return cross_gap(walk, stack);
+	if (rules.outermost) {
+		stack->whole = true;
+		drop_thread_start(stack, rules.start);
+		return false;
+	}
+	stack->functions[stack->nr++] = rules.start;
+	if (rules.start == (uintptr_t)main) {
+		stack->whole = true;
+		return false;
+	}
+
+	/* The stubs of the linker are as just after a call. */
+	if (walk->is_innermost && rules.base >= TR2_NR_REGISTERS) {
+		rules.base = TR2_STACK_POINTER;
+		rules.offset = TR2_CALL_PUSHES;
+	}
+	has_caller = go_to_caller(walk, &walk->frame, &rules);
+	walk->is_innermost = false;
+	return has_caller;
+}
+
+void tr2_unwind(struct tr2_stack *stack, void *context,
+		const struct tr2_stack_bounds *bounds)
+{
+	ucontext_t *interrupted = context;
+	struct walk walk = { .is_innermost = true };
+	uintptr_t sp;
+
+	walk.frame.pc = *tr2_processor_pc(&interrupted->uc_mcontext);
+	for (size_t i = 0; i < TR2_NR_REGISTERS; i++)
+		walk.frame.registers[i] =
+			*tr2_processor_register(&interrupted->uc_mcontext, i);
+	sp = walk.frame.registers[TR2_STACK_POINTER];
+
+	/* From another stack, such as that for signals, the way is not all mapped. */
+	if (sp > bounds->low + TR2_RED_ZONE && sp < bounds->top &&
+	    sp - (uintptr_t)interrupted->uc_stack.ss_sp > interrupted->uc_stack.ss_size) {
+		walk.bottom = sp - TR2_RED_ZONE;
+		walk.top = bounds->top - bounds->top % WORD;
+	}
 
 	stack->nr = 0;
 	stack->whole = false;
-	while (stack->nr < ARRAY_SIZE(stack->functions)) {
-		/* A call may be the last instruction of its function. */
-		uintptr_t pc = registers[RETURN_ADDRESS] - !!stack->nr;
-		struct rules rules = frameless;
-		uintptr_t start = find_rules(&rules, pc);
-
-		if (!start && stack->nr)
-			break;
-		stack->whole = rules.outermost;
-		if (stack->whole)
-			break;
-		if (!stack->nr && rules.base >= NR_REGISTERS)
-			rules = frameless;
-		stack->functions[stack->nr++] = start ? start : pc;
-		if (!go_to_caller(registers, &rules, bottom, top))
-			break;
-	}
-
-	/* Leave out how the C library starts a program or a thread. */
-	for (size_t nr = stack->nr; stack->whole && nr; nr--) {
-		if (tr2_modules_find(stack->functions[nr - 1]) ==
-		    tr2_modules_at(0)) {
-			stack->nr = nr;
-			break;
-		}
-	}
+	while (stack->nr < ARRAY_SIZE(stack->functions) && step(&walk, stack))
+		; /* nothing */
 }
 
-uintptr_t tr2_unwind_top(bool is_main_thread)
+struct tr2_stack_bounds tr2_unwind_bounds(bool is_main_thread)
 {
+	struct tr2_stack_bounds bounds = { 0 };
 #ifndef NO_PTHREADS
 	pthread_attr_t attributes;
 	void *low = NULL;
 	size_t size = 0;
 
-	if (!is_main_thread) {
-		if (pthread_getattr_np(pthread_self(), &attributes))
-			return 0;
+	if (!is_main_thread && !pthread_getattr_np(pthread_self(), &attributes)) {
 		pthread_attr_getstack(&attributes, &low, &size);
 		pthread_attr_destroy(&attributes);
-		return (uintptr_t)low + size;
+		bounds.low = (uintptr_t)low;
+		bounds.top = bounds.low + size;
 	}
 #endif
-	/* The kernel puts these bytes above the first frame. */
-	return is_main_thread ? getauxval(AT_RANDOM) : 0;
+	if (is_main_thread) {
+		/* The kernel puts these bytes above the first frame. */
+		bounds.top = getauxval(AT_RANDOM);
+		if (bounds.top > MAIN_STACK_ROOM)
+			bounds.low = bounds.top - MAIN_STACK_ROOM;
+	}
+	return bounds;
 }
 
 #endif /* TR2_CAN_SAMPLE */
