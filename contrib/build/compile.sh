@@ -38,6 +38,8 @@ test -z "$suffix" || order_functions
 	test -z "${CC-}" || echo "CC = $CC"
 	printf '%s\n' "$@" "${GIT_MAKE_FLAGS-}"
 	# Only here are the user's compiler and linker known.
+	echo "PROBE = $top/contrib/build/probe.sh"
+	cat contrib/build/probe.mak
 	test -z "$layout_ldflags" ||
 	echo "LDFLAGS_APPEND := \$(LDFLAGS_APPEND) \$(shell" \
 		"$top/contrib/build/if-it-links.sh $layout_ldflags \$(CC) \$(LDFLAGS) \$(LDFLAGS_APPEND))"

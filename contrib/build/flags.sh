@@ -8,7 +8,18 @@ source | system) ;;
 *) die "LIBRARIES is '$LIBRARIES'; it must be 'source' or 'system'" ;;
 esac
 
-case ${FRAME_POINTERS:=yes}:$(uname -m) in
+# What the compiler builds for, which need not be what this machine runs.
+target_cpu=$(${CC:-cc} -dumpmachine 2>/dev/null | cut -d- -f1)
+target_libc () {
+	if echo '#include <limits.h>' | ${CC:-cc} -E -dM - | grep __GLIBC__ >/dev/null
+	then
+		echo glibc
+	else
+		echo other
+	fi
+}
+
+case ${FRAME_POINTERS:=yes}:$target_cpu in
 # Only on Arm does the first flag leave out functions that call no other.
 yes:aarch64) frame_flags='-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer' ;;
 yes:*) frame_flags=-fno-omit-frame-pointer ;;
@@ -30,7 +41,7 @@ esac
 # script changes with its text, so that both of Git's build systems link again.
 order_functions () {
 	test "$FUNCTION_ORDER" = yes || return 0
-	layout=$BUILD/layout/$(contrib/build/layout.sh | cksum | cut -d' ' -f1).ld
+	layout=$BUILD/layout/$(contrib/build/layout.sh | sha256sum | cut -c1-16).ld
 	mkdir -p "$BUILD/layout"
 	contrib/build/layout.sh | write_if_changed "$layout"
 	layout_cflags='-ffunction-sections -fdata-sections'
@@ -56,12 +67,14 @@ check_frame_pointers () {
 
 # check_programs <file with their flags> <program>...
 check_programs () {
-	# A sanitizer's library and the user's own libiconv are not ours to fix.
-	if grep -q sanitize= "$1" || test -n "${ICONV_PREFIX-}"
+	# A sanitizer's library, the user's own libiconv and the C library in a
+	# static link are not ours to fix.
+	if grep -q sanitize= "$1" || test -n "${ICONV_PREFIX-}" ||
+	   ! readelf -l "$2" 2>/dev/null | grep INTERP >/dev/null
 	then
 		shift
 		(check_frame_pointers "$@") 2>/dev/null ||
-		say "note: stacks will break in the sanitizer or libiconv that is linked in"
+		say "note: perf's stacks will break in the sanitizer, libiconv or libc that is linked in"
 	else
 		shift
 		check_frame_pointers "$@"

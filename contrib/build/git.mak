@@ -26,3 +26,9 @@ trace2/tree/%.o: EXTRA_CPPFLAGS = $(BUFFERS_APART)
 # so spreads the code and the variables of Trace2 over many pages. Named one by
 # one, they stay together.
 git$X: private ALL_LDFLAGS += $(filter trace2.o trace2/%.o,$(LIB_OBJS))
+
+# The profiler finds its tables by this index, and a record names a stripped file
+# by its id. GCC asks for no index in a static link, and musl-gcc for neither.
+ifeq ($(uname_S),Linux)
+BASIC_LDFLAGS += -Wl,--eh-frame-hdr -Wl,--build-id
+endif

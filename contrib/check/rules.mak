@@ -15,7 +15,7 @@ test-sanitizers: tree
 	@contrib/source/packages.sh test
 	@T='$(T)' contrib/check/sanitize.sh $(or $(SANITIZER),address leak thread)
 
-## check-platforms: compile what the series touches for Windows, musl, 32 bits and no threads
+## check-platforms: compile what the series touches for Windows, musl, AArch64, 32 bits and no threads
 check-platforms: tree
 	@contrib/source/packages.sh platforms
 	@contrib/check/platforms.sh $(PLATFORM)

@@ -67,6 +67,8 @@ done
 
 # Unlike cp, tar replaces a running program and does not write through a link.
 chmod -R u=rwX,go=rX "$stage"
-(cd "$stage" && find bin libexec share ! -type d -o -empty) >"$stage/list"
-tar -c -C "$stage" -T "$stage/list" -f "$stage/all.tar"
-tar -x --no-same-owner --no-overwrite-dir -C "$root" -f "$stage/all.tar"
+# It gets no folders, so that those which are there keep their owner and mode.
+(cd "$stage" && find bin libexec share -type d) | (cd "$root" && xargs mkdir -p)
+# shellcheck disable=SC2046
+(cd "$stage" && tar -c -f all.tar $(find bin libexec share ! -type d))
+tar -x --no-same-owner -C "$root" -f "$stage/all.tar"

@@ -5,9 +5,10 @@
 
 set -eu
 . contrib/lib.sh
+. contrib/build/flags.sh
 
 read -r version _ <"$BUILD/release"
-name=git-$version$1-$(uname -s | tr '[:upper:]' '[:lower:]')-$(uname -m)
+name=git-$version$1-$(uname -s | tr '[:upper:]' '[:lower:]')-$target_cpu
 stage=$BUILD/dist.tmp
 
 rm -rf "$stage"

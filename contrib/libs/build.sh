@@ -23,7 +23,7 @@ test -z "$iconv_file" || test -f "$iconv_file" ||
 die "ICONV_TARBALL: there is no file $iconv_file"
 
 inputs=$({
-	echo "$LIBRARIES $cflags $libs $ICONV_PREFIX"
+	echo "$target_cpu $(target_libc) $LIBRARIES $cflags $libs $ICONV_PREFIX"
 	grep -v '^git ' contrib/source/pins
 	cat contrib/libs/build.sh ${iconv_file:+"$iconv_file"}
 } | sha256sum)
@@ -116,7 +116,7 @@ fi
 if test -n "$ICONV_TARBALL"
 then
 	mkdir "$libs/src/iconv"
-	tar -x --no-same-owner --strip-components=1 -C "$libs/src/iconv" -f "$ICONV_TARBALL" ||
+	unpack "$ICONV_TARBALL" "$libs/src/iconv" ||
 	die "ICONV_TARBALL: cannot unpack $ICONV_TARBALL"
 	build iconv
 	describe_iconv "the user's source tarball"

@@ -86,7 +86,7 @@ then
 	mv -T "$scratch" "$cache" || test -d "$cache"
 fi
 
-(cd "$cache" && sha256sum --quiet -c sums >&2) ||
+(cd "$cache" && sha256sum -c sums >/dev/null) ||
 die "the download in $cache is damaged; run 'make update-libraries'"
 
 set -- "$cache"/*.dsc
@@ -95,8 +95,11 @@ then
 	dpkg-source --no-check --no-copy -x "$1" "$folder" >"$folder.log" 2>&1 ||
 	die "cannot unpack $1:" "$(cat "$folder.log")"
 else
-	mkdir "$folder"
-	tar -x --no-same-owner --strip-components=1 -C "$folder" -f "$cache/$name"-*
+	# The format of pcre2's tarball is too old for some builds of BusyBox's tar.
+	mkdir "$folder.unpacked"
+	(cd "$folder.unpacked" && cmake -E tar xf "$cache/$name"-*)
+	mv "$folder.unpacked"/* "$folder"
+	rm -r "$folder.unpacked"
 fi
 sed 's/^/library: /' "$cache/origin"
 sed 's/^/    /' "$cache/sums"

@@ -17,7 +17,7 @@ is_imported () {
 # import <id> <tarball>
 import () {
 	rm -rf "$scratch/release" && mkdir "$scratch/release"
-	tar -x --no-same-owner --strip-components=1 -C "$scratch/release" -f "$2" &&
+	unpack "$2" "$scratch/release" &&
 	test -f "$scratch/release/trace2.c" ||
 	die "$2 is not a tarball of Git's source"
 	rm -f "$scratch/index"
