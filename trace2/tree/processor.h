@@ -128,7 +128,10 @@ static inline uintptr_t tr2_processor_stub_slot(const unsigned char *code,
 /* This is XPACLRI, which does nothing on a processor that signs nothing. */
 static inline uintptr_t tr2_processor_strip(uintptr_t address)
 {
-	__asm__("mov x30, %0\n\thint #7\n\tmov %0, x30" : "+r"(address) : : "x30");
+	__asm__("mov x30, %0\n\thint #7\n\tmov %0, x30"
+		: "+r"(address)
+		:
+		: "x30");
 	return address;
 }
 
