@@ -52,7 +52,10 @@ build_zlib () {
 }
 
 build_pcre2 () {
+	# To find a library for its tools would add /usr/include, for any compiler.
 	cmake_configure -DPCRE2_SUPPORT_JIT=ON \
+		-DPCRE2_SUPPORT_LIBZ=OFF -DPCRE2_SUPPORT_LIBBZ2=OFF \
+		-DPCRE2_SUPPORT_LIBREADLINE=OFF -DPCRE2_SUPPORT_LIBEDIT=OFF \
 		-DPCRE2_BUILD_PCRE2GREP=OFF -DPCRE2_BUILD_TESTS=OFF &&
 	cmake_install
 }

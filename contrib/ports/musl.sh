@@ -35,7 +35,7 @@ collect_tools () {
 
 collect_tools "$BUILD/ports/busybox"
 mount --bind "$(command -v busybox)" /bin/sh
-PATH=$BUILD/ports/busybox
+export PATH="$BUILD/ports/busybox"
 
 build_port musl musl-gcc
 link_statically "$BUILD/git" "$BUILD/static/git"

@@ -149,14 +149,14 @@ uint16_t tr2_spot_put_key(struct tr2_text *out, const char *key, bool on)
  * also the processor: on AArch64, a reader could else see them in any order.
  */
 #ifdef __ATOMIC_RELEASE
-#define STORE(type, at, value) __atomic_store_n((volatile type *)(at), value, __ATOMIC_RELEASE)
+#define STORE(at, value) __atomic_store_n(at, value, __ATOMIC_RELEASE)
 #else
-#define STORE(type, at, value) (*(volatile type *)(at) = (value))
+#define STORE(at, value) (*(at) = (value))
 #endif
 
 static void store(char *at, char byte)
 {
-	STORE(char, at, byte);
+	STORE((volatile char *)at, byte);
 }
 
 /* Lists that are off differ in their second letter, so no key comes twice. */
@@ -191,7 +191,7 @@ static void switch_element(char *at, bool on)
 	uint16_t both;
 
 	memcpy(&both, on ? ",1" : "  ", sizeof(both));
-	STORE(uint16_t, (void *)at, both);
+	STORE((volatile uint16_t *)(void *)at, both);
 }
 
 void tr2_spot_put_running_element(struct tr2_text *out, struct tr2_spot *spot,
