@@ -17,7 +17,7 @@ endif
 ifneq ($(filter no-curl,$(PROBED)),)
 ifeq ($(NO_CURL)$(CURLDIR)$(CURL_LDFLAGS)$(filter-out curl-config,$(CURL_CONFIG)),)
 NO_CURL = CannotBeLinked
-ifeq ($(MAKECMDGOALS),all)
+ifeq ($(MAKECMDGOALS)$(MAKE_RESTARTS),all)
 $(info warning: libcurl cannot be linked for this target, so there will be no HTTP, \
 	and no "git trace2 send" or "collect")
 endif

@@ -110,7 +110,16 @@ static size_t depth_of(uintptr_t function)
 	return 0;
 }
 
-static void check_callback(void)
+/* Make all libraries look as musl does, or undo that. */
+static void swap_tables_of_libraries(void)
+{
+	static const unsigned char *hidden[TR2_MAX_MODULES];
+
+	for (size_t i = 1; i < tr2_modules_load(); i++)
+		SWAP(((struct tr2_module *)tr2_modules_at(i))->frame_index, hidden[i]);
+}
+
+static void check_callback(bool hide_tables)
 {
 	struct sigaction old, action = {
 		.sa_sigaction = take_sample,
@@ -123,7 +132,11 @@ static void check_callback(void)
 	tr2_modules_load();
 	bounds = tr2_unwind_bounds(true);
 	cl_must_pass(sigaction(SIGUSR1, &action, &old));
+	if (hide_tables)
+		swap_tables_of_libraries();
 	search("a", "b", 1, 1, compare_and_raise);
+	if (hide_tables)
+		swap_tables_of_libraries();
 	sigaction(SIGUSR1, &old, NULL);
 
 	cl_assert(stack.whole);
@@ -133,7 +146,7 @@ static void check_callback(void)
 
 #else
 #define check_garbage()	 cl_skip()
-#define check_callback() cl_skip()
+#define check_callback(hide_tables) cl_skip()
 #endif
 
 void test_trace2_unwind__survives_any_stack(void)
@@ -143,5 +156,10 @@ void test_trace2_unwind__survives_any_stack(void)
 
 void test_trace2_unwind__gets_through_the_c_library_twice(void)
 {
-	check_callback();
+	check_callback(false);
+}
+
+void test_trace2_unwind__gets_through_libraries_with_no_tables(void)
+{
+	check_callback(true);
 }
