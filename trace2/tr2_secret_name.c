@@ -132,11 +132,17 @@ static const struct word *word_at(const char *name, const char *p,
 				  const char *limit, const char **end)
 {
 	const struct word *word, *last = words + ARRAY_SIZE(words);
-	char letter = tolower(*p);
+	char letter = tolower(*p), second;
 
+	/* No word has only one byte, nor a space as its second. */
+	if (limit - p < 2)
+		return NULL;
+	second = tolower(p[1]);
 	for (word = first_with(letter); word < last; word++) {
 		if (word->text[0] != letter)
 			break;
+		if (word->text[1] != second)
+			continue;
 		*end = skip_text(p, limit, word->text);
 		if (!*end)
 			continue;

@@ -49,26 +49,29 @@ void tr2_text_add_raw(struct tr2_text *text, const char *bytes)
 	tr2_text_add(text, bytes, strlen(bytes));
 }
 
+#define TEN(tens) \
+	tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
+
+/* Most of a record is numbers, so they are made two digits at a time. */
 void tr2_text_add_int(struct tr2_text *text, int64_t value)
 {
+	const char *pairs = TEN("0") TEN("1") TEN("2") TEN("3") TEN("4")
+		TEN("5") TEN("6") TEN("7") TEN("8") TEN("9");
 	uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-	size_t len = 1 + (value < 0);
-	char *p;
+	char buf[22], *end = buf + sizeof(buf), *p = end;
 
-	/* Most numbers in a record have one digit. */
 	if ((uint64_t)value < 10) {
 		add_char(text, (char)('0' + value));
 		return;
 	}
-	for (uint64_t power = 10; power <= rest; power *= 10)
-		len++;
-	p = tr2_text_extend(text, len);
-	if (!p)
-		return;
-	*p = '-';
 	do {
-		p[--len] = '0' + rest % 10;
-	} while (rest /= 10);
+		p -= 2;
+		memcpy(p, pairs + 2 * (rest % 100), 2);
+	} while (rest /= 100);
+	p += *p == '0';
+	if (value < 0)
+		*--p = '-';
+	tr2_text_add(text, p, end - p);
 }
 
 void tr2_text_add_hex(struct tr2_text *text, uint64_t value, int min_digits)

@@ -17,9 +17,9 @@
 #define OTHER_VALUE "(set)"
 
 /*
- * A line for each section, in the order of the alphabet, with its names. A star
- * stands for any ending, and a subsection plays no part. A section that has a
- * secret, as "receive" has the seed of its nonces, must list its names one by
+ * A line for each section, with its names, both in the order of the alphabet. A
+ * star stands for any ending, and a subsection plays no part. A section that has
+ * a secret, as "receive" has the seed of its nonces, must list its names one by
  * one.
  */
 static const char keys[] =
@@ -101,20 +101,22 @@ static const struct config_set *lent;
 static char noted_buf[4096];
 static struct tr2_text noted;
 
-/* Find `name` among the words from `list` to the end of that line. */
+/* Find `name` among the sorted words from `list` to the end of that line. */
 static bool is_listed(const char *list, const char *name)
 {
-	for (;; list++) {
+	for (; *list <= tolower(*name); list++) {
 		const char *rest = name;
 
 		for (; *rest && *list > ' ' && *list == tolower(*rest); rest++)
 			list++;
 		if (*list == '*' || (*list <= ' ' && !*rest))
 			return true;
-		list += strcspn(list, " \n");
+		while (*list > ' ')
+			list++;
 		if (*list == '\n')
-			return false;
+			break;
 	}
+	return false;
 }
 
 static const char *names_in_section(const char *section, size_t len)
