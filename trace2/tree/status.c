@@ -33,10 +33,12 @@
 
 /*
  * A helper is usually killed while it waits, so a wait brings its usage up to
- * date: so many times at once, and then once in each interval.
+ * date: so many times at once, and then once in each interval. The longer it
+ * has served, the less its last moments matter, so the interval grows.
  */
-#define WAIT_BURST	 24
-#define WAIT_INTERVAL_US UINT64_C(5000)
+#define WAIT_BURST	       24
+#define FIRST_WAIT_INTERVAL_US 5000
+#define WAIT_INTERVAL_STEP_US  100
 
 #define GET(variable) __atomic_load_n(&(variable), __ATOMIC_SEQ_CST)
 #define SET(variable, value) \
@@ -337,14 +339,16 @@ void tr2_status_follow(const struct tr2_change *change, uint64_t now)
 /* Only the main thread gets here, as it starts to wait for a request. */
 static bool is_wait_worth_rewrite(uint64_t now)
 {
-	static uint64_t paid_until;
+	static uint64_t paid_until, interval = FIRST_WAIT_INTERVAL_US;
 
 	/* No spot can move the time at which the process was last idle. */
 	if (tr2_idle_busy_for(now) >= TR2_SPOTS_FRESH_US)
 		return true;
-	if (paid_until >= now + WAIT_BURST * WAIT_INTERVAL_US)
+	if (paid_until >= now + WAIT_BURST * interval)
 		return false;
-	paid_until = (paid_until > now ? paid_until : now) + WAIT_INTERVAL_US;
+	paid_until = (paid_until > now ? paid_until : now) + interval;
+	if (interval < TR2_SPOTS_FRESH_US)
+		interval += WAIT_INTERVAL_STEP_US;
 	return true;
 }
 
