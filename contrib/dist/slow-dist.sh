@@ -1,7 +1,7 @@
 #!/bin/sh
 # shellcheck disable=SC1091,SC2016,SC2034,SC2154
 
-test_description='what we hand to others: install, dist and the Gitaly bundle
+test_description='what we hand to others: install, dist, deb and the Gitaly bundle
 
 All are built from a fresh clone of the last commit, which is then moved away.'
 
@@ -146,6 +146,34 @@ test_expect_success 'make dist' '
 	(cd "$work/project/build/dist" && sha256sum -c ./*.sha256) &&
 	mkdir unpacked &&
 	tar -x --strip-components=1 -C unpacked -f "$work"/project/build/dist/*.tar.gz
+'
+
+test_lazy_prereq DPKG 'command -v dpkg-deb'
+
+test_expect_success DPKG 'make deb gives a package that shares no file with the Git of Debian' '
+	quick_make deb &&
+	dpkg-deb --raw-extract "$work"/project/build/dist/git-trace2_*.deb package &&
+	(cd package && md5sum --quiet -c DEBIAN/md5sums) &&
+	test_grep "^Depends: libc6 .*, libcurl.*, git, .*logrotate" package/DEBIAN/control &&
+	(cd package && find . ! -type d) | cut -c2- >ours &&
+	dpkg-query --listfiles git git-man >debians &&
+	test_grep ! -x -F -f debians ours &&
+	test_grep ! -e ^/usr/local -e ^/etc -e ^/var ours
+'
+
+test_expect_success DPKG 'it has what a server needs, and the names of functions' '
+	program=$(sed -n "s/^ExecStart=\([^ ]*\).*/\1/p" package/usr/lib/systemd/system/*.service) &&
+	nm "package$program" >symbols &&
+	test_grep " cmd_upload_pack$" symbols &&
+	for file in sbin/git-trace2-setup bin/git-trace2 share/doc/git-trace2/copyright \
+		share/git-trace2/tmpfiles.d/git-trace2.conf share/git-trace2/logrotate.d/git-trace2 \
+		share/man/man1/git-trace2.1.gz share/bash-completion/completions/git-trace2
+	do
+		test_file_not_empty package/usr/$file || return 1
+	done &&
+	env -i "package$program" trace2 record -o packaged -- git clone --no-local served.git by-package &&
+	git trace2 show packaged >out &&
+	test_grep index-pack out
 '
 
 test_expect_success 'make gitaly-git refuses defaults that cannot work' '

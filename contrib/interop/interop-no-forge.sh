@@ -103,7 +103,7 @@ test_expect_success 'turn the target on' '
 	host=$(cd "$host" && pwd -P) &&
 	mkdir -p "$host/etc/lighttpd" "$host/keys" "$host/srv/git" "$host/home/git" \
 		"$host/home/shared/.ssh" "$host/var/log/git" "$live" &&
-	{ recipe trace2.treeTarget && recipe "system trace2.envVars"; } >steps &&
+	{ recipe "system trace2.treeTarget" && recipe "system trace2.envVars"; } >steps &&
 	sed -n "s/^# git config/git config/p" steps >settings.sh &&
 	on_host sh -e settings.sh &&
 	on_host git trace2 status &&
