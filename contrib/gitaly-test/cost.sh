@@ -24,6 +24,14 @@ stop_perf () {
 	perf_pid=
 }
 
+# On a server it is below /run, which is a tmpfs too.
+keep_live_folder_in_memory () {
+	in_memory=$(mktemp -d /dev/shm/live.XXXXXX) &&
+	test_atexit "rm -rf '$in_memory'" &&
+	mkdir -p "${unit_live%/*}" &&
+	ln -s "$in_memory" "$unit_live"
+}
+
 test_expect_success 'setup' '
 	start_gitlab &&
 	make_healthy_storage
@@ -32,6 +40,7 @@ test_expect_success 'setup' '
 test_expect_success 'sample an ordinary day' '
 	start_afresh &&
 	restore_healthy_storage &&
+	keep_live_folder_in_memory &&
 	start_collector_unit &&
 	start_gitaly &&
 	collector=$unit_pid &&
