@@ -126,7 +126,7 @@ static const char *end_of_program(const char *text)
 const char *tr2_part_command_name(const char **argv, size_t *len)
 {
 	const char *name = *argv ? tr2_shell_program(*argv) : "";
-	const char *end = end_of_program(name);
+	const char *end = *argv ? end_of_program(name) : name;
 
 	for (const char *p = name; p < end; p++)
 		if (*p == '/' || *p == '\\')
