@@ -15,10 +15,15 @@ VERSION_SUFFIX = .tree1
 
 # The steps share build/git; each of them runs its own jobs in parallel.
 .NOTPARALLEL:
-.PHONY: all release tree stock save amend resolved clean help
+.PHONY: all buildable release tree stock save amend resolved clean help
 
-all: tree
+all: buildable tree
 	@contrib/build/compile.sh $(BUILD)/git $(BUILD) $(VERSION_SUFFIX)
+
+# Name all that is missing at once, and before anything is fetched.
+buildable:
+	@contrib/source/system.sh
+	@contrib/source/packages.sh build $(or $(LIBRARIES),source)-libraries
 
 release:
 	@contrib/source/packages.sh build
@@ -29,7 +34,7 @@ tree: release
 	@contrib/stack/apply.sh
 
 ## stock: build the same release, unpatched, as build/stock/bin/git
-stock: release
+stock: buildable release
 	@contrib/stack/checkout.sh $(BUILD)/stock/git stock
 	@contrib/build/compile.sh $(BUILD)/stock/git $(BUILD)/stock ''
 

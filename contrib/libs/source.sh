@@ -45,7 +45,7 @@ from_pins () {
 	# shellcheck disable=SC2013
 	for version in $(awk -v name="$name" '$1 == name { print $2 }' contrib/source/pins)
 	do
-		tarball=$(contrib/source/fetch.sh "$name" "$version") || continue
+		tarball=$(contrib/source/fetch.sh --optional "$name" "$version") || continue
 		cp "$tarball" "$scratch" &&
 		echo "$name $version (pinned release)" >"$scratch/origin"
 		return

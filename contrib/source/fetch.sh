@@ -1,14 +1,22 @@
 #!/bin/sh
-# usage: fetch.sh <name> <version>
+# usage: fetch.sh [--optional] <name> <version>
 #
 # Print the path of a pinned tarball, taken from the cache, from Debian's
 # source packages or from upstream. Only a file with the pinned checksum ever
 # enters the cache, so an interrupted run leaves nothing to clean up.
+#
+# With --optional the caller has another choice, so failing is no error.
 
 set -eu
 . contrib/lib.sh
 . contrib/source/apt.sh
 
+optional=
+if test "$1" = --optional
+then
+	optional=yes
+	shift
+fi
 name=$1 version=$2
 read -r sum url <<EOF
 $(awk -v n="$name" -v v="$version" '$1 == n && $2 == v { print $3, $4 }' contrib/source/pins)
@@ -54,7 +62,6 @@ from_suite () {
 
 # Releases move from suite to suite, and an index may list a file that is gone.
 from_debian () {
-	archive=$(apt_archive)
 	test -n "$archive" || return 1
 	for suite in ${DEBIAN_SUITES:-sid forky trixie-backports testing \
 		stable-backports stable experimental oldstable-backports oldstable}
@@ -72,14 +79,24 @@ from_upstream () {
 	accept "$scratch/download"
 }
 
+give_up () {
+	test -n "$optional" ||
+	die "cannot get $name $version from Debian or from upstream ($url)" \
+	    "Run make again, or put the file at $tarball"
+	test "$url" = - ||
+	say "note: cannot get $name $version from Debian or from upstream ($url);" \
+	    "a copy at $tarball would do."
+	exit 1
+}
+
 if ! is_pinned "$tarball"
 then
+	archive=$(apt_archive)
+	test -n "$archive" || test "$url" != - || give_up
 	say "Fetching $name $version"
 	scratch=$(mktemp -d "$cache/partial.XXXXXX")
 	trap 'rm -rf "$scratch"' EXIT
 	trap 'exit 130' HUP INT TERM
-	from_debian || from_upstream ||
-	die "cannot get $name $version from Debian or from upstream ($url)" \
-	    "Run make again, or put the file at $tarball"
+	from_debian || from_upstream || give_up
 fi
 echo "$tarball"

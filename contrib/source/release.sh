@@ -38,11 +38,12 @@ use () {
 	exit
 }
 
+# use_pinned <version> [--optional]: returns only if that cannot be had.
 use_pinned () {
 	sum=$(pinned_sum "$1")
 	if ! is_imported "$sum"
 	then
-		tarball=$(contrib/source/fetch.sh git "$1") || return 0
+		tarball=$(contrib/source/fetch.sh ${2:+"$2"} git "$1") || return 0
 		import "$sum" "$tarball"
 	fi
 	use "$sum"
@@ -93,7 +94,7 @@ then
 	exit 1
 fi
 
-use_pinned "$(pinned_release 1)"
+use_pinned "$(pinned_release 1)" --optional
 say "" "Git $(pinned_release 1) cannot be had from any source: building Git $(pinned_release 2) instead." \
     "Say GIT_VERSION=$(pinned_release 2) to skip the search next time." ""
 use_pinned "$(pinned_release 2)"
