@@ -150,4 +150,95 @@ test_expect_success 'traced text stays text' '
 	test_grep ! "<b>" out
 '
 
+# pprof <argument>...: write "profile", and as text its "head" and its "samples".
+pprof () {
+	git trace2 export --format=pprof "$@" >profile &&
+	perl "$TEST_DIRECTORY"/t0243/read-pprof.perl <profile >decoded &&
+	sed 3q decoded >head &&
+	sed 1,3d decoded >samples
+}
+
+# many_stacks <commands> <depth> <padding of names>: each command has 100 regions
+# of its own on top of that many that all share. The nth of them takes n us.
+many_stacks () {
+	awk -v commands="$1" -v depth="$2" -v padding="$3" 'BEGIN {
+		for (c = 1; c <= commands; c++) {
+			printf "{\"tree\":1,\"sid\":\"s%d\",\"cmd\":\"gc\",\"cats\":[\"a\"],", c
+			printf "\"t\":[1798171200000000,0,5050],\"exit\":0,\"ru\":[5050,0],\"nodes\":["
+			for (n = 0; n < depth; n++)
+				printf "[\"r\",%d,0,5050,5050,0,\"deep\"],", n
+			for (n = 1; n <= 100; n++)
+				printf "[\"r\",%d,%d,%d,%d,0,\"%d-%d%s\"]%s", depth, n * (n - 1) / 2,
+					n, n, c, n, padding, n < 100 ? "," : "]}\n"
+		}
+	}'
+}
+
+test_lazy_prereq PERL_64 'perl -e "exit(~0 <= 0xffffffff)"'
+
+test_expect_success PERL_64 'pprof has wall and CPU time, labels, and the date of all commands' '
+	tree_record z gc 5000 2000 "\"ru\":[7,0]" >later &&
+	pprof later trace &&
+	cat >expect <<-\EOF &&
+	types: wall/microseconds cpu/microseconds
+	period: 1 cpu/microseconds
+	date: 1798171200000000000 7000000
+	EOF
+	test_cmp expect head &&
+	{
+		git trace2 export --format=folded later trace | sed "s/\$/ 0 trace_id/" &&
+		git trace2 export --format=folded --by=cpu later trace |
+		sed "s/ [0-9]*\$/ 0& trace_id/"
+	} | sort >expect &&
+	sort samples >actual &&
+	test_cmp expect actual
+'
+
+test_expect_success PERL_64 'pprof by CPU has the folded stacks, in nanoseconds' '
+	tree_record y gc 100 200 "\"ru\":[3,0]" >again &&
+	pprof --by=cpu later trace again &&
+	cat >expect <<-\EOF &&
+	types: cpu/nanoseconds
+	period: 1 cpu/nanoseconds
+	date: 1798171200000000000 7000000
+	EOF
+	test_cmp expect head &&
+	git trace2 export --format=folded --by=cpu later trace again | sed "s/\$/000/" >expect &&
+	test_cmp expect samples &&
+	test_grep "^gc 10000\$" samples
+'
+
+test_expect_success PERL_64 'pprof gives a duration to a command that took no time' '
+	tree_record z gc 5 0 >instant &&
+	pprof instant &&
+	test_grep "^date: 1798171200000005000 1000\$" head
+'
+
+test_expect_success 'pprof by CPU writes nothing if the input has no CPU time' '
+	GIT_TRACE2_EVENT="$(pwd)/only-events" git version &&
+	test_must_fail git trace2 export --format=pprof --by=cpu only-events >profile 2>err &&
+	test_grep "no CPU times" err &&
+	test_must_be_empty profile
+'
+
+while read -r commands depth padding what
+do
+	test_expect_success PERL_64 "pprof by CPU lumps the lightest of $what" '
+		many_stacks $commands $depth $(printf "x%0${padding}d" 0) >many &&
+		pprof --by=cpu many &&
+		test_line_count -le 16000 samples &&
+		test $(test_file_size profile) -lt $((2 * 1024 * 1024)) &&
+		echo $((commands * 5050)) >expect &&
+		awk "{ sum += \$NF / 1000 } END { print sum }" samples >actual &&
+		test_cmp expect actual &&
+		grep -e "-100x0* 100000\$" samples >heaviest &&
+		test_line_count = $commands heaviest &&
+		test_grep ! -q -e "-1x0* " samples &&
+		test_grep -q ";(other) " samples
+	'
+done <<\EOF
+170 0 1 many stacks
+120 30 120 deep stacks with long names
+EOF
+
 test_done
