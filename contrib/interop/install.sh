@@ -2,19 +2,21 @@
 # Put the programs that run our Git or read its output below build/interop.
 # None of them is installed as a service. With the argument "otel-collector",
 # put only the OpenTelemetry Collector's decoder there; with "clickhouse", that too.
-# With "servers", leave out pprof, speedscope, sshd, gitolite and lighttpd.
+# With "servers", leave out what Go builds, speedscope, sshd, gitolite and lighttpd.
 # With "browser", put only what drives Chromium there.
 
 set -eu
 . contrib/lib.sh
 . contrib/source/apt.sh
+. contrib/source/conda.sh
 
 dir=$BUILD/interop
 mkdir -p "$dir"
 
 # once <function> <what>: run it, unless it has already succeeded.
 once () {
-	key=$(cat "$0" contrib/interop/package*.json contrib/interop/*.go | cksum)
+	key=$(cat "$0" contrib/interop/package*.json \
+		contrib/interop/go/go.* contrib/interop/go/*/*.go | cksum)
 	test "$(cat "$dir/$1.done" 2>/dev/null)" != "$key" || return 0
 	say "Installing $2"
 	rm -rf "${dir:?}/$1"
@@ -23,9 +25,15 @@ once () {
 	echo "$key" >"$dir/$1.done"
 }
 
+open_debian () {
+	sources=$(apt_archives | sed 's/.*/deb & main/')
+	test -n "$sources" || die "this comes from Debian's archive, which apt is not set up for"
+	apt_open "$1/apt" "$sources"
+}
+
 # Installed as packages, these would start and listen on every interface.
 install_debian () {
-	apt_open "$1/apt" "$(apt_archives | sed 's/.*/deb & main/')" &&
+	open_debian "$1" &&
 	cd "$1" &&
 	apt_private apt-get download prometheus prometheus-node-exporter &&
 	# Later suites have it as a package of its own.
@@ -38,17 +46,32 @@ install_debian () {
 }
 
 install_conda () {
-	conda=$(command -v micromamba || command -v mamba || command -v conda) ||
-	die "Gitea, Jaeger and the OTLP schema come from conda-forge." \
-	    "Put micromamba, mamba or conda on your PATH."
-	"$conda" create -y -q -p "$1" --override-channels -c conda-forge \
-		gitea=1.25 jaeger-all-in-one=1.31 opentelemetry-proto
+	conda_create "$1" gitea=1.25 jaeger-all-in-one=1.31 opentelemetry-proto
 }
 
-# Later releases of Go build their pprof on first use.
+# Debian 12's Go is too old for the modules in contrib/interop/go.
 install_go () {
-	conda=$(command -v micromamba || command -v mamba || command -v conda) &&
-	"$conda" create -y -q -p "$1" --override-channels -c conda-forge go-nocgo=1.22
+	conda_create "$1" go-nocgo=1.26
+}
+
+# go_build <folder> <package>...: unoptimized, as they read only a few files.
+go_build () {
+	output=$1 &&
+	shift &&
+	unset GOROOT &&
+	GOTOOLCHAIN=local GOWORK=off CGO_ENABLED=0 \
+	GOCACHE=$dir/go/cache GOMODCACHE=$dir/go/modules \
+		"$dir/go/bin/go" -C contrib/interop/go build -mod=readonly -modcacherw \
+		-buildvcs=false -gcflags='all=-N -l -dwarf=false' -ldflags='-s -w' \
+		-o "$output/" "$@"
+}
+
+install_pdata () {
+	go_build "$1" ./otlp-decode
+}
+
+install_profiles () {
+	go_build "$1" ./parca-read cmd/pprof
 }
 
 install_npm () {
@@ -58,31 +81,10 @@ install_npm () {
 	npm ci --ignore-scripts --no-audit --no-fund
 }
 
-# Only Debian's unstable suite has the Collector, whose source wants a recent Go.
-install_pdata () {
-	archive=$(apt_archives | awk '!/-security/ { print $1; exit }') &&
-	apt_open "$1/apt" "deb $archive sid main" &&
-	conda=$(command -v micromamba || command -v mamba || command -v conda) &&
-	"$conda" create -y -q -p "$1/go" --override-channels -c conda-forge go-nocgo &&
-	cd "$1" &&
-	apt_private apt-get download golang-opentelemetry-collector-dev \
-		golang-go.uber-multierr-dev golang-github-hashicorp-go-version-dev \
-		golang-github-json-iterator-go-dev golang-github-modern-go-concurrent-dev \
-		golang-github-modern-go-reflect2-dev &&
-	for package in *.deb
-	do
-		dpkg -x "$package" . || return
-	done &&
-	GO111MODULE=off GOPATH=$1/usr/share/gocode GOCACHE=$1/cache CGO_ENABLED=0 \
-		go/bin/go build -o otlp-decode "$top/contrib/interop/otlp-decode.go" &&
-	dpkg-deb -f golang-opentelemetry-collector-dev*.deb Version >version &&
-	rm -rf apt cache go usr ./*.deb
-}
-
 # unpack <folder> <package>...: with all that they need and this machine lacks.
 # shellcheck disable=SC2046
 unpack () {
-	apt_open "$1/apt" "$(apt_archives | sed 's/.*/deb & main/')" &&
+	open_debian "$1" &&
 	cd "$1" &&
 	shift &&
 	apt_private apt-get -s -o Dir::State::status=/var/lib/dpkg/status \
@@ -113,6 +115,7 @@ install_sshd () {
 if test "${1-}" = otel-collector
 then
 	contrib/source/packages.sh test
+	once go Go
 	once pdata "the OpenTelemetry Collector's decoder"
 	exit
 fi
@@ -131,7 +134,9 @@ test "${1-}" != servers || exit 0
 
 contrib/source/packages.sh test interop
 command -v npm >/dev/null || contrib/source/packages.sh npm
-once go "Go, for its pprof"
+once go Go
+once pdata "the OpenTelemetry Collector's decoder"
+once profiles "pprof and Parca's reader"
 once npm "speedscope and Playwright"
 once sshd "sshd, gitolite and lighttpd"
 test "${1-}" != clickhouse || once clickhouse ClickHouse

@@ -1,12 +1,12 @@
 #!/bin/sh
 
-test_description='go tool pprof reads our profiles'
+test_description='go tool pprof and Parca read our profiles'
 
 . "$TEST_DIRECTORY"/test-lib.sh
 . "$PROJECT_DIR"/contrib/interop/lib.sh
 
 pprof () {
-	"$installed/go/bin/go" tool pprof -symbolize=none -unit=us -nodefraction=0 "$@" profile
+	"$installed/profiles/pprof" -symbolize=none -unit=us -nodefraction=0 "$@" profile
 }
 
 # total_of <cpu|wall> [<option>...]: of the samples that pprof shows.
@@ -52,6 +52,53 @@ test_expect_success 'labels pick out a command' '
 	test_cmp expect actual &&
 	pprof -tags >tags &&
 	test_grep "/copy$" tags
+'
+
+# Print for each type of value: its name and unit, those of the period, and its total.
+parca () {
+	"$installed/profiles/parca-read" <profile >filed &&
+	jq -r '"\(.SampleType.Type):\(.SampleType.Unit):\(.PeriodType.Type):\(.PeriodType.Unit) \(.Total)"' filed
+}
+
+# test_date <trace>...: Parca files the profile at the start of the first command,
+# and as one to add up, which takes a duration.
+test_date () {
+	git trace2 export --format=json "$@" >commands &&
+	jq -s 'map(.unix_us) | min / 1000 | floor' commands >expect &&
+	jq 'select(.Duration > 0) | .Timestamp' filed | sort -u >actual &&
+	test_cmp expect actual
+}
+
+test_expect_success 'Parca takes both values, at the right date' '
+	cat >expect <<-EOF &&
+	wall:microseconds:cpu:microseconds $(folded_total --by=wall clone.json hash.json)
+	cpu:microseconds:cpu:microseconds $(folded_total --by=cpu clone.json hash.json)
+	EOF
+	parca >actual &&
+	test_cmp expect actual &&
+	test_date clone.json hash.json
+'
+
+test_expect_success 'both take a profile by CPU as nanoseconds of CPU time' '
+	git trace2 export --format=pprof --by=cpu -o profile hash.json clone.json &&
+	folded_total --by=cpu clone.json hash.json >total &&
+	total_of cpu >actual &&
+	test_cmp total actual &&
+	echo "cpu:nanoseconds:cpu:nanoseconds $(cat total)000" >expect &&
+	parca >actual &&
+	test_cmp expect actual &&
+	test_date clone.json hash.json
+'
+
+test_expect_success 'Parca takes a profile so large that its names are written anew' '
+	fake_records 70000 >many &&
+	(
+		# The check would fill a pool of a megabyte for each command.
+		teardown_malloc_check &&
+		git trace2 export --format=pprof -o profile many
+	) &&
+	parca >actual &&
+	test_grep "^wall:.* $(folded_total many)\$" actual
 '
 
 test_done

@@ -1,6 +1,6 @@
 .PHONY: test-interop test-clickhouse test-otel-collector
 
-## test-interop: test the exporters against Prometheus, Jaeger, OTLP, speedscope, pprof, Gitea, gitolite and lighttpd, and the page in Chromium
+## test-interop: test the exporters against Prometheus, Jaeger, OTLP, speedscope, pprof, Parca, Gitea, gitolite and lighttpd, and the page in Chromium
 test-interop: sample-repository
 	@contrib/interop/install.sh
 	@TEST_OPTS="--immediate $(or $(TEST_OPTS),--verbose-log -x)" contrib/check/test.sh contrib/interop/interop-*.sh
@@ -13,4 +13,4 @@ test-clickhouse: sample-repository
 ## test-otel-collector: have the OpenTelemetry Collector decode our JSON and protobuf
 test-otel-collector: all
 	@contrib/interop/install.sh otel-collector
-	@contrib/check/test.sh contrib/interop/otel-collector.sh
+	@contrib/check/test.sh contrib/interop/interop-otel-collector.sh

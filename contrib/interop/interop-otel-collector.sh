@@ -1,5 +1,4 @@
 #!/bin/sh
-# shellcheck disable=SC1091,SC2016,SC2034,SC2154
 
 test_description='the OpenTelemetry Collector reads JSON and protobuf as the same spans'
 
