@@ -150,7 +150,8 @@ test_expect_success 'make dist' '
 
 test_expect_success 'make gitaly-git refuses defaults that cannot work' '
 	for setting in DEFAULT_TRACE2_TREE=relative DEFAULT_TRACE2_TREE_LIVE=relative \
-		DEFAULT_TRACE2_TREE_SAMPLE=5% DEFAULT_TRACE2_EVENT_DETAIL=less GITALY_SUFFIX=a/b
+		DEFAULT_TRACE2_TREE_SAMPLE=5% DEFAULT_TRACE2_EVENT_DETAIL=less GITALY_SUFFIX=a/b \
+		GLIBC=old
 	do
 		! project_make gitaly-git "$setting" 2>err &&
 		test_grep "^error: ${setting%=*} " err || return 1
@@ -163,6 +164,8 @@ test_expect_success 'make gitaly-git' '
 	sed -n -E "s/^    (.*  (gitaly-git-|git-trace2--))/\1/p" bundle/manifest-prev.txt >sums &&
 	test_line_count = 5 sums &&
 	(cd bundle && sha256sum -c ../sums) &&
+	grep "^    glibc 2\.[0-9.]* or later\$" bundle/manifest-prev.txt >glibc &&
+	test_line_count = 5 glibc &&
 	grep "^patch: " bundle/manifest-prev.txt >patches &&
 	test_line_count = "$(grep -c "^[0-9]" "$work/project/patches/series")" patches &&
 	test_grep "^meson option: -Dc_args=-fno-omit-frame-pointer" bundle/manifest-prev.txt

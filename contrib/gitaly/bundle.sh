@@ -25,6 +25,7 @@ manifest () {
 		echo "program: $file"
 		(cd "$bundle" && sha256sum "$file") | sed 's/^/    /'
 		readelf -d "$bundle/$file" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/    needs \1/p'
+		contrib/gitaly/needed-glibc.sh "$bundle/$file" | sed 's/.*/    glibc & or later/'
 	done
 }
 
@@ -48,12 +49,25 @@ EOF
 	refuse_old_gitaly
 }
 
+# A flag or a library of the user's can tie a program to this machine after all.
+check_old_glibc () {
+	needed=$(contrib/gitaly/needed-glibc.sh "$1")
+	test "$(echo "$needed" | cut -d. -f2)" -le "${OLD_GLIBC#2.}" ||
+	die "$1 needs glibc $needed, though it was built for $OLD_GLIBC"
+	! readelf -d "$1" | grep -E '\((RPATH|RUNPATH)\)' | grep -qF "$BUILD" ||
+	die "$1 would look for its libraries in $BUILD"
+}
+
 # shellcheck disable=SC2086
 meson_build "$1" $programs $reader
 
 for program in $programs
 do
 	check_programs "$BUILD/meson/options" "$meson_output/$program"
+done
+for program in $programs $reader
+do
+	test -z "${OLD_GLIBC-}" || check_old_glibc "$meson_output/$program"
 done
 mkdir -p "$bundle"
 for program in $reader

@@ -35,8 +35,16 @@ meson_options () {
 		buildtype=debugoptimized wrap_mode=nofallback \
 		curl=enabled iconv=enabled pcre2=enabled \
 		expat=disabled gettext=disabled gitweb=disabled \
-		perl=disabled python=disabled \
-		sha1_unsafe_backend=openssl
+		perl=disabled python=disabled
+	if test -n "${OLD_GLIBC-}"
+	then
+		# Hosts with an old glibc have libcrypto.so.1.1 and later ones have
+		# libcrypto.so.3, so a bundle for all of them can use neither. HTTPS
+		# is libcurl's; the option is only about "git imap-send".
+		printf -- '-D%s\n' sha1_unsafe_backend=block https_backend=none
+	else
+		printf -- '-D%s\n' sha1_unsafe_backend=openssl
+	fi
 	test -z "${FIPS_MODE-}" || printf -- '-D%s\n' sha256_backend=openssl
 	added_options "$1"
 }
