@@ -56,6 +56,7 @@ make_suite () (
 )
 
 # new_machine [<address> <suite>]...: apt has these sources, and no lists yet.
+# shellcheck disable=SC2120
 new_machine () {
 	rm -rf "$root/apt" "$root/project/build" "$root/project/downloads" &&
 	mkdir -p "$root/apt/lists/partial" "$root/apt/parts" "$root/apt/cache" &&
