@@ -96,3 +96,9 @@ build_can_sample () {
 	grep -E "^cpu: (x86_64|aarch64)$" build-options &&
 	grep "^sizeof-long: 8$" build-options
 }
+
+# Likewise for the C library, which need not be that of the machine.
+test_lazy_prereq GLIBC '
+	git bugreport -s libc &&
+	grep "^libc info: glibc" git-bugreport-libc.txt
+'

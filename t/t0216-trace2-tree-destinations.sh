@@ -273,7 +273,7 @@ test_expect_success 'a limit on file size neither kills nor tears' '
 		GIT_TRACE2_TREE="$(pwd)/limited" sh -c "$big" &&
 		ulimit -f 0 &&
 		GIT_TRACE2_TREE_LIVE="$(pwd)/limited" sh -c "$big"
-	) >/dev/null 2>&1 &&
+	) >/dev/null 2>&1 4>&1 &&
 	expect_version tree &&
 	test_dir_is_empty limited
 '

@@ -145,10 +145,11 @@ test_expect_success STRACE,MAPPED_STATUS 'repeats are not written one by one' '
 	test_line_count -lt 900 writes
 '
 
-test_lazy_prereq GLIBC 'getconf GNU_LIBC_VERSION'
+test_expect_success 'make a commit for helpers to look up' '
+	test_commit one
+'
 
 test_expect_success JSON_PP,GLIBC 'lines that stdio has read already are not timed' '
-	test_commit one &&
 	test_seq -f "HEAD %d" 20000 >requests &&
 	rm -f tree &&
 	GIT_TRACE2_TREE="$(pwd)/tree" git cat-file --batch-check="%(rest)" <requests >actual &&

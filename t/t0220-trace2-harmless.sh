@@ -37,7 +37,7 @@ test_expect_success !MINGW 'nor does a limit on the size of the log' '
 	(
 		ulimit -f 1 &&
 		GIT_TRACE2_EVENT="$(pwd)/full" git version
-	) >/dev/null 2>&1
+	) >/dev/null 2>&1 4>&1
 '
 
 test_expect_success PTHREADS 'exiting while other threads trace' '

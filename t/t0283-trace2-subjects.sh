@@ -201,7 +201,7 @@ test_expect_success PROFILER,REFFILES 'a listing names the refs' '
 
 # A sanitizer has string routines of its own.
 test_lazy_prereq PLAIN_GLIBC '
-	getconf GNU_LIBC_VERSION &&
+	test_have_prereq GLIBC &&
 	! grep "^SANITIZE_.*=.[^'\'']" "$GIT_BUILD_DIR/GIT-BUILD-OPTIONS"
 '
 
