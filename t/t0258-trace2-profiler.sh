@@ -67,7 +67,10 @@ test_expect_success PROFILER 'stacks are whole, through zlib, and need no binary
 	cp tree hash.tree
 '
 
-test_lazy_prereq STRIP 'readelf -n "$GIT_BUILD_DIR/git" | grep "Build ID" && strip -V'
+test_lazy_prereq STRIP '
+	readelf -n "$GIT_BUILD_DIR/git" | grep "Build ID" &&
+	strip -o stripped "$GIT_BUILD_DIR/git"
+'
 
 test_expect_success PROFILER,STRIP 'a stripped binary gives addresses and its build id' '
 	strip -o bin/git "$GIT_BUILD_DIR/git" &&
@@ -151,6 +154,7 @@ with_sigurg_blocked () {
 
 test_expect_success PROFILER,PERL_TEST_HELPERS 'likewise if SIGURG is blocked' '
 	with_sigurg_blocked git hash-object large >actual &&
+	git hash-object large >expect &&
 	test_cmp expect actual &&
 	test_grep ! "\"profile\":" tree &&
 	with_sigurg_blocked git trace2 status >out &&

@@ -24,6 +24,8 @@ then
 	# The architecture's own cipher for signatures is very slow to emulate.
 	QEMU_CPU=max,pauth-impdef=on
 	export QEMU_LD_PREFIX QEMU_CPU
+	# For a strip that knows these programs.
+	PATH=/usr/aarch64-linux-gnu/bin:$PATH
 fi
 
 contrib/ports/stacks.sh "$BUILD/bin/git"

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Build, install and run the tests of the writer with musl, and with BusyBox as
-# the shell and all of its utilities, as on Alpine.
+# Build, install, play the demo and run the tests of the writer with musl, and
+# with BusyBox as the shell and all of its utilities, as on Alpine.
 
 set -eu
 . contrib/lib.sh
@@ -45,5 +45,12 @@ rm -rf "$BUILD/installed"
 MAN_PAGES=none contrib/dist/install.sh "$BUILD/installed" /usr/local
 "$BUILD/installed/usr/local/bin/git" version
 
+if test -z "${T-}"
+then
+	say "Playing the demo"
+	{ contrib/demo/repository.sh && contrib/demo/demo.sh; } >"$BUILD/demo.log" 2>&1 ||
+	die "the demo failed; $BUILD/demo.log ends:" "$(tail -n 20 "$BUILD/demo.log")"
+fi
+
 # shellcheck disable=SC2086
-contrib/check/test.sh ${T:-$writer_tests}
+contrib/check/test.sh ${T:-$writer_tests t0228}
