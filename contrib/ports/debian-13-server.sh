@@ -171,6 +171,7 @@ check 'the README sets it up, and the first status and top are right' '
 	has "^Records arrive\."
 	fails has -E "^(warning|error)"
 	paste_from_readme "git trace2 top"
+	has /tmp/git-trace2-setup
 	fails has -E "^(warning|error)"
 	git version | grep -F .tree
 	/usr/bin/git version | grep -v -F .tree

@@ -170,6 +170,13 @@ git_as () {
 	env -i PATH="$PATH" runuser -u "$user" -- /usr/local/bin/git "$@"
 }
 
+# leave_a_record <account>: so that a first look at the log shows that it works.
+leave_a_record () {
+	trial=$(runuser -u "$1" -- mktemp -d /tmp/git-trace2-setup.XXXXXX)
+	git_as "$1" init --quiet --bare "$trial" || :
+	runuser -u "$1" -- rm -rf "$trial"
+}
+
 enable_tracing () {
 	test $# -gt 0 || set -- git
 	for account
@@ -196,8 +203,7 @@ enable_tracing () {
 	do
 		printf '\nAs %s:\n' "$account"
 		git_as "$account" trace2 status || failed=1
-		# Leave a record, so that a first look at the log shows that it works.
-		git_as "$account" version >/dev/null || failed=1
+		leave_a_record "$account"
 	done
 	return $failed
 }
