@@ -71,7 +71,7 @@ isolate_git
 test -d "$systems/bare" || bootstrap
 test -d "$systems/builder" || copy_bare builder
 
-git init -q -b main "$systems/builder$project"
+test -d "$systems/builder$project" || git init -q -b main "$systems/builder$project"
 git -C "$systems/builder$project" fetch -q "$top" HEAD
 git -C "$systems/builder$project" reset -q --hard FETCH_HEAD
 inside builder "
