@@ -50,7 +50,8 @@ bootstrap () {
 	# Reach the archive in the way that this machine does.
 	cp /etc/hosts "$systems/new/etc/hosts"
 	apt-config dump Acquire::http::Proxy Acquire::https::Proxy \
-		>"$systems/new/etc/apt/apt.conf.d/proxy"
+		Acquire::Check-Date Acquire::Check-Valid-Until \
+		>"$systems/new/etc/apt/apt.conf.d/from-outside"
 	# The network is this machine's, so no package may start a server.
 	printf '#!/bin/sh\nexit 101\n' >"$systems/new/usr/sbin/policy-rc.d"
 	chmod +x "$systems/new/usr/sbin/policy-rc.d"
