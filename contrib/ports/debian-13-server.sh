@@ -316,6 +316,7 @@ check 'the collector counts and keeps commands' '
 	wait $collector
 	grep "receive-pack" /var/lib/prometheus/node-exporter/git.prom
 	paste_from "$monitoring" "explain --since"
+	has missing.git
 	git config --system trace2.treeTarget $log
 	git config --system trace2.treeLiveDir /run/git-trace2
 '
