@@ -14,8 +14,9 @@ contrib/libs/build.sh
 source=$BUILD/platforms
 contrib/stack/checkout.sh "$source" patched
 echo "PROBE = $top/contrib/build/probe.sh" | cat - contrib/build/probe.mak >"$source/config.mak"
-# Without curl, Git's Makefile has no rule for its http.c.
-objects=$(stack_git diff-tree -r --name-only "$base" HEAD | sed -n '/^http\.c$/!s/\.c$/.o/p')
+# Without curl, Git's Makefile has no rule for its http.c and remote-curl.c.
+objects=$(stack_git diff-tree -r --name-only "$base" HEAD |
+	sed -n -e '/^http\.c$/d' -e '/^remote-curl\.c$/d' -e 's/\.c$/.o/p')
 unset MAKEFLAGS MAKELEVEL GIT_VERSION
 
 # compile <setting>...
