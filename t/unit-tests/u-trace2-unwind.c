@@ -144,8 +144,43 @@ static void check_callback(bool hide_tables)
 	cl_assert(depth_of((uintptr_t)cmd_main) > depth_of((uintptr_t)compare_and_raise));
 }
 
+static volatile uintptr_t deepest_frame;
+
+__attribute__((noinline)) static void innermost_call(void)
+{
+	deepest_frame = (uintptr_t)__builtin_frame_address(0);
+}
+
+__attribute__((noinline)) static void finished_call(void)
+{
+	innermost_call();
+	deepest_frame -= 64;
+}
+
+/* So far down that what these calls leave behind is not overwritten. */
+__attribute__((noinline)) static void call_far_down(void)
+{
+	volatile char padding[32768];
+
+	padding[0] = 0;
+	finished_call();
+	padding[1] = padding[0];
+}
+
+static void check_stale_frames(void)
+{
+	const uintptr_t in_no_module = 4096;
+
+	tr2_modules_load();
+	bounds = tr2_unwind_bounds(true);
+	call_far_down();
+	unwind_from(in_no_module, deepest_frame);
+	cl_assert(!depth_of((uintptr_t)finished_call));
+}
+
 #else
-#define check_garbage()	 cl_skip()
+#define check_stale_frames()	    cl_skip()
+#define check_garbage()		    cl_skip()
 #define check_callback(hide_tables) cl_skip()
 #endif
 
@@ -162,4 +197,9 @@ void test_trace2_unwind__gets_through_the_c_library_twice(void)
 void test_trace2_unwind__gets_through_libraries_with_no_tables(void)
 {
 	check_callback(true);
+}
+
+void test_trace2_unwind__passes_over_calls_that_have_returned(void)
+{
+	check_stale_frames();
 }

@@ -19,8 +19,12 @@
 /* A C library needs no more stack than this to start a thread. */
 #define MAX_THREAD_START 256
 
-/* These bound the time that one sample takes, whatever is on the stack. */
+/*
+ * These bound the time that one sample takes, whatever is on the stack. Were it
+ * longer than the timer's period, the thread would never get back to its work.
+ */
 #define MAX_GUESSES	    256
+#define MAX_PLACES_SEARCHED 16384
 #define MAX_TAIL_CALLER_LEN 1024
 
 /* Where a stack is whole. A program that only links our library may have none. */
@@ -34,7 +38,7 @@ struct walk {
 	struct frame frame;
 	uintptr_t bottom, top; /* what may be read */
 	bool is_innermost;
-	unsigned int guesses;
+	unsigned int guesses, places_searched;
 };
 
 /* A guess may lead to the poison between the variables of a frame. */
@@ -90,6 +94,30 @@ static enum tr2_branch branch_before(uintptr_t end, uintptr_t *target)
 	return tr2_processor_branch(code, end, target);
 }
 
+/* Count one more word of the stack, or byte of code, that is searched. */
+static bool may_search(struct walk *walk)
+{
+	return ++walk->places_searched <= MAX_PLACES_SEARCHED;
+}
+
+/*
+ * Return false if `target` is in no module. If it is a stub, make it the function
+ * behind that, or 0 if that is not known.
+ */
+static bool skip_stub(uintptr_t *target)
+{
+	const struct tr2_module *module = tr2_modules_find(*target);
+	unsigned char code[TR2_CODE_BYTES];
+	uintptr_t slot;
+
+	if (!tr2_modules_copy(module, code, *target, sizeof(code)))
+		return false;
+	slot = tr2_processor_stub_slot(code, *target);
+	if (slot && !tr2_modules_copy(module, target, slot, WORD))
+		*target = 0;
+	return true;
+}
+
 /*
  * Return false if there is no call before this return address. Else `callee` is
  * the function that it calls, be it through a stub, or 0 if that is not known.
@@ -97,53 +125,53 @@ static enum tr2_branch branch_before(uintptr_t end, uintptr_t *target)
 static bool find_callee(uintptr_t return_address, uintptr_t *callee)
 {
 	enum tr2_branch branch = branch_before(return_address, callee);
-	const struct tr2_module *module;
-	unsigned char code[TR2_CODE_BYTES];
-	uintptr_t slot;
 
-	if (branch != TR2_BRANCH_CALL) {
-		*callee = 0;
-		return branch == TR2_BRANCH_INDIRECT_CALL;
-	}
-	module = tr2_modules_find(*callee);
-	if (!tr2_modules_copy(module, code, *callee, sizeof(code)))
-		return false;
-	slot = tr2_processor_stub_slot(code, *callee);
-	if (slot && !tr2_modules_copy(module, callee, slot, WORD))
-		*callee = 0;
-	return true;
+	if (branch == TR2_BRANCH_CALL)
+		return skip_stub(callee);
+	*callee = 0;
+	return branch == TR2_BRANCH_INDIRECT_CALL;
 }
 
+/* As the target of a tail call, any code that has no tables. */
+#define INTO_GAP 0
+
 /* Whether the function at `from` is a short one that ends by jumping to `to`. */
-static bool has_tail_call(uintptr_t from, uintptr_t to)
+static bool has_tail_call(struct walk *walk, uintptr_t from, uintptr_t to)
 {
 	struct tr2_cfi_rules rules;
 	uintptr_t target;
 
 	if (!tr2_cfi_find(&rules, from) || rules.size > MAX_TAIL_CALLER_LEN)
 		return false;
-	for (uintptr_t end = from + rules.size; end > from; end--)
-		if (branch_before(end, &target) == TR2_BRANCH_JUMP && target == to)
+	for (uintptr_t end = from + rules.size; end > from && may_search(walk); end--) {
+		if (branch_before(end, &target) != TR2_BRANCH_JUMP ||
+		    target - from < rules.size)
+			continue;
+		if (to == INTO_GAP ? skip_stub(&target) && !has_rules(target) :
+				     target == to)
 			return true;
+	}
 	return false;
 }
 
 /*
  * Between the variables of a frame are the return addresses of calls that ended
- * long ago. So believe a guess only if the return address in its own frame
- * follows a call of that very function. An indirect call could be of any; then
- * ask that the function is itself calling code that has no tables.
+ * long ago, even whole chains of them. So believe a guess only if its function
+ * is calling code that has no tables, and if the return address in its own frame
+ * follows a call that may be of that very function.
  */
-static bool is_plausible(const struct walk *walk, struct frame guess,
+static bool is_plausible(struct walk *walk, struct frame guess,
 			 const struct tr2_cfi_rules *rules, uintptr_t its_callee)
 {
 	uintptr_t callee;
 
 	if (!go_to_caller(walk, &guess, rules) || !find_callee(guess.pc, &callee))
 		return false;
-	if (!callee)
-		return !has_rules(its_callee) || rules->start == (uintptr_t)main;
-	return callee == rules->start || has_tail_call(callee, rules->start);
+	if (callee && callee != rules->start &&
+	    !has_tail_call(walk, callee, rules->start))
+		return false;
+	return !has_rules(its_callee) || has_tail_call(walk, its_callee, INTO_GAP) ||
+	       rules->start == (uintptr_t)main;
 }
 
 /*
@@ -171,7 +199,7 @@ static bool try_return_address(struct walk *walk, uintptr_t slot)
 			return false;
 		do {
 			below -= WORD;
-			if (below < sp || !read_word(walk, below, fp))
+			if (below < sp || !may_search(walk) || !read_word(walk, below, fp))
 				return false;
 		} while (*fp <= slot || *fp >= walk->top);
 	}
@@ -184,7 +212,7 @@ static bool search_stack(struct walk *walk)
 	uintptr_t sp = walk->frame.registers[TR2_STACK_POINTER];
 
 	for (uintptr_t slot = sp; slot - sp < MAX_GAP && slot < walk->top &&
-				  walk->guesses < MAX_GUESSES;
+				  walk->guesses < MAX_GUESSES && may_search(walk);
 	     slot += WORD) {
 		uintptr_t word;
 
@@ -211,8 +239,8 @@ static bool follow_records(struct walk *walk, bool is_innermost)
 
 	/* A leaf has made no record, and the register still has its caller. */
 	read_word(walk, *fp + WORD, &saved);
-	if (is_innermost && link != tr2_processor_strip(saved))
-		frame->pc = link;
+	if (is_innermost)
+		frame->pc = link != tr2_processor_strip(saved) ? link : 0;
 
 	while (!tr2_cfi_find(&rules, frame->pc - 1)) {
 		uintptr_t record = *fp;
