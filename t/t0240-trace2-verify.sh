@@ -39,6 +39,15 @@ test_expect_success 'records of format version 1 stay readable' '
 		unfinished-regions=2 killed=2 bad-lines=0
 '
 
+test_expect_success 'so do its status files' '
+	git trace2 verify "$logs/version-1-status.tree" >out &&
+	test_counts out commands=2 processes=2 regions=10 children=3 \
+		unfinished-regions=2 killed=2 bad-lines=0 &&
+	git trace2 export --format=json "$logs/version-1-status.tree" >out &&
+	test_grep "\"outcome\":\"killed\".*hook:pre-receive" out &&
+	test_grep "\"outcome\":\"cancelled\"" out
+'
+
 log=$logs/hook-runs-git.event
 
 # same_counts <input>...: as of $log, but for other text.
