@@ -43,9 +43,11 @@ accept () {
 }
 
 # The signature of a suite newer than this machine's keyring cannot be
-# checked, and need not be: the pinned checksum vouches for the file.
+# checked, and a mirror's index may have expired. Neither matters: the pinned
+# checksum vouches for the file.
 from_suite () {
-	apt_open "$BUILD/apt/$2" "deb-src [trusted=yes] $1 $2 main" || return 1
+	apt_open "$BUILD/apt/$2" "deb-src [trusted=yes check-valid-until=no] $1 $2 main" ||
+	return 1
 	for release in $(apt_private apt-cache showsrc --only-source "$name" 2>/dev/null |
 		awk -v sum="$sum" '$1 == "Version:" { v = $2 } $1 == sum { print v }')
 	do
