@@ -348,9 +348,19 @@ lose_layer () {
 	rm -f "$repo"/objects/info/commit-graphs/*.graph
 }
 
-while IFS="|" read -r cause spoil command counted evidence
+# Later releases of Git can walk by path and use a bitmap too.
+test_lazy_prereq PATH_WALK_EXCLUDES_BITMAP '
+	git init -q repo &&
+	test_commit -C repo one &&
+	git -C repo repack -adbq &&
+	echo HEAD | GIT_TRACE2_PERF="$PWD/trace" git -C repo pack-objects \
+		--path-walk --use-bitmap-index --revs --stdout >pack &&
+	grep "not-used:path-walk" trace
+'
+
+while IFS="|" read -r cause spoil command counted evidence prereq
 do
-	test_expect_success "$cause, after $spoil" '
+	test_expect_success "$prereq" "$cause, after $spoil" '
 		copy_repo kept.git &&
 		eval "$spoil" &&
 		$command &&
@@ -361,7 +371,7 @@ do
 	'
 done <<\EOF
 no-bitmap|set_config pack.useBitmaps false|pack_main|objects_packed|pack.useBitmaps is off
-no-bitmap|set_config pack.usePathWalk true|pack_main|objects_packed|pack.usePathWalk rules
+no-bitmap|set_config pack.usePathWalk true|pack_main|objects_packed|pack.usePathWalk rules|PATH_WALK_EXCLUDES_BITMAP
 no-bitmap|set_config core.multiPackIndex false|pack_main|objects_packed|core.multiPackIndex is off
 no-bitmap|damage multi-pack-index|pack_main|objects_packed|multi-pack index is damaged
 no-bitmap|damage "*.bitmap"|pack_main|objects_packed|bitmap is damaged
