@@ -68,6 +68,12 @@ test_expect_success 'the cure for a missing folder works' '
 	test_config_global trace2.treeTarget "$(pwd)/it'\''s new/log" &&
 	test_expect_code 1 git trace2 status >out &&
 	test_grep "the folder does not exist" out &&
+	if test_have_prereq NOT_ROOT
+	then
+		test_grep ! "gives it to root" out
+	else
+		test_grep "gives it to root" out
+	fi &&
 	apply_cure &&
 	git trace2 status
 '

@@ -70,6 +70,10 @@ static bool fail_for_user(const char *path, const char *finding,
 			     (uintmax_t)geteuid());
 
 	fail(path, finding, line);
+	if (!geteuid())
+		report(_("warning"), path,
+		       _("that gives it to root; in place of 0, name the user that runs Git"),
+		       NULL);
 	free(line);
 	return false;
 }
