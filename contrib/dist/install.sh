@@ -56,7 +56,8 @@ fi
 guides=$stage/share/doc/git-trace2
 mkdir -p "$guides"
 cp COPYING "$guides"
-find Documentation -maxdepth 1 -name 'trace2-*.adoc' -exec cp {} "$guides" \;
+# The man pages too, since the guides link to their sources.
+cp -R Documentation/*.adoc Documentation/trace2 "$guides"
 contrib/build/manifest.sh >"$guides/manifest.txt"
 # These libraries are linked in, and their licences ask to go with them.
 for licence in zlib/LICENSE pcre2/LICENCE pcre2/LICENCE.md expat/expat/COPYING iconv/COPYING.LIB

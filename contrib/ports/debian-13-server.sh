@@ -166,6 +166,15 @@ check 'the set-up leaves alone a Git that is in /usr/local' '
 	rm /usr/local/bin/git-shell
 '
 
+check 'and a folder that holds the logs of others' '
+	install -d -o www-data /var/log/git
+	touch /var/log/git/hooks.log
+	fails git-trace2-setup enable 2>"$out"
+	has "holds /var/log/git/hooks.log"
+	test "$(stat -c %U /var/log/git)" = www-data
+	rm -r /var/log/git
+'
+
 check 'the README sets it up, and the first status and top are right' '
 	paste_from_readme "apt install"
 	has "^Records arrive\."
@@ -232,6 +241,8 @@ check 'the log is rotated, and read with what was rotated' '
 	test -s $log.2.gz
 	at_terminal git "git trace2 top"
 	has "2 rotated files"
+	paste_from_readme "git trace2 top"
+	has /home/git/a.git
 '
 
 check 'the key names the user' '
@@ -271,6 +282,8 @@ check 'gitolite needs only its account named' '
 	useradd --create-home gitolite3
 	cp "$work/bob.pub" /tmp
 	su - gitolite3 -c "gitolite setup -pk /tmp/bob.pub"
+	git-trace2-setup enable git gitolite3 2>"$out"
+	has "www-data was enabled before"
 	git-trace2-setup enable git www-data gitolite3
 	is_recorded gitolite3@localhost:testing --user=bob
 '

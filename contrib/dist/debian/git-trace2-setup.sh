@@ -55,6 +55,23 @@ check_links () {
 	done
 }
 
+# The set-up would shut out whoever writes other files there.
+check_log_folder () {
+	test -d "${log%/*}" && test "$(stat -c %U "${log%/*}")" != "$1" || return 0
+	other=$(find "${log%/*}" -mindepth 1 -maxdepth 1 ! -name "${log##*/}*" -print -quit)
+	test -z "$other" || die "${log%/*} is to belong to $1, but holds $other; move that first"
+}
+
+# name_dropped_accounts <account>...
+name_dropped_accounts () {
+	test -f "$state/accounts" || return 0
+	tr ' ' '\n' <"$state/accounts" | while read -r before
+	do
+		printf '%s\n' "$@" | grep -qxF "$before" ||
+		echo "warning: $before was enabled before, and is not any more; name all accounts" >&2
+	done
+}
+
 # point <link> <program>: by a rename, so that no request finds the link missing.
 point () {
 	mkdir -p "${1%/*}"
@@ -185,6 +202,8 @@ enable_tracing () {
 		die "there is no account '$account'; name the one that runs Git"
 	done
 	check_links
+	check_log_folder "$1"
+	name_dropped_accounts "$@"
 
 	mkdir -p "$state"
 	choose_permissions "$@"
