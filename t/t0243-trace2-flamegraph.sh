@@ -154,7 +154,7 @@ test_expect_success 'traced text stays text' '
 pprof () {
 	git trace2 export --format=pprof "$@" >profile &&
 	perl "$TEST_DIRECTORY"/t0243/read-pprof.perl <profile >decoded &&
-	sed 3q decoded >head &&
+	sed 3q decoded >start &&
 	sed 1,3d decoded >samples
 }
 

@@ -34,7 +34,7 @@ struct frame {
 	uintptr_t pc, registers[TR2_NR_REGISTERS];
 };
 
-struct walk {
+struct ascent {
 	struct frame frame;
 	uintptr_t bottom, top; /* what may be read */
 	bool is_innermost;
@@ -43,7 +43,7 @@ struct walk {
 
 /* A guess may lead to the poison between the variables of a frame. */
 __attribute__((no_sanitize_address)) static bool
-read_word(const struct walk *walk, uintptr_t address, uintptr_t *word)
+read_word(const struct ascent *walk, uintptr_t address, uintptr_t *word)
 {
 	if (address < walk->bottom || address >= walk->top || address % WORD)
 		return false;
@@ -52,7 +52,7 @@ read_word(const struct walk *walk, uintptr_t address, uintptr_t *word)
 	return true;
 }
 
-static bool go_to_caller(const struct walk *walk, struct frame *frame,
+static bool go_to_caller(const struct ascent *walk, struct frame *frame,
 			 const struct tr2_cfi_rules *rules)
 {
 	uintptr_t *registers = frame->registers, caller_sp;
@@ -95,7 +95,7 @@ static enum tr2_branch branch_before(uintptr_t end, uintptr_t *target)
 }
 
 /* Count one more word of the stack, or byte of code, that is searched. */
-static bool may_search(struct walk *walk)
+static bool may_search(struct ascent *walk)
 {
 	return ++walk->places_searched <= MAX_PLACES_SEARCHED;
 }
@@ -136,7 +136,7 @@ static bool find_callee(uintptr_t return_address, uintptr_t *callee)
 #define INTO_GAP 0
 
 /* Whether the function at `from` is a short one that ends by jumping to `to`. */
-static bool has_tail_call(struct walk *walk, uintptr_t from, uintptr_t to)
+static bool has_tail_call(struct ascent *walk, uintptr_t from, uintptr_t to)
 {
 	struct tr2_cfi_rules rules;
 	uintptr_t target;
@@ -160,7 +160,7 @@ static bool has_tail_call(struct walk *walk, uintptr_t from, uintptr_t to)
  * is calling code that has no tables, and if the return address in its own frame
  * follows a call that may be of that very function.
  */
-static bool is_plausible(struct walk *walk, struct frame guess,
+static bool is_plausible(struct ascent *walk, struct frame guess,
 			 const struct tr2_cfi_rules *rules, uintptr_t its_callee)
 {
 	uintptr_t callee;
@@ -178,7 +178,7 @@ static bool is_plausible(struct walk *walk, struct frame guess,
  * Try the return address in `slot`. The frame pointer of its function is either
  * still in the register, or was pushed somewhere below.
  */
-static bool try_return_address(struct walk *walk, uintptr_t slot)
+static bool try_return_address(struct ascent *walk, uintptr_t slot)
 {
 	uintptr_t sp = walk->frame.registers[TR2_STACK_POINTER], callee;
 	struct frame guess = walk->frame;
@@ -207,7 +207,7 @@ static bool try_return_address(struct walk *walk, uintptr_t slot)
 }
 
 /* The way out of code with no tables where calls push their return address. */
-static bool search_stack(struct walk *walk)
+static bool search_stack(struct ascent *walk)
 {
 	uintptr_t sp = walk->frame.registers[TR2_STACK_POINTER];
 
@@ -228,7 +228,7 @@ static bool search_stack(struct walk *walk)
  * record of its caller's frame pointer and its own return address, and has the
  * frame pointer point to that.
  */
-static bool follow_records(struct walk *walk, bool is_innermost)
+static bool follow_records(struct ascent *walk, bool is_innermost)
 {
 	struct frame *frame = &walk->frame;
 	uintptr_t *sp = &frame->registers[TR2_STACK_POINTER];
@@ -267,7 +267,7 @@ static bool follow_records(struct walk *walk, bool is_innermost)
  * Get from code that has no tables to the nearest caller that has, and add one
  * function for all that lies between: the one that was called, if we can tell.
  */
-static bool cross_gap(struct walk *walk, struct tr2_stack *stack)
+static bool cross_gap(struct ascent *walk, struct tr2_stack *stack)
 {
 	uintptr_t function = walk->frame.pc, callee;
 	uintptr_t sp = walk->frame.registers[TR2_STACK_POINTER];
@@ -306,7 +306,7 @@ static void drop_thread_start(struct tr2_stack *stack, uintptr_t first)
 }
 
 /* Add the function of the current frame. Return false if it is the last. */
-static bool step(struct walk *walk, struct tr2_stack *stack)
+static bool step(struct ascent *walk, struct tr2_stack *stack)
 {
 	/* A call may be the last instruction of its function. */
 	uintptr_t pc = walk->frame.pc - !walk->is_innermost;
@@ -340,7 +340,7 @@ void tr2_unwind(struct tr2_stack *stack, void *context,
 		const struct tr2_stack_bounds *bounds)
 {
 	ucontext_t *interrupted = context;
-	struct walk walk = { .is_innermost = true };
+	struct ascent walk = { .is_innermost = true };
 	uintptr_t sp;
 
 	walk.frame.pc = *tr2_processor_pc(&interrupted->uc_mcontext);
