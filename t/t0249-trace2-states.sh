@@ -88,7 +88,10 @@ test_expect_success SCHEDSTAT,PIPE 'nor is writing to a pipe that has room' '
 	{ cat requests && head -n 10000 <&9 >answers && sleep 1; } |
 	traced git cat-file --batch-check="%(rest)" >&9 &&
 	git trace2 export tree >json &&
-	jq -e ".states | .input > 0 and (.output // 0) == 0" json
+
+	# The writes are much of the running time. A few of them may really sleep,
+	# for the lock on the pipe, or be taken to after a sleep just before.
+	jq -e ".states | .input > 0 and (.output // 0) < .running / 10" json
 '
 
 test_expect_success 'a reader that holds up timed writes' '
