@@ -5,6 +5,9 @@ test_description='trace2 says what a process waited for'
 . ./test-lib.sh
 . "$TEST_DIRECTORY"/lib-trace2-regions.sh
 
+# With the tree target on, reads and writes that cannot wait are not timed.
+sane_unset GIT_TRACE2_TREE GIT_TRACE2_TREE_LIVE
+
 # Wait until "trace" has a line that matches, so that a delay which follows
 # falls within the traced process however slowly that starts.
 await_event () {

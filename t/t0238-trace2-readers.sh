@@ -5,6 +5,9 @@ test_description='trace2 regions and data of commands that read history'
 . ./test-lib.sh
 . "$TEST_DIRECTORY"/lib-trace2-regions.sh
 
+# With the tree target on, reads and writes that cannot wait are not timed.
+sane_unset GIT_TRACE2_TREE GIT_TRACE2_TREE_LIVE
+
 test_expect_success 'setup' '
 	test_commit_bulk --filename=file 50 &&
 	git reset --hard &&

@@ -6,6 +6,9 @@ test_description='git trace2 on a server without a forge'
 . "$TEST_DIRECTORY"/lib-trace2-read.sh
 . "$TEST_DIRECTORY"/lib-trace2-export.sh
 
+# The environment would override the settings under test.
+sane_unset GIT_TRACE2_TREE GIT_TRACE2_TREE_LIVE
+
 if ! test_have_prereq JQ,PERL_TEST_HELPERS,PIPE
 then
 	skip_all='skipping; these tests need jq, Perl and named pipes'
