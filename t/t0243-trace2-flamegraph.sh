@@ -150,7 +150,7 @@ test_expect_success 'traced text stays text' '
 	test_grep ! "<b>" out
 '
 
-# pprof <argument>...: write "profile", and as text its "head" and its "samples".
+# pprof <argument>...: write "profile", and as text its "start" and its "samples".
 pprof () {
 	git trace2 export --format=pprof "$@" >profile &&
 	perl "$TEST_DIRECTORY"/t0243/read-pprof.perl <profile >decoded &&
@@ -184,7 +184,7 @@ test_expect_success PERL_64 'pprof has wall and CPU time, labels, and the date o
 	period: 1 cpu/microseconds
 	date: 1798171200000000000 7000000
 	EOF
-	test_cmp expect head &&
+	test_cmp expect start &&
 	{
 		git trace2 export --format=folded later trace | sed "s/\$/ 0 trace_id/" &&
 		git trace2 export --format=folded --by=cpu later trace |
@@ -202,7 +202,7 @@ test_expect_success PERL_64 'pprof by CPU has the folded stacks, in nanoseconds'
 	period: 1 cpu/nanoseconds
 	date: 1798171200000000000 7000000
 	EOF
-	test_cmp expect head &&
+	test_cmp expect start &&
 	git trace2 export --format=folded --by=cpu later trace again | sed "s/\$/000/" >expect &&
 	test_cmp expect samples &&
 	test_grep "^gc 10000\$" samples
@@ -211,7 +211,7 @@ test_expect_success PERL_64 'pprof by CPU has the folded stacks, in nanoseconds'
 test_expect_success PERL_64 'pprof gives a duration to a command that took no time' '
 	tree_record z gc 5 0 >instant &&
 	pprof instant &&
-	test_grep "^date: 1798171200000005000 1000\$" head
+	test_grep "^date: 1798171200000005000 1000\$" start
 '
 
 test_expect_success 'pprof by CPU writes nothing if the input has no CPU time' '
