@@ -7,7 +7,9 @@ traced () {
 	rm -f trace &&
 	(
 		GIT_TRACE2_EVENT="$(pwd)/trace" &&
-		export GIT_TRACE2_EVENT &&
+		# Maintenance must have ended by the time that the trace is read.
+		GIT_CONFIG_PARAMETERS="'maintenance.autoDetach=false'" &&
+		export GIT_TRACE2_EVENT GIT_CONFIG_PARAMETERS &&
 		"$@"
 	) &&
 	test_regions_balanced trace

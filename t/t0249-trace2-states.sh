@@ -153,6 +153,18 @@ test_lazy_prereq COLD '
 	git trace2 export tree | jq -e ".usage.blocks_in > 1000"
 '
 
+reads_wait_for_disk () {
+	for object in cold/.git/objects/??/*
+	do
+		chmod +w "$object" &&
+		forget "$object" || return 1
+	done &&
+	traced git -C cold cat-file --batch --buffer <cold.names >copy &&
+	git trace2 export tree >json &&
+	jq -c .states json &&
+	jq -e ".states | .disk > 0 and .disk >= .other" json
+}
+
 # One large file will not do: reading ahead hides nearly all waits for a fast disk.
 test_expect_success COLD 'objects that are not in memory' '
 	git init cold &&
@@ -161,14 +173,10 @@ test_expect_success COLD 'objects that are not in memory' '
 		echo "$i" >"cold/$i" || return 1
 	done &&
 	test_seq 150 | git -C cold hash-object -w --stdin-paths >cold.names &&
-	for object in cold/.git/objects/??/*
-	do
-		chmod +w "$object" &&
-		forget "$object" || return 1
-	done &&
-	traced git -C cold cat-file --batch --buffer <cold.names >copy &&
-	git trace2 export tree >json &&
-	jq -e ".states | .disk > 0 and .disk >= .other" json
+
+	# These waits are a few milliseconds in all. On a busy machine, a wait for
+	# a core from before the exec can be taken for them, so try again.
+	{ reads_wait_for_disk || reads_wait_for_disk || reads_wait_for_disk; }
 '
 
 test_expect_success COLD,PIPE 'one read from the disk does not explain a long sleep' '
