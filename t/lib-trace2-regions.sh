@@ -1,4 +1,4 @@
-# shellcheck disable=SC3043
+# shellcheck disable=SC2089,SC2090,SC3043
 # Helpers for tests of the regions and data in a GIT_TRACE2_EVENT log.
 
 # Run a command, with its events going to a fresh file "trace", and check
