@@ -196,8 +196,8 @@ test_expect_success READER 'make a log of Gitaly, and the traces of its requests
 	copy_requests "$real/trace.tree" 1 >one.tree &&
 	copy_requests "$real/trace.tree" $((log_copies / 10)) >served.tree &&
 	git trace2 verify --user=ci --server-log=gitaly.log served.tree >counts &&
-	grep "^commands: $((log_copies / 10 * 5))$" counts &&
-	grep "^evicted: 0$" counts
+	test_grep "^commands: $((log_copies / 10 * 5))$" counts &&
+	test_grep "^evicted: 0$" counts
 '
 
 test_size "server's log: bytes" --prereq READER '
